@@ -1,0 +1,29 @@
+import { readdirSync } from 'node:fs';
+
+// Dependencies use `#` imports of their own, so only our libraries' names are mapped.
+const libraries = readdirSync(new URL('libs', import.meta.url)).join('|');
+
+/** @type {import('jest').Config} */
+export default {
+  roots: ['cli', 'libs', 'services', 'test'],
+  testMatch: ['**/*.test.ts'],
+  testTimeout: 60_000,
+  maxWorkers: 2,
+  extensionsToTreatAsEsm: ['.ts'],
+  moduleNameMapper: {
+    [`^#(${libraries})$`]: '<rootDir>/libs/$1/src/index.ts',
+    '^(\\.{1,2}/.*)\\.js$': '$1',
+  },
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      {
+        jsc: {
+          target: 'es2023',
+          parser: { syntax: 'typescript', decorators: true },
+          transform: { legacyDecorator: true, decoratorMetadata: true },
+        },
+      },
+    ],
+  },
+};

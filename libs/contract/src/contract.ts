@@ -1,0 +1,129 @@
+import type { Json, JsonObject } from '#json';
+
+export type JsonSchema = JsonObject | boolean;
+
+/**
+ * A skill's contract with every shorthand expanded and every default filled in.
+ * The registry stores it as it is, so its shape is part of the stored format.
+ */
+export interface Contract {
+  name: string;
+  /** Strict semver, without a leading `v` or build metadata. */
+  version: string;
+  domain: string;
+  description: string;
+  /** The Markdown below the front matter. */
+  instructions: string;
+  effect: 'read' | 'write';
+  input_schema: JsonSchema;
+  /** Absent when the skill may return any JSON. */
+  output_schema?: JsonSchema;
+  errors: Record<string, DeclaredError>;
+  implementation: Implementation;
+
+  /** For each attempt. */
+  timeout_ms: number;
+  /** For all attempts and fallbacks together. */
+  total_timeout_ms?: number;
+  retries: number;
+  idempotent: boolean;
+  /** Tried in order. */
+  fallback: Fallback[];
+  cache?: { ttl_ms: number; scope: 'caller' | 'shared' };
+  rate_limit: Partial<Record<RateScope, Rate>>;
+  /** For each executor replica. */
+  concurrency: { limit: number; queue: number };
+
+  permissions: string[];
+  requires_user: boolean;
+  risk: 'normal' | 'high';
+  approval?: 'none' | 'user' | 'operator';
+  secrets: string[];
+  variables: string[];
+  network: string[];
+  files: string[];
+
+  dependencies: string[];
+  aliases: string[];
+  tags: string[];
+  owner?: string;
+  critical: boolean;
+  rollout?: RolloutPolicy;
+  status: 'experimental' | 'stable' | 'deprecated';
+  replacement?: string;
+  /** A calendar date, YYYY-MM-DD. */
+  retire_on?: string;
+  examples: Example[];
+  not_for: string[];
+  /** Front matter keys that Skillbus does not know, kept as written. */
+  extra: JsonObject;
+}
+
+export interface DeclaredError {
+  message: string;
+  retryable: boolean;
+  /** A skill for the agent to try in its place. */
+  fallback_skill?: string;
+}
+
+export type Implementation =
+  { kind: 'javascript' | 'python'; entry: string } | HttpImplementation | { kind: 'instructions' };
+
+/** `url`, `headers` and `query` hold `{field}`, `${VARIABLE}`, `${secrets.NAME}` and `${user}`. */
+export interface HttpImplementation {
+  kind: 'http';
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  url: string;
+  headers: Record<string, string>;
+  query: Record<string, string>;
+  /** Where the input fields that no template names are sent. */
+  send: 'query' | 'json' | 'form';
+  /** Output field → JSON pointer into the upstream's body. Absent: the body is the output. */
+  response?: Record<string, string>;
+  /** HTTP status → declared error code. */
+  errors: Record<string, string>;
+  connect_timeout_ms?: number;
+  response_timeout_ms?: number;
+  /** The client credentials grant. Each value is a template without input fields. */
+  oauth?: { token_url: string; client_id: string; client_secret: string; scope?: string };
+}
+
+export type Fallback =
+  | { kind: 'cache'; max_age_ms: number }
+  | { kind: 'skill'; skill: string }
+  | { kind: 'value'; value: Json };
+
+export type RateScope = 'skill' | 'key' | 'user';
+
+export interface Rate {
+  calls: number;
+  per_ms: number;
+}
+
+export interface RolloutPolicy {
+  /** The least health, in percent, at each step; the last one serves for any further steps. */
+  floors?: number[];
+  /** Error codes that roll a canary back at their first occurrence. */
+  fatal_errors: string[];
+}
+
+export interface Example {
+  say?: string;
+  input?: Json;
+  output?: Json;
+}
+
+/** One way in which a value breaks a schema. `path` is a JSON pointer. */
+export interface Violation {
+  path: string;
+  message: string;
+}
+
+export interface Problem {
+  severity: 'error' | 'warning';
+  /** Relative to the skill's folder. */
+  file: string;
+  line: number;
+  /** The cause, then the cure. */
+  message: string;
+}

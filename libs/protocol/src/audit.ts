@@ -1,0 +1,143 @@
+import type { Json, JsonObject } from '#json';
+import type { Caller } from './keys.js';
+import type { Degradation, ErrorBody, Source } from './reply.js';
+import type { PageRequest } from './skills.js';
+
+export const RECORD_KINDS = ['intent', 'reply', 'late', 'step', 'shadow', 'admin'] as const;
+
+export type RecordKind = (typeof RECORD_KINDS)[number];
+
+export type AuditRecord = CallRecord | AdminRecord;
+
+interface RecordBase {
+  /** Unique, so that a batch that is delivered twice is indexed once. */
+  id: string;
+  /** ISO 8601, in UTC. */
+  at: string;
+  request_id: string;
+  /** Absent when the request had no valid key. */
+  caller?: Caller;
+}
+
+/**
+ * - `intent`: a write is about to be dispatched.
+ * - `reply`: what the caller was told. Each call has one.
+ * - `late`: the true outcome of a write that ended after its caller was answered.
+ * - `step`: a call that the mesh made on the way, such as a fallback skill. It shares the request id.
+ * - `shadow`: a repetition whose result no caller saw.
+ */
+export interface CallRecord extends RecordBase {
+  kind: Exclude<RecordKind, 'admin'>;
+  skill: string;
+  version?: string;
+  effect?: 'read' | 'write';
+  user?: string;
+  idempotency_key?: string;
+  trace_id?: string;
+  /** Absent when it was unreadable, or large and refused; its hash and size remain. */
+  input?: Json;
+  /** SHA-256, in hex, of the canonical JSON of the input as it is recorded. */
+  input_hash?: string;
+  input_bytes?: number;
+  /** Whether `sensitive` fields were masked in the input. */
+  input_redacted?: boolean;
+  /** `ok` or an error code. An intent has none. */
+  outcome?: string;
+  output?: Json;
+  error?: ErrorBody;
+  source?: Source;
+  fallback?: Degradation;
+  repeat_of?: string;
+  attempts: Attempt[];
+  duration_ms: number;
+}
+
+/**
+ * What one attempt says about a version's health.
+ * - `answered`: it gave a result, or a declared error that is not retryable.
+ * - `faulty`: the skill or its upstream failed.
+ * - `unreachable`: no executor took the call, or the one that took it died.
+ * - `excused`: it was overloaded, or the caller's input or short deadline was to blame.
+ */
+export type Verdict = 'answered' | 'faulty' | 'unreachable' | 'excused';
+
+export interface Attempt {
+  version: string;
+  /** `ok` or an error code. */
+  outcome: string;
+  verdict: Verdict;
+  duration_ms: number;
+  /** For operators only: why it failed, with the traceback if there is one. */
+  diagnosis?: string;
+  /** For operators only. */
+  logs?: LogLine[];
+}
+
+export interface LogLine {
+  level: 'debug' | 'info' | 'warn' | 'error';
+  message: string;
+}
+
+export interface AdminRecord extends RecordBase {
+  kind: 'admin';
+  /** The operation, such as `publish` or `keys.revoke`. */
+  action: string;
+  skill?: string;
+  version?: string;
+  details: JsonObject;
+}
+
+export interface AuditFilter {
+  skill?: string;
+  version?: string;
+  /** A caller's name or id. */
+  caller?: string;
+  user?: string;
+  /** `ok`, an error code, or `error` for any error. */
+  outcome?: string;
+  kinds?: RecordKind[];
+  /** ISO 8601. */
+  since?: string;
+  until?: string;
+  request_id?: string;
+  input_hash?: string;
+}
+
+export interface AuditQuery extends AuditFilter, PageRequest {}
+
+export interface AuditPage {
+  /** Newest first. */
+  records: AuditRecord[];
+  next?: string;
+}
+
+/** A long poll. Without `after` it answers at once, with the position to follow from. */
+export interface FollowRequest {
+  after?: string;
+  wait_ms?: number;
+}
+
+export interface AuditFollowRequest extends AuditFilter, FollowRequest {}
+
+export interface AuditUpdate {
+  /** Oldest first. */
+  records: AuditRecord[];
+  after: string;
+}
+
+export interface ReceiptRequest {
+  request_id: string;
+}
+
+/** What the audit trail knows about one call, without the parts that are for operators. */
+export interface Receipt extends Omit<
+  CallRecord,
+  'id' | 'kind' | 'attempts' | 'outcome' | 'trace_id'
+> {
+  /** `ok`, an error code, or `OUTCOME_UNKNOWN` for a write of which only the intent is known. */
+  outcome: string;
+  degraded: boolean;
+  attempts: number;
+  /** True when the outcome became known only after the caller had been answered. */
+  late: boolean;
+}

@@ -1,0 +1,68 @@
+import type { MeshErrorCode } from '#contract';
+import type { ErrorBody, Reply } from './reply.js';
+
+const TRAITS: Record<MeshErrorCode, { status: number; retryable: boolean }> = {
+  BAD_REQUEST: { status: 400, retryable: false },
+  UNAUTHENTICATED: { status: 401, retryable: false },
+  FORBIDDEN: { status: 403, retryable: false },
+  APPROVAL_REQUIRED: { status: 403, retryable: false },
+  SKILL_DISABLED: { status: 403, retryable: false },
+  SKILL_NOT_FOUND: { status: 404, retryable: false },
+  NOT_FOUND: { status: 404, retryable: false },
+  CONFLICT: { status: 409, retryable: false },
+  IDEMPOTENCY_CONFLICT: { status: 409, retryable: false },
+  IN_PROGRESS: { status: 409, retryable: true },
+  SKILL_RETIRED: { status: 410, retryable: false },
+  CONTRACT_CHANGED: { status: 412, retryable: false },
+  TOO_LARGE: { status: 413, retryable: false },
+  INVALID_INPUT: { status: 422, retryable: false },
+  RATE_LIMITED: { status: 429, retryable: true },
+  SKILL_FAILED: { status: 502, retryable: false },
+  INVALID_OUTPUT: { status: 502, retryable: false },
+  OVERLOADED: { status: 503, retryable: true },
+  UNAVAILABLE: { status: 503, retryable: true },
+  CIRCUIT_OPEN: { status: 503, retryable: true },
+  TIMEOUT: { status: 504, retryable: true },
+  OUTCOME_UNKNOWN: { status: 504, retryable: false },
+};
+
+export function isMeshErrorCode(code: string): code is MeshErrorCode {
+  return Object.hasOwn(TRAITS, code);
+}
+
+export type ErrorExtras = Partial<Omit<ErrorBody, 'code' | 'message'>>;
+
+export function meshError(code: MeshErrorCode, message: string, extras?: ErrorExtras): ErrorBody {
+  return { code, message, retryable: TRAITS[code].retryable, ...extras };
+}
+
+export function httpStatusOf(reply: Reply<unknown>): number {
+  if (reply.ok) return 200;
+  const { code, retryable } = reply.error;
+  if (isMeshErrorCode(code)) return TRAITS[code].status;
+  return retryable ? 503 : 422;
+}
+
+/** An error that crosses the wire intact: a service throws it, and the client can throw it again. */
+export class SkillbusError extends Error {
+  override readonly name = 'SkillbusError';
+  readonly code: string;
+
+  constructor(
+    readonly body: ErrorBody,
+    options?: ErrorOptions,
+  ) {
+    super(body.message, options);
+    this.code = body.code;
+  }
+
+  static of(code: MeshErrorCode, message: string, extras?: ErrorExtras): SkillbusError {
+    return new SkillbusError(meshError(code, message, extras));
+  }
+}
+
+/** The output of a reply; throws a `SkillbusError` if it is a failure. */
+export function unwrap<Output>(reply: Reply<Output>): Output {
+  if (!reply.ok) throw new SkillbusError(reply.error);
+  return reply.output;
+}

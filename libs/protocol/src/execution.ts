@@ -1,0 +1,108 @@
+import type { Contract, HttpImplementation } from '#contract';
+import type { Json } from '#json';
+import type { LogLine } from './audit.js';
+import type { Caller } from './keys.js';
+
+export const TRACKS = ['stable', 'canary'] as const;
+
+export type Track = (typeof TRACKS)[number];
+
+/**
+ * An executor subscribes to exactly the code that it holds. Nothing may subscribe to these with a
+ * wildcard: "no responders" is the only proof that a call did not run.
+ */
+export function codeSubject(track: Track, name: string, digest: string): string {
+  return `mesh.run.code.${track}.${name}.${digest}`;
+}
+
+/** Any executor of a domain runs its HTTP skills, as the request carries their whole definition. */
+export function httpSubject(domain: string): string {
+  return `mesh.run.http.${domain}`;
+}
+
+/** The body of a router's acknowledgement that it has stored the result of a write. */
+export const ACKNOWLEDGED = 'stored';
+
+/** One attempt, from a router to an executor. The caller's key is never part of it. */
+export interface RunRequest {
+  request_id: string;
+  /** The caller's key for this write, or else the request id. */
+  idempotency_key: string;
+  caller: Caller;
+  user?: string;
+  traceparent?: string;
+  /** In epoch milliseconds, so that time spent in any queue on the way counts. */
+  deadline: number;
+  skill: RunnableSkill;
+  input: Json;
+  /** The values of the input's `sensitive` fields, to be kept out of logs and diagnoses. */
+  sensitive_values: string[];
+  /** Set for writes. The executor hands it back unread with a late result. */
+  ticket?: string;
+}
+
+export interface RunnableSkill extends Pick<
+  Contract,
+  'name' | 'version' | 'effect' | 'concurrency' | 'secrets' | 'variables'
+> {
+  digest: string;
+  error_codes: string[];
+  http?: HttpImplementation;
+}
+
+export type RunFailureReason =
+  /** The skill's queue is full, or too long for this deadline. */
+  | 'overloaded'
+  /** The deadline passed before the call could start. */
+  | 'expired'
+  /** The input cannot be placed in the upstream request as plain data. */
+  | 'unsafe_input'
+  /** A secret or variable is missing, or the code does not load. */
+  | 'cannot_start'
+  | 'threw'
+  | 'crashed'
+  | 'timed_out'
+  | 'output_too_large'
+  | 'output_not_json'
+  /** No connection was made, so nothing was sent. */
+  | 'upstream_refused'
+  | 'upstream_timed_out'
+  /** The connection broke after the request was sent. */
+  | 'upstream_lost'
+  /** The upstream turned the request away for now, with 429 or 503. */
+  | 'upstream_busy'
+  | 'upstream_bad_status'
+  | 'upstream_bad_body';
+
+export type RunOutcome =
+  /** The output stays text until the router parses it, so that no digit is lost on the way. */
+  | { status: 'ok'; output_json: string }
+  | { status: 'declared'; code: string; message?: string; retry_after_ms?: number }
+  | RunFailure;
+
+export interface RunFailure {
+  status: 'failed';
+  reason: RunFailureReason;
+  /** `no` only when it is certain that nothing took effect. */
+  ran: 'no' | 'maybe' | 'yes';
+  /** One sentence that is safe to show to the caller. */
+  message: string;
+  /** For operators only: the cause, with the traceback if there is one. */
+  diagnosis?: string;
+  /** The input field at fault, as a JSON pointer. */
+  path?: string;
+  /** Set when trying again cannot help, as with most 4xx statuses. */
+  permanent?: boolean;
+  retry_after_ms?: number;
+}
+
+export type RunResult = RunOutcome & {
+  /** How long the call waited for a free slot. */
+  queued_ms: number;
+  logs?: LogLine[];
+};
+
+export interface LateResult {
+  ticket: string;
+  result: RunResult;
+}

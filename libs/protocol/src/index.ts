@@ -1,0 +1,10 @@
+export * from './audit.js';
+export * from './errors.js';
+export * from './execution.js';
+export * from './headers.js';
+export type * from './internal.js';
+export * from './keys.js';
+export * from './limits.js';
+export * from './operations.js';
+export type * from './reply.js';
+export type * from './skills.js';

@@ -1,0 +1,13 @@
+export const MEBIBYTE = 1024 * 1024;
+
+/** For a call's input, and again for its output. */
+export const DEFAULT_MAX_PAYLOAD_BYTES = MEBIBYTE;
+
+/** An audit record holds both input and output, and a publication holds a skill's files. */
+export const MIN_BROKER_PAYLOAD_BYTES = 8 * MEBIBYTE;
+
+/** The longest that a long poll is held open. */
+export const MAX_WAIT_MS = 30_000;
+
+/** How long an idempotency key gives its first outcome again. */
+export const IDEMPOTENCY_WINDOW_MS = 24 * 60 * 60 * 1000;

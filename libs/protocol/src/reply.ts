@@ -1,0 +1,63 @@
+import type { Violation } from '#contract';
+import type { Json } from '#json';
+
+/** The envelope in which every operation answers. */
+export type Reply<Output = Json> = Success<Output> | Failure;
+
+export interface Success<Output = Json> {
+  ok: true;
+  output: Output;
+  meta: Meta;
+}
+
+export interface Failure {
+  ok: false;
+  error: ErrorBody;
+  meta: Meta;
+}
+
+export interface ErrorBody {
+  /** One of the mesh's own codes, or one that the skill declares. */
+  code: string;
+  message: string;
+  /** Whether sending the same request again, with the same idempotency key, may succeed. */
+  retryable: boolean;
+  details?: Violation[];
+  retry_after_ms?: number;
+  /** Skills with a name near the one that was not found. */
+  suggestions?: string[];
+  /** A skill that the contract names for the agent to try in this one's place. */
+  fallback_skill?: string;
+}
+
+export type Source = 'live' | 'cache' | 'fallback';
+
+/** Only `request_id` is always there; the rest describes a call as far as it got. */
+export interface Meta {
+  request_id: string;
+  skill?: string;
+  version?: string;
+  fingerprint?: string;
+  effect?: 'read' | 'write';
+  source?: Source;
+  degraded?: boolean;
+  /** Present exactly when `degraded` is true. */
+  fallback?: Degradation;
+  /** How old the data is, when it was not produced for this call. */
+  age_ms?: number;
+  /** The request whose outcome this reply repeats, under the same idempotency key. */
+  repeat_of?: string;
+  attempts?: number;
+  duration_ms?: number;
+  /** False on an error whose audit record could not be stored in time. */
+  recorded?: false;
+}
+
+export interface Degradation {
+  kind: 'cache' | 'skill' | 'value';
+  /** The skill that answered, for the kind `skill`. */
+  skill?: string;
+  /** The error code that the caller would otherwise have got. */
+  reason: string;
+  message: string;
+}

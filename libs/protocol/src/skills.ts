@@ -1,0 +1,70 @@
+import type { AgentView, Contract, Implementation, Problem, SkillSource } from '#contract';
+
+export interface PageRequest {
+  limit?: number;
+  /** The `next` of the page before. */
+  after?: string;
+}
+
+export interface ListRequest extends PageRequest {
+  domain?: string;
+}
+
+export interface SkillSummary {
+  name: string;
+  version: string;
+  domain: string;
+  description: string;
+  effect: Contract['effect'];
+  fingerprint: string;
+}
+
+export interface SkillList {
+  skills: SkillSummary[];
+  /** Changes exactly when the list that this key sees, over all its pages, changes. */
+  catalog_fingerprint: string;
+  next?: string;
+}
+
+export interface DescribeRequest {
+  name: string;
+  /** A semver range or an exact version. The `Skill-Version` header does the same. */
+  version?: string;
+}
+
+export interface SkillDescription
+  extends
+    AgentView,
+    Pick<Contract, 'version' | 'domain' | 'timeout_ms' | 'idempotent' | 'tags' | 'owner'> {
+  kind: Implementation['kind'];
+  fingerprint: string;
+}
+
+export interface ReadFileRequest extends DescribeRequest {
+  path: string;
+}
+
+export type SkillFile = { path: string } & ({ text: string } | { base64: string });
+
+/** The output of a skill that has only instructions. */
+export interface Instructions {
+  instructions: string;
+  files: string[];
+}
+
+export interface PublishRequest {
+  source: SkillSource;
+  /** Keep even a skill's first version out of traffic. */
+  staged?: boolean;
+}
+
+export interface Publication {
+  name: string;
+  version: string;
+  digest: string;
+  fingerprint: string;
+  /** False when the registry already had exactly this content. */
+  created: boolean;
+  state: 'live' | 'staged';
+  warnings: Problem[];
+}
