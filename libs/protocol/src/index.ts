@@ -1,6 +1,7 @@
 export * from './audit.js';
 export * from './errors.js';
 export * from './execution.js';
+export * from './generate-key.js';
 export * from './headers.js';
 export type * from './internal.js';
 export * from './keys.js';

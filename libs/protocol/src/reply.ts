@@ -47,6 +47,10 @@ export interface Meta {
   age_ms?: number;
   /** The request whose outcome this reply repeats, under the same idempotency key. */
   repeat_of?: string;
+  /** For a write: this outcome is final, and its idempotency key will give it again. */
+  settled?: true;
+  /** Added by the client to a write's reply: the key with which to ask again. */
+  idempotency_key?: string;
   attempts?: number;
   duration_ms?: number;
   /** False on an error whose audit record could not be stored in time. */

@@ -1,0 +1,52 @@
+import {
+  applyDecorators,
+  type CanActivate,
+  createParamDecorator,
+  type ExecutionContext,
+  Injectable,
+  UseGuards,
+} from '@nestjs/common';
+import { Reflector } from '@nestjs/core';
+import { MessagePattern } from '@nestjs/microservices';
+import { type ControlOperation, type KeyInfo, subjectOf } from '#protocol';
+import type { RequestContext } from '#runtime';
+import { Authenticator, requireRoleFor } from './authenticator.js';
+
+/** Who is asking, and under which request id. */
+export interface Actor {
+  key: KeyInfo;
+  requestId: string;
+}
+
+const ServesOperation = Reflector.createDecorator<ControlOperation>();
+const actors = new WeakMap<RequestContext, Actor>();
+
+@Injectable()
+class KeyGuard implements CanActivate {
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly reflector: Reflector,
+  ) {}
+
+  async canActivate(execution: ExecutionContext): Promise<boolean> {
+    const context = execution.switchToRpc().getContext<RequestContext>();
+    const key = await this.authenticator.identify(context.headers.authorization);
+    requireRoleFor(this.reflector.get(ServesOperation, execution.getHandler()), key);
+    actors.set(context, { key, requestId: context.requestId });
+    return true;
+  }
+}
+
+/** Serves a public operation. The guard comes with it, so that none can be left open by mistake. */
+export function Operation(name: ControlOperation): MethodDecorator {
+  return applyDecorators(
+    MessagePattern(subjectOf(name)),
+    ServesOperation(name),
+    UseGuards(KeyGuard),
+  );
+}
+
+/** Gives a parameter of an `@Operation` its `Actor`. */
+export const Acting = createParamDecorator((_: unknown, execution) =>
+  actors.get(execution.switchToRpc().getContext<RequestContext>()),
+);

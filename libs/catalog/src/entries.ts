@@ -1,0 +1,62 @@
+import type { Contract } from '#contract';
+import type { Caller, KeyInfo } from '#protocol';
+import { storedFormat } from '#runtime';
+
+/** One bucket holds all three kinds of entry, so one sequence number says whether a copy is current. */
+export const CATALOG_BUCKET = 'skillbus_catalog';
+
+/** The files of instruction skills, under their SHA-256. Nobody watches it. */
+export const FILES_BUCKET = 'skillbus_files';
+
+/** A published version. It never changes. */
+export interface SkillVersion {
+  contract: Contract;
+  /** Covers every file of the folder. */
+  digest: string;
+  /** Covers only what an agent sees. */
+  fingerprint: string;
+  /** The files published with an instruction skill. */
+  files: { path: string; sha256: string }[];
+  published_at: string;
+  published_by: Caller;
+}
+
+/** Which of a skill's versions take traffic. */
+export interface Release {
+  name: string;
+  domain: string;
+  /** The line that serves callers who name no version; absent until one has a live version. */
+  default_line?: number;
+  /** By major version. */
+  lines: Record<string, Line>;
+}
+
+export interface Line {
+  /** Every published version, lowest first. */
+  versions: string[];
+  live?: string;
+}
+
+export interface StoredKey extends KeyInfo {
+  /** SHA-256 of the whole key. Its secret is random and long, so no slow hash is needed. */
+  hash: string;
+}
+
+export interface Entries {
+  version: SkillVersion;
+  release: Release;
+  key: StoredKey;
+}
+
+export type EntryKind = keyof Entries;
+
+export const ENTRY_FORMAT = storedFormat<Entries[EntryKind]>('The catalog', 1);
+
+export function versionId(name: string, version: string): string {
+  return `${name}.${version}`;
+}
+
+/** The KV key of an entry, whose id is a key's id, a skill's name, or a `versionId`. */
+export function entryKey(kind: EntryKind, id: string): string {
+  return `${kind}.${id}`;
+}

@@ -1,0 +1,14 @@
+export { Catalog } from './catalog.js';
+export {
+  CATALOG_BUCKET,
+  type Entries,
+  ENTRY_FORMAT,
+  entryKey,
+  type EntryKind,
+  FILES_BUCKET,
+  type Line,
+  type Release,
+  type SkillVersion,
+  type StoredKey,
+  versionId,
+} from './entries.js';

@@ -1,0 +1,200 @@
+import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Json } from '#json';
+import {
+  type ControlOperation,
+  headerEntries,
+  keyIdOf,
+  OPERATIONS,
+  type OutputOf,
+  type Receipt,
+  type Reply,
+  type RequestHeaders,
+  type RequestOf,
+  type SkillDescription,
+  SkillbusError,
+  type SkillSummary,
+  unwrap,
+} from '#protocol';
+import type { Channel } from './channel.js';
+import { deliver } from './deliver.js';
+import { HttpChannel } from './http-channel.js';
+import { localFailure } from './local-failure.js';
+
+export interface ConnectOptions {
+  /** `nats://…` (several may be joined by commas) or `http://…`. Default: `SKILLBUS_URL`. */
+  url?: string;
+  /** Default: `SKILLBUS_KEY`. */
+  key?: string;
+  /** How long a request waits for a mesh that cannot be reached, as during a restart. Default: 2 s. */
+  patienceMs?: number;
+}
+
+export interface InvokeOptions {
+  /** The end user. The agent's host sets it, never the model. */
+  user?: string;
+  /** A semver range or an exact version. */
+  version?: string;
+  /** The fingerprint of the contract that the agent last read. */
+  fingerprint?: string;
+  /** Give your own to make a write safe across restarts of your program, too. */
+  idempotencyKey?: string;
+  /** Default: the time that the skill's contract allows. */
+  timeoutMs?: number;
+  traceparent?: string;
+}
+
+const DEFAULT_URL = 'nats://127.0.0.1:4222';
+const CONTROL_TIMEOUT_MS = 45_000;
+/** Other names cannot be put in a subject or a path. Near misses are sent, to get suggestions. */
+const ADDRESSABLE_NAME = /^[^\s.*>/\p{C}]+(\.[^\s.*>/\p{C}]+)*$/u;
+const MAX_NAME_LENGTH = 256;
+
+/** Connects to a mesh. Throws a `SkillbusError` if the settings are wrong or NATS is unreachable. */
+export async function connect(options: ConnectOptions = {}): Promise<Skillbus> {
+  const url = (options.url ?? process.env.SKILLBUS_URL ?? DEFAULT_URL).trim();
+  const key = (options.key ?? process.env.SKILLBUS_KEY ?? '').trim();
+  const keyId = keyIdOf(key);
+  if (keyId === undefined) {
+    const cause = key ? 'The key does not read sb_<id>_<secret>' : 'No key was given';
+    throw SkillbusError.of('UNAUTHENTICATED', `${cause}. Set SKILLBUS_KEY to a key of this mesh.`);
+  }
+  return new Skillbus(await openChannel(url, key, keyId), key, options.patienceMs ?? 2000);
+}
+
+async function openChannel(url: string, key: string, keyId: string): Promise<Channel> {
+  if (/^https?:\/\/./.test(url)) return new HttpChannel(url);
+  if (!/^(nats|tls):\/\/./.test(url)) {
+    throw SkillbusError.of('BAD_REQUEST', 'SKILLBUS_URL must start with nats:// or http://.');
+  }
+  const { NatsChannel } = await import('./nats-channel.js');
+  return NatsChannel.open(url, key, keyId);
+}
+
+export class Skillbus {
+  private readonly knownReads = new LRUCache<string, boolean>({ max: 10_000 });
+  private readonly authorization: string;
+
+  /** Use `connect`. */
+  constructor(
+    private readonly channel: Channel,
+    key: string,
+    private readonly patienceMs: number,
+  ) {
+    this.authorization = `Bearer ${key}`;
+  }
+
+  /**
+   * Calls a skill. A failure is a reply, not an exception, as it is written for the model to read.
+   * Every call carries an idempotency key, which reads ignore, so a lost one can be sent again.
+   */
+  invoke<Output = Json>(
+    name: string,
+    input: unknown = {},
+    options: InvokeOptions = {},
+  ): Promise<Reply<Output>> {
+    return this.invokeWithJson(name, JSON.stringify(input), options);
+  }
+
+  /** Like `invoke`, for input that is JSON text already, as a model's tool call is. */
+  async invokeWithJson<Output = Json>(
+    name: string,
+    json: string,
+    options: InvokeOptions = {},
+  ): Promise<Reply<Output>> {
+    const { timeoutMs, idempotencyKey = randomUUID(), ...rest } = options;
+    const headers = { ...rest, idempotencyKey, authorization: this.authorization };
+    const refusal = refuseUnsendable(name, headers, timeoutMs);
+    if (refusal) return refusal;
+
+    const target = `${name}@${options.version ?? ''}`;
+    const reply = await deliver(
+      this.channel,
+      { address: `invoke.${name}`, headers, body: json },
+      {
+        timeoutMs,
+        repeatable: true,
+        mayWrite: !this.knownReads.get(target),
+        patienceMs: this.patienceMs,
+      },
+    );
+    if (reply.meta.effect) this.knownReads.set(target, reply.meta.effect === 'read');
+    if (!this.knownReads.get(target)) reply.meta.idempotency_key = idempotencyKey;
+    return reply as Reply<Output>;
+  }
+
+  /** Any other operation, answered in its envelope. */
+  async send<Name extends ControlOperation>(
+    operation: Name,
+    request: RequestOf<Name>,
+  ): Promise<Reply<OutputOf<Name>>> {
+    const { repeatable } = OPERATIONS[operation];
+    const headers = { authorization: this.authorization };
+    const reply = await deliver(
+      this.channel,
+      { address: operation, headers, body: JSON.stringify(request) },
+      {
+        timeoutMs: CONTROL_TIMEOUT_MS,
+        repeatable,
+        mayWrite: !repeatable,
+        patienceMs: this.patienceMs,
+      },
+    );
+    return reply as Reply<OutputOf<Name>>;
+  }
+
+  /** The output of an operation; throws a `SkillbusError` if it fails. */
+  async request<Name extends ControlOperation>(
+    operation: Name,
+    request: RequestOf<Name>,
+  ): Promise<OutputOf<Name>> {
+    return unwrap(await this.send(operation, request));
+  }
+
+  /** Every skill that this key may see, from all pages. */
+  async list(filter: { domain?: string } = {}): Promise<SkillSummary[]> {
+    const skills: SkillSummary[] = [];
+    let after: string | undefined;
+    do {
+      const page = await this.request('list', { ...filter, after, limit: 1000 });
+      skills.push(...page.skills);
+      after = page.next;
+    } while (after !== undefined);
+    return skills;
+  }
+
+  describe(name: string, version?: string): Promise<SkillDescription> {
+    return this.request('describe', { name, version });
+  }
+
+  /** What really happened in a call. Throws `NOT_FOUND` if this key made no such call. */
+  receipt(requestId: string): Promise<Receipt> {
+    return this.request('receipt', { request_id: requestId });
+  }
+
+  close(): Promise<void> {
+    return this.channel.close();
+  }
+}
+
+function refuseUnsendable(
+  name: string,
+  headers: RequestHeaders,
+  timeoutMs: number | undefined,
+): Reply<never> | undefined {
+  if (name.length > MAX_NAME_LENGTH || !ADDRESSABLE_NAME.test(name)) {
+    const shown = JSON.stringify(name.slice(0, 80));
+    return localFailure('SKILL_NOT_FOUND', `No skill is named ${shown}. Use a name from the list.`);
+  }
+  if (timeoutMs !== undefined && !(timeoutMs >= 1 && timeoutMs < 2 ** 30)) {
+    return localFailure('BAD_REQUEST', 'timeoutMs must be a positive number of milliseconds.');
+  }
+  const [header] = headerEntries(headers).find(([, value]) => !isHeaderValue(value)) ?? [];
+  if (header === undefined) return undefined;
+  const limit = 'one line of 1 to 256 characters';
+  return localFailure('BAD_REQUEST', `The value for the ${header} header must be ${limit}.`);
+}
+
+function isHeaderValue(value: string): boolean {
+  return /^\P{Cc}{1,256}$/u.test(value) && value.trim() !== '';
+}

@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Failure, Reply } from '#protocol';
+import type { Channel, Outgoing } from './channel.js';
+import { localFailure } from './local-failure.js';
+
+export interface DeliveryPolicy {
+  /** The caller's deadline. Without one, the skill's own timeout is the limit. */
+  timeoutMs?: number;
+  /** Whether the request does no harm if it arrives twice. */
+  repeatable: boolean;
+  /** False only when the request is known to change nothing. */
+  mayWrite: boolean;
+  /** How long to keep trying while nothing answers, as during a restart. */
+  patienceMs: number;
+}
+
+/** The mesh answers by the deadline; this is for the way back, and for a slow audit store. */
+const REPLY_GRACE_MS = 1000;
+/** A router that is alive sends heartbeats and ends every call, so this is only a backstop. */
+const LONGEST_CALL_MS = 60 * 60 * 1000;
+/** Past this many, the request itself may be what stops its receivers. */
+const MAX_LOSSES = 3;
+
+/** Sends a request, and again where that is safe, until there is one reply that is true. */
+export async function deliver(
+  channel: Channel,
+  request: Outgoing,
+  policy: DeliveryPolicy,
+): Promise<Reply<unknown>> {
+  const deadline = Date.now() + (policy.timeoutMs ?? LONGEST_CALL_MS);
+  let losses = 0;
+  let giveUpAt: number | undefined;
+
+  for (let round = 0; ; round++) {
+    const remaining = Math.max(1, Math.round(deadline - Date.now()));
+    const timed = policy.timeoutMs === undefined ? request : withTimeout(request, remaining);
+    const exchange = await channel.exchange(timed, remaining + REPLY_GRACE_MS);
+
+    let failure: Failure | undefined;
+    if (exchange.status === 'answered') {
+      const { reply } = exchange;
+      if (reply.ok || !isWorthWaitingOut(reply, losses)) return truthful(reply, losses, policy);
+      failure = reply;
+      giveUpAt = undefined;
+    } else if (exchange.status === 'lost') {
+      if (++losses >= MAX_LOSSES || !policy.repeatable) return noReply(policy);
+      giveUpAt = undefined;
+    } else {
+      failure = localFailure('UNAVAILABLE', `The request was not sent: ${exchange.cause}.`);
+      giveUpAt ??= Date.now() + policy.patienceMs;
+    }
+
+    const resendAt = Date.now() + Math.min(500, 25 * 2 ** round) * (0.5 + Math.random() / 2);
+    if (resendAt >= Math.min(deadline, giveUpAt ?? deadline)) {
+      return failure ? truthful(failure, losses, policy) : noReply(policy);
+    }
+    await sleep(resendAt - Date.now());
+  }
+}
+
+function withTimeout(request: Outgoing, timeoutMs: number): Outgoing {
+  return { ...request, headers: { ...request.headers, timeoutMs: String(timeoutMs) } };
+}
+
+/** The write in progress is our own earlier copy, and its outcome is the one that we want. */
+function isWorthWaitingOut(reply: Failure, losses: number): boolean {
+  return losses > 0 && reply.error.code === 'IN_PROGRESS';
+}
+
+/**
+ * After a copy was lost, a refusal speaks only for the copy that was refused: the lost one may sit
+ * in a paused router and run yet. Only an outcome that is stored under the key settles the matter.
+ */
+function truthful(reply: Reply<unknown>, losses: number, policy: DeliveryPolicy): Reply<unknown> {
+  if (reply.ok || losses === 0 || !policy.mayWrite) return reply;
+  if (reply.meta.effect === 'read' || reply.meta.settled) return reply;
+  return { ...noReply(policy), meta: reply.meta };
+}
+
+function noReply({ mayWrite }: DeliveryPolicy): Failure {
+  if (!mayWrite) return localFailure('TIMEOUT', 'No reply came in time. It is safe to try again.');
+  return localFailure(
+    'OUTCOME_UNKNOWN',
+    'No reply came, and the request may have taken effect. ' +
+      'Ask again with the same idempotency key to learn the outcome.',
+  );
+}

@@ -1,0 +1,49 @@
+import { headerEntries, httpPathOf, type Reply } from '#protocol';
+import type { Channel, Exchange, Outgoing } from './channel.js';
+
+/** With these, no connection was made, so nothing was sent. */
+const NEVER_CONNECTED = new Set([
+  'ECONNREFUSED',
+  'ENOTFOUND',
+  'EAI_AGAIN',
+  'UND_ERR_CONNECT_TIMEOUT',
+]);
+
+export class HttpChannel implements Channel {
+  private readonly base: string;
+
+  constructor(url: string) {
+    this.base = url.replace(/\/+$/, '');
+  }
+
+  async exchange({ address, headers, body }: Outgoing, timeoutMs: number): Promise<Exchange> {
+    try {
+      const response = await fetch(this.base + httpPathOf(address), {
+        method: 'POST',
+        headers: [
+          ['Content-Type', 'application/json'],
+          ...headerEntries(headers).map(([name, value]) => [name, asUtf8Bytes(value)]),
+        ],
+        body,
+        signal: AbortSignal.timeout(Math.ceil(timeoutMs)),
+      });
+      const reply = (await response.json()) as Partial<Reply<unknown>>;
+      // Anything else came from a proxy on the way, which may or may not have passed the request on.
+      if (typeof reply.ok !== 'boolean' || !reply.meta) return { status: 'lost' };
+      return { status: 'answered', reply: reply as Reply<unknown> };
+    } catch (error) {
+      const { code = '' } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
+      if (!NEVER_CONNECTED.has(code)) return { status: 'lost' };
+      return { status: 'unheard', cause: `${this.base} cannot be reached (${code})` };
+    }
+  }
+
+  close(): Promise<void> {
+    return Promise.resolve();
+  }
+}
+
+/** `fetch` sends one byte for each character, and a user's name may be in any script. */
+function asUtf8Bytes(value: string): string {
+  return Buffer.from(value).toString('latin1');
+}

@@ -1,0 +1,20 @@
+export type { Json, JsonObject } from '#json';
+export {
+  type AuditRecord,
+  type ControlOperation,
+  type Degradation,
+  type ErrorBody,
+  type Failure,
+  type Meta,
+  type OutputOf,
+  type Receipt,
+  type Reply,
+  type RequestOf,
+  SkillbusError,
+  type SkillDescription,
+  type SkillSummary,
+  type Success,
+  unwrap,
+} from '#protocol';
+export { connect, type ConnectOptions, type InvokeOptions, Skillbus } from './client.js';
+export type { Handler, HandlerContext, HandlerLog } from './handler.js';

@@ -1,0 +1,49 @@
+import { AuthorizationError, connect, type NatsConnection } from '@nats-io/transport-node';
+import { headerEntries, inboxPrefixOf, type Reply, SkillbusError, subjectOf } from '#protocol';
+import { PERSISTENT_CONNECTION, Requester } from '#requester';
+import type { Channel, Exchange, Outgoing } from './channel.js';
+import { localFailure } from './local-failure.js';
+
+/** Room for the headers, which the broker counts against `max_payload`. */
+const HEADER_ALLOWANCE_BYTES = 16 * 1024;
+
+export class NatsChannel implements Channel {
+  constructor(
+    private readonly connection: NatsConnection,
+    private readonly requester: Requester,
+  ) {}
+
+  static async open(url: string, key: string, keyId: string): Promise<NatsChannel> {
+    const inboxPrefix = inboxPrefixOf(keyId);
+    const options = { ...PERSISTENT_CONNECTION, servers: url.split(','), token: key, inboxPrefix };
+    const connection = await connect(options).catch((error: unknown) => {
+      throw error instanceof AuthorizationError
+        ? SkillbusError.of('UNAUTHENTICATED', `The broker at ${url} refused this key.`)
+        : SkillbusError.of('UNAVAILABLE', `Cannot reach ${url}. Is the mesh running there?`);
+    });
+    return new NatsChannel(connection, new Requester(connection, inboxPrefix));
+  }
+
+  async exchange({ address, headers, body }: Outgoing, timeoutMs: number): Promise<Exchange> {
+    const bytes = Buffer.byteLength(body);
+    if (bytes + HEADER_ALLOWANCE_BYTES > (this.connection.info?.max_payload ?? Infinity)) {
+      const message = `The request is ${bytes} bytes, more than the broker carries. Send less.`;
+      return { status: 'answered', reply: localFailure('TOO_LARGE', message) };
+    }
+
+    const options = { timeoutMs, headers: headerEntries(headers) };
+    const delivery = await this.requester.send(subjectOf(address), body, options);
+    if (delivery.status === 'answered') {
+      return { status: 'answered', reply: delivery.message.json<Reply<unknown>>() };
+    }
+    if (delivery.status !== 'unheard') return { status: 'lost' };
+    const cause = this.requester.connected
+      ? `no service is listening on ${subjectOf(address)}`
+      : 'there is no connection to the broker';
+    return { status: 'unheard', cause };
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+}

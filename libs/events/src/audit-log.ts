@@ -1,0 +1,65 @@
+import { JetStreamApiError } from '@nats-io/jetstream';
+import { InvalidArgumentError } from '@nats-io/transport-node';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import pRetry from 'p-retry';
+import { v7 as uuid } from 'uuid';
+import { type AdminRecord, type CallRecord, MEBIBYTE } from '#protocol';
+import { Logger, Storage } from '#runtime';
+import { AUDIT_BATCH_FORMAT, AUDIT_SUBJECT, ensureAuditStream } from './audit-stream.js';
+import { GroupCommit } from './group-commit.js';
+
+const LIMITS = { batchBytes: MEBIBYTE, backlogBytes: 64 * MEBIBYTE, batchesInFlight: 2 };
+
+/** Within the stream's two minutes of deduplication, and long enough for several elections. */
+const RESEND = { retries: Infinity, minTimeout: 50, maxTimeout: 500, maxRetryTime: 60_000 };
+const STREAM_FULL = 10077;
+
+export type NewRecord = Omit<CallRecord, 'id' | 'at'> | Omit<AdminRecord, 'id' | 'at'>;
+
+@Injectable()
+export class AuditLog implements OnModuleInit, OnApplicationShutdown {
+  private readonly batches = new GroupCommit((records) => this.store(records), LIMITS);
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly logger: Logger,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    await ensureAuditStream(this.storage);
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.batches.settled();
+  }
+
+  /** Resolves once the record is durable, which can take a minute during a broker outage. */
+  append(record: NewRecord): Promise<void> {
+    return this.batches.add(
+      JSON.stringify({ id: uuid(), at: new Date().toISOString(), ...record }),
+    );
+  }
+
+  private async store(records: string[]): Promise<void> {
+    // The records are text already, so they are spliced into an empty batch, not encoded again.
+    const batch = AUDIT_BATCH_FORMAT.encode({ records: [] }).replace(
+      '[]',
+      () => `[${records.join(',')}]`,
+    );
+    const msgID = uuid();
+    try {
+      await pRetry(() => this.storage.client.publish(AUDIT_SUBJECT, batch, { msgID }), {
+        ...RESEND,
+        shouldRetry: ({ error }) => !isFinalRefusal(error),
+      });
+    } catch (error) {
+      this.logger.error(`Could not store ${records.length} audit records: ${String(error)}`);
+      throw error;
+    }
+  }
+}
+
+function isFinalRefusal(error: Error): boolean {
+  if (error instanceof JetStreamApiError) return error.code === STREAM_FULL;
+  return error instanceof InvalidArgumentError;
+}

@@ -1,0 +1,8 @@
+export { PERSISTENT_CONNECTION } from './connection-options.js';
+export {
+  type Delivery,
+  HEARTBEAT_HEADER,
+  HEARTBEAT_INTERVAL_MS,
+  Requester,
+  type SendOptions,
+} from './requester.js';

@@ -1,0 +1,109 @@
+import { randomBytes } from 'node:crypto';
+import { headers as createHeaders, type Msg, type NatsConnection } from '@nats-io/transport-node';
+
+/** Asks a service to send an empty message at intervals for as long as it works on the request. */
+export const HEARTBEAT_HEADER = 'Heartbeat';
+export const HEARTBEAT_INTERVAL_MS = 500;
+
+/** Counted in intervals, not in time, so that a pause of this process is not blamed on the peer. */
+const MAX_SILENT_INTERVALS = 6;
+const NO_RESPONDERS = 503;
+
+export type Delivery =
+  | { status: 'answered'; message: Msg }
+  /** Certainly not delivered: nobody listens, or there is no connection. */
+  | { status: 'unheard' }
+  /** Perhaps delivered, but whoever took it has stopped sending heartbeats. */
+  | { status: 'lost' }
+  | { status: 'timed_out' };
+
+export interface SendOptions {
+  timeoutMs: number;
+  headers?: Iterable<[name: string, value: string]>;
+}
+
+interface Pending {
+  silentIntervals: number;
+  settle(delivery: Delivery): void;
+}
+
+/**
+ * Request and reply over one inbox subscription. Unlike the stock `request()`, it tells a peer that
+ * has died from one that is slow, and a request that was never delivered from one that may have been.
+ */
+export class Requester {
+  private readonly inbox: string;
+  private readonly pending = new Map<string, Pending>();
+  private nextToken = 0;
+  private isConnected = true;
+
+  constructor(
+    private readonly connection: NatsConnection,
+    inboxPrefix = '_INBOX',
+  ) {
+    // Anyone who can guess an inbox can name it as a reply subject and have a service write to it.
+    this.inbox = `${inboxPrefix}.${randomBytes(16).toString('hex')}`;
+    connection.subscribe(`${this.inbox}.*`, {
+      callback: (error, message) => {
+        if (!error) this.receive(message);
+      },
+    });
+    void this.followConnection();
+  }
+
+  get connected(): boolean {
+    return this.isConnected && !this.connection.isClosed() && !this.connection.isDraining();
+  }
+
+  /** Rejects only for a request that cannot be sent at all, such as one over `max_payload`. */
+  send(subject: string, body: string | Uint8Array, options: SendOptions): Promise<Delivery> {
+    if (!this.connected) return Promise.resolve({ status: 'unheard' });
+
+    return new Promise((resolve) => {
+      const headers = createHeaders();
+      headers.append(HEARTBEAT_HEADER, '1');
+      for (const [name, value] of options.headers ?? []) headers.append(name, value);
+
+      const reply = `${this.inbox}.${this.nextToken++}`;
+      this.connection.publish(subject, body, { reply, headers });
+
+      const settle = (delivery: Delivery): void => {
+        clearTimeout(timer);
+        this.pending.delete(reply);
+        resolve(delivery);
+      };
+      const timer = setTimeout(settle, options.timeoutMs, { status: 'timed_out' } as const);
+      this.pending.set(reply, { silentIntervals: 0, settle });
+    });
+  }
+
+  private receive(message: Msg): void {
+    const pending = this.pending.get(message.subject);
+    if (!pending) {
+      // A sender that waits for an acknowledgement learns at once that it came too late.
+      if (this.connected) message.respond('unclaimed');
+    } else if (message.data.length > 0) {
+      pending.settle({ status: 'answered', message });
+    } else if (message.headers?.code === NO_RESPONDERS) {
+      pending.settle({ status: 'unheard' });
+    } else {
+      pending.silentIntervals = 0;
+    }
+  }
+
+  private async followConnection(): Promise<void> {
+    const sweep = setInterval(() => this.giveUpOnSilentPeers(), HEARTBEAT_INTERVAL_MS).unref();
+    for await (const status of this.connection.status()) {
+      if (status.type === 'disconnect') this.isConnected = false;
+      if (status.type === 'reconnect') this.isConnected = true;
+    }
+    clearInterval(sweep);
+    for (const pending of this.pending.values()) pending.settle({ status: 'lost' });
+  }
+
+  private giveUpOnSilentPeers(): void {
+    for (const pending of this.pending.values()) {
+      if (++pending.silentIntervals > MAX_SILENT_INTERVALS) pending.settle({ status: 'lost' });
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import 'reflect-metadata';
+
+export { Broker } from './broker.js';
+export {
+  CommaSeparated,
+  ConfigError,
+  type Environment,
+  IsFlag,
+  IsWholeNumber,
+  loadConfig,
+  ServiceConfig,
+} from './config.js';
+export { Lifecycle } from './lifecycle.js';
+export { Logger } from './logger.js';
+export { Metrics } from './metrics.js';
+export { NatsTransport, WHOLE_REPLY } from './nats-transport.js';
+export { RequestContext } from './request-context.js';
+export { FollowDto, Internal, IsIntBetween, IsText, PageDto } from './requests.js';
+export {
+  ENVIRONMENT,
+  type RunningService,
+  type ServiceDefinition,
+  type ServiceHost,
+  startService,
+} from './service.js';
+export { isWriteConflict, Storage } from './storage.js';
+export { pause, within } from './time.js';
+export { sha256 } from './hash.js';
+export { NewerFormatError, type StoredFormat, storedFormat } from './stored-format.js';

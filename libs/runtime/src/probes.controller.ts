@@ -1,0 +1,31 @@
+import { Controller, Get, Header, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { Registry } from 'prom-client';
+import { Lifecycle } from './lifecycle.js';
+import { Metrics } from './metrics.js';
+
+@Controller()
+export class ProbesController {
+  constructor(
+    private readonly lifecycle: Lifecycle,
+    private readonly metrics: Metrics,
+  ) {}
+
+  @Get('healthz')
+  health(): { alive: true } {
+    return { alive: true };
+  }
+
+  @Get('readyz')
+  readiness(@Res() response: FastifyReply): void {
+    const reasons = this.lifecycle.reasonsNotReady();
+    const ready = reasons.length === 0;
+    void response.status(ready ? 200 : 503).send({ ready, reasons });
+  }
+
+  @Get('metrics')
+  @Header('Content-Type', Registry.PROMETHEUS_CONTENT_TYPE)
+  scrape(): Promise<string> {
+    return this.metrics.registry.metrics();
+  }
+}

@@ -1,0 +1,35 @@
+import { applyDecorators } from '@nestjs/common';
+import { MessagePattern } from '@nestjs/microservices';
+import { IsInt, IsOptional, IsString, Max, MaxLength, Min } from 'class-validator';
+import { type FollowRequest, type InternalSubject, MAX_WAIT_MS, type PageRequest } from '#protocol';
+
+/** Serves a request from another service. */
+export function Internal(subject: InternalSubject): MethodDecorator {
+  return MessagePattern(subject);
+}
+
+export function IsText(maxLength = 256): PropertyDecorator {
+  return applyDecorators(IsString(), MaxLength(maxLength));
+}
+
+export function IsIntBetween(min: number, max: number): PropertyDecorator {
+  return applyDecorators(IsInt(), Min(min), Max(max));
+}
+
+export class PageDto implements PageRequest {
+  @IsIntBetween(1, 1000)
+  limit = 100;
+
+  @IsOptional()
+  @IsText()
+  after?: string;
+}
+
+export class FollowDto implements FollowRequest {
+  @IsOptional()
+  @IsText()
+  after?: string;
+
+  @IsIntBetween(0, MAX_WAIT_MS)
+  wait_ms = 20_000;
+}

@@ -1,0 +1,1 @@
+export { spawnTethered } from './tether.js';

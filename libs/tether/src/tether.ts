@@ -1,0 +1,28 @@
+import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
+
+/** `read` returns when its pipe closes, which the kernel sees to however the parent ends. */
+const WATCHDOG = 'read _; kill -s KILL -- "-$1"';
+
+/**
+ * Starts a process that cannot outlive this one, even if this one is killed with SIGKILL. The child
+ * leads a process group of its own, and whatever it started is killed when it exits.
+ */
+export function spawnTethered(
+  command: string,
+  args: readonly string[],
+  options: SpawnOptions = {},
+): ChildProcess {
+  const child = spawn(command, args, { ...options, detached: true });
+  if (child.pid === undefined) return child;
+
+  const watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'skillbus-tether', String(child.pid)], {
+    detached: true,
+    env: {},
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  // With no watchdog the child could be left behind, so it does not get to run.
+  watchdog.once('error', () => child.kill('SIGKILL'));
+  watchdog.unref();
+  child.once('exit', () => watchdog.stdin.destroy());
+  return child;
+}
