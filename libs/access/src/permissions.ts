@@ -1,5 +1,5 @@
 import type { Contract } from '#contract';
-import type { KeyInfo, Role } from '#protocol';
+import { type KeyInfo, type Role, SkillbusError } from '#protocol';
 
 type Guarded = Pick<Contract, 'domain' | 'permissions'>;
 
@@ -16,8 +16,17 @@ export function mayPublishTo(key: KeyInfo, domain: string): boolean {
   return key.roles.includes('publisher') && key.domains.some((own) => [domain, '*'].includes(own));
 }
 
-/** The permissions that the skill asks for and the key lacks. */
-export function missingPermissions(key: KeyInfo, skill: Guarded): string[] {
+export function requirePermissionsFor(skill: Guarded & { name: string }, key: KeyInfo): void {
+  const missing = missingPermissions(key, skill);
+  if (missing.length === 0) return;
+  throw SkillbusError.of(
+    'FORBIDDEN',
+    `This key may not call ${skill.name}: it lacks the permission ${missing.join(' and ')}. ` +
+      'Only an operator can grant that.',
+  );
+}
+
+function missingPermissions(key: KeyInfo, skill: Guarded): string[] {
   if (isAdmin(key)) return [];
   return skill.permissions.filter(
     (needed) => !key.permissions.some((held) => grants(held, needed)),

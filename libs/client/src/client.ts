@@ -1,25 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { type Channel, deliver, HttpChannel, NatsChannel } from '#delivery';
 import type { Json } from '#json';
 import {
   type ControlOperation,
-  headerEntries,
   keyIdOf,
   OPERATIONS,
   type OutputOf,
   type Receipt,
   type Reply,
-  type RequestHeaders,
   type RequestOf,
   type SkillDescription,
   SkillbusError,
   type SkillSummary,
   unwrap,
 } from '#protocol';
-import type { Channel } from './channel.js';
-import { deliver } from './deliver.js';
-import { HttpChannel } from './http-channel.js';
-import { localFailure } from './local-failure.js';
 
 export interface ConnectOptions {
   /** `nats://…` (several may be joined by commas) or `http://…`. Default: `SKILLBUS_URL`. */
@@ -46,9 +41,6 @@ export interface InvokeOptions {
 
 const DEFAULT_URL = 'nats://127.0.0.1:4222';
 const CONTROL_TIMEOUT_MS = 45_000;
-/** Other names cannot be put in a subject or a path. Near misses are sent, to get suggestions. */
-const ADDRESSABLE_NAME = /^[^\s.*>/\p{C}]+(\.[^\s.*>/\p{C}]+)*$/u;
-const MAX_NAME_LENGTH = 256;
 
 /** Connects to a mesh. Throws a `SkillbusError` if the settings are wrong or NATS is unreachable. */
 export async function connect(options: ConnectOptions = {}): Promise<Skillbus> {
@@ -67,7 +59,6 @@ async function openChannel(url: string, key: string, keyId: string): Promise<Cha
   if (!/^(nats|tls):\/\/./.test(url)) {
     throw SkillbusError.of('BAD_REQUEST', 'SKILLBUS_URL must start with nats:// or http://.');
   }
-  const { NatsChannel } = await import('./nats-channel.js');
   return NatsChannel.open(url, key, keyId);
 }
 
@@ -104,8 +95,6 @@ export class Skillbus {
   ): Promise<Reply<Output>> {
     const { timeoutMs, idempotencyKey = randomUUID(), ...rest } = options;
     const headers = { ...rest, idempotencyKey, authorization: this.authorization };
-    const refusal = refuseUnsendable(name, headers, timeoutMs);
-    if (refusal) return refusal;
 
     const target = `${name}@${options.version ?? ''}`;
     const reply = await deliver(
@@ -175,26 +164,4 @@ export class Skillbus {
   close(): Promise<void> {
     return this.channel.close();
   }
-}
-
-function refuseUnsendable(
-  name: string,
-  headers: RequestHeaders,
-  timeoutMs: number | undefined,
-): Reply<never> | undefined {
-  if (name.length > MAX_NAME_LENGTH || !ADDRESSABLE_NAME.test(name)) {
-    const shown = JSON.stringify(name.slice(0, 80));
-    return localFailure('SKILL_NOT_FOUND', `No skill is named ${shown}. Use a name from the list.`);
-  }
-  if (timeoutMs !== undefined && !(timeoutMs >= 1 && timeoutMs < 2 ** 30)) {
-    return localFailure('BAD_REQUEST', 'timeoutMs must be a positive number of milliseconds.');
-  }
-  const [header] = headerEntries(headers).find(([, value]) => !isHeaderValue(value)) ?? [];
-  if (header === undefined) return undefined;
-  const limit = 'one line of 1 to 256 characters';
-  return localFailure('BAD_REQUEST', `The value for the ${header} header must be ${limit}.`);
-}
-
-function isHeaderValue(value: string): boolean {
-  return /^\P{Cc}{1,256}$/u.test(value) && value.trim() !== '';
 }

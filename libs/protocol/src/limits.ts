@@ -11,3 +11,9 @@ export const MAX_WAIT_MS = 30_000;
 
 /** How long an idempotency key gives its first outcome again. */
 export const IDEMPOTENCY_WINDOW_MS = 24 * 60 * 60 * 1000;
+
+/** The longest deadline that a caller can ask for. */
+export const MAX_TIMEOUT_MS = 60 * 60 * 1000;
+
+/** For a user's id, an idempotency key and every other header. */
+export const MAX_HEADER_LENGTH = 256;

@@ -27,3 +27,4 @@ export { isWriteConflict, Storage } from './storage.js';
 export { pause, within } from './time.js';
 export { sha256 } from './hash.js';
 export { NewerFormatError, type StoredFormat, storedFormat } from './stored-format.js';
+export { type Page, pageOf } from './page.js';

@@ -10,6 +10,8 @@ import { within } from './time.js';
 
 const DRAIN_TIMEOUT_MS = 2000;
 
+type RequestHandler = (message: Msg) => Promise<void> | void;
+
 /** Pass to `@MessagePattern` when the handler returns a whole reply, not only its output. */
 export const WHOLE_REPLY = { wholeReply: true };
 
@@ -43,7 +45,7 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
    * Takes this service's share of a subject until the returned function is called. While `handle`
    * runs, the requester gets heartbeats and shutdown waits.
    */
-  serve(subject: string, handle: (message: Msg) => Promise<void>): () => Promise<void> {
+  serve(subject: string, handle: RequestHandler): () => Promise<void> {
     const subscription = this.broker.connection.subscribe(subject, {
       queue: this.service,
       callback: (error, message) => {
@@ -74,8 +76,8 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
     return this.broker.connection as Connection;
   }
 
-  private track(message: Msg, handle: (message: Msg) => Promise<void>): void {
-    const work = handle(message)
+  private track(message: Msg, handle: RequestHandler): void {
+    const work = (async () => handle(message))()
       .catch((err: unknown) => this.log.error({ err }, `Could not answer on ${message.subject}`))
       .finally(() => this.inFlight.delete(message));
     this.inFlight.set(message, work);

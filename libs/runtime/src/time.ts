@@ -10,6 +10,7 @@ export async function within<Result>(
   ms: number,
   work: Promise<Result>,
 ): Promise<Result | undefined> {
+  if (ms === Infinity) return work;
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<undefined>((resolve) => {
     timer = setTimeout(resolve, Math.max(0, ms), undefined);

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Failure, Reply } from '#protocol';
+import { type Failure, MAX_TIMEOUT_MS, type Reply } from '#protocol';
 import type { Channel, Outgoing } from './channel.js';
 import { localFailure } from './local-failure.js';
+import { refuseUnsendable } from './unsendable.js';
 
 export interface DeliveryPolicy {
   /** The caller's deadline. Without one, the skill's own timeout is the limit. */
@@ -16,8 +17,6 @@ export interface DeliveryPolicy {
 
 /** The mesh answers by the deadline; this is for the way back, and for a slow audit store. */
 const REPLY_GRACE_MS = 1000;
-/** A router that is alive sends heartbeats and ends every call, so this is only a backstop. */
-const LONGEST_CALL_MS = 60 * 60 * 1000;
 /** Past this many, the request itself may be what stops its receivers. */
 const MAX_LOSSES = 3;
 
@@ -27,7 +26,10 @@ export async function deliver(
   request: Outgoing,
   policy: DeliveryPolicy,
 ): Promise<Reply<unknown>> {
-  const deadline = Date.now() + (policy.timeoutMs ?? LONGEST_CALL_MS);
+  const refusal = refuseUnsendable(request, policy.timeoutMs);
+  if (refusal) return refusal;
+
+  const deadline = Date.now() + (policy.timeoutMs ?? MAX_TIMEOUT_MS);
   let losses = 0;
   let giveUpAt: number | undefined;
 

@@ -1,0 +1,29 @@
+import { Injectable } from '@nestjs/common';
+import { deliver, NatsChannel, type Outgoing } from '#delivery';
+import { isControlOperation, OPERATIONS, type Reply } from '#protocol';
+import { Broker } from '#runtime';
+
+/** Long enough to ride out a switch to another broker node, short enough to count as "at once". */
+const PATIENCE_MS = 500;
+
+/** Passes a request on as any NATS client would send it. The gateway has no rules of its own. */
+@Injectable()
+export class Forwarder {
+  private readonly channel: NatsChannel;
+
+  constructor(broker: Broker) {
+    this.channel = new NatsChannel(broker.connection, broker.requester);
+  }
+
+  forward(request: Outgoing): Promise<Reply<unknown>> {
+    const { address, headers } = request;
+    const isHarmless = isControlOperation(address) && OPERATIONS[address].repeatable;
+    const hasKey = !isControlOperation(address) && headers.idempotencyKey !== undefined;
+    return deliver(this.channel, request, {
+      timeoutMs: headers.timeoutMs === undefined ? undefined : Number(headers.timeoutMs),
+      repeatable: isHarmless || hasKey,
+      mayWrite: !isHarmless,
+      patienceMs: PATIENCE_MS,
+    });
+  }
+}

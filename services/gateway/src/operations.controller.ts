@@ -1,0 +1,51 @@
+import { All, Controller, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import {
+  type Address,
+  HEADERS,
+  isControlOperation,
+  type RequestHeaders,
+  SkillbusError,
+} from '#protocol';
+import { Forwarder } from './forwarder.js';
+import { sendReply } from './send-reply.js';
+
+type OperationRequest = FastifyRequest<{ Params: { '*': string }; Body: Buffer | undefined }>;
+
+@Controller()
+export class OperationsController {
+  constructor(private readonly forwarder: Forwarder) {}
+
+  @All('v1/*')
+  async operate(@Req() request: OperationRequest, @Res() response: FastifyReply): Promise<void> {
+    const address = addressOf(request);
+    const body = request.body ?? '';
+    sendReply(
+      response,
+      await this.forwarder.forward({ address, headers: headersOf(request), body }),
+    );
+  }
+}
+
+function addressOf({ method, params }: OperationRequest): Address {
+  const name = params['*'].replace(/\/$/, '').replaceAll('/', '.');
+  if (!isControlOperation(name) && !name.startsWith('invoke.')) {
+    throw SkillbusError.of(
+      'NOT_FOUND',
+      'There is no such operation. To call a skill, POST to /v1/invoke/<name>.',
+    );
+  }
+  if (method !== 'POST') throw SkillbusError.of('BAD_REQUEST', `Use POST, not ${method}.`);
+  return name as Address;
+}
+
+function headersOf(request: FastifyRequest): RequestHeaders {
+  const entries = Object.entries(HEADERS).flatMap(([field, name]) => {
+    const value = request.headers[name.toLowerCase()];
+    // Node reads one character from each byte, and a user's name may be in any script.
+    return typeof value === 'string' && value
+      ? [[field, Buffer.from(value, 'latin1').toString()]]
+      : [];
+  });
+  return Object.fromEntries(entries) as RequestHeaders;
+}
