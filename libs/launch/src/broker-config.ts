@@ -1,0 +1,29 @@
+import type { ClusterMembership } from './cluster.js';
+import { LOOPBACK } from './ports.js';
+
+/** To nats-server, 0 means 4222. */
+const ANY_FREE_PORT = -1;
+
+export function brokerConfig(port: number, cluster?: ClusterMembership): string {
+  const lines = [
+    '# Written by Skillbus at every start.',
+    `host: ${LOOPBACK}`,
+    `port: ${port === 0 ? ANY_FREE_PORT : port}`,
+    'max_payload: 8MB',
+    'jetstream { sync_interval: always }',
+    ...(cluster ? clusterLines(cluster) : []),
+  ];
+  return `${lines.join('\n')}\n`;
+}
+
+function clusterLines({ nodeName, routePort, routePorts }: ClusterMembership): string[] {
+  const routes = routePorts.map((port) => `nats://${LOOPBACK}:${port}`);
+  return [
+    `server_name: ${JSON.stringify(nodeName)}`,
+    'cluster {',
+    '  name: skillbus',
+    `  listen: "${LOOPBACK}:${routePort}"`,
+    `  routes: ${JSON.stringify(routes)}`,
+    '}',
+  ];
+}

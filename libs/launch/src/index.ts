@@ -1,0 +1,5 @@
+export { type BrokerOptions, type RunningBroker, startBroker } from './broker.js';
+export { type ClusterMembership, planCluster } from './cluster.js';
+export { LaunchError, PortInUseError } from './errors.js';
+export { findNatsServer, type FindOptions } from './find-nats-server.js';
+export { assertPortIsFree } from './ports.js';
