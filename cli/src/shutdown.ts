@@ -1,0 +1,17 @@
+/** Resolves at the first SIGTERM, SIGINT or SIGHUP. From now on they no longer end the process. */
+export function stopRequested(): Promise<'stop'> {
+  return new Promise((resolve) => {
+    // A repeat is no reason to hurry: npm passes on the Ctrl-C that the terminal has sent already.
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => resolve('stop'));
+  });
+}
+
+/** Ends the process once `stop` has, or after `limitMs`: with 0 only if no work was cut off. */
+export async function exitAfter(stop: () => Promise<boolean>, limitMs: number): Promise<never> {
+  const exit = (finished: boolean): never => {
+    if (!finished) console.error('Stopped before all work in progress had finished.');
+    process.exit(finished ? 0 : 1);
+  };
+  setTimeout(exit, limitMs, false);
+  return exit(await stop());
+}
