@@ -1,0 +1,36 @@
+import 'reflect-metadata';
+import { expect, test } from '@jest/globals';
+import { IsFlag, loadConfig, ServiceConfig } from './config.js';
+
+class Settings extends ServiceConfig {
+  @IsFlag()
+  beLoud = false;
+}
+
+test('reads each property from its variable, and takes an empty one as unset', () => {
+  const config = loadConfig(Settings, {
+    SKILLBUS_NATS_URL: 'nats://a:1, nats://b:2',
+    SKILLBUS_HTTP_PORT: '0\n',
+    SKILLBUS_LOG_LEVEL: '',
+    SKILLBUS_BE_LOUD: 'true',
+  });
+  expect(config).toMatchObject({
+    natsUrl: ['nats://a:1', 'nats://b:2'],
+    httpPort: 0,
+    httpHost: '127.0.0.1',
+    logLevel: 'info',
+    beLoud: true,
+  });
+});
+
+test.each([
+  ['SKILLBUS_HTTP_PORT', '80a'],
+  ['SKILLBUS_HTTP_PORT', '70000'],
+  ['SKILLBUS_LOG_LEVEL', 'loud'],
+  ['SKILLBUS_BE_LOUD', 'perhaps'],
+  ['SKILLBUS_NATS_URL', 'nats://user:hunter2@broker'],
+])('names %s, but not its value, when it is %s', (variable, value) => {
+  const load = () => loadConfig(Settings, { [variable]: value });
+  expect(load).toThrow(new RegExp(`^${variable} must`));
+  expect(load).not.toThrow(value);
+});
