@@ -16,7 +16,10 @@ export default {
     [`^#(${libraries})$`]: '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
+  // Fastify's middleware plugin loads this ES module with `require`, which Jest cannot do on Node 20.
+  transformIgnorePatterns: ['/node_modules/(?!.*path-to-regexp/)'],
   transform: {
+    'path-to-regexp/.*\\.js$': '@swc/jest',
     '\\.ts$': [
       '@swc/jest',
       {
