@@ -1,0 +1,71 @@
+import { distance } from 'fastest-levenshtein';
+
+/** Longer text is no attempt at a name, and comparing it would be slow. */
+const MAX_NAME_LENGTH = 200;
+
+/** Words that so many names share that they say nothing about which one was meant. */
+const COMMON_WORDS = new Set(['a', 'an', 'by', 'for', 'get', 'id', 'is', 'of', 'the', 'to']);
+
+/** The candidates that `name` may have been meant as, likeliest first. */
+export function nearestNames(name: string, candidates: Iterable<string>, limit = 3): string[] {
+  if (name.length > MAX_NAME_LENGTH) return [];
+  const letters = lettersOf(name);
+  const words = wordsOf(name);
+  return [...new Set(candidates)]
+    .map((candidate) => ({
+      candidate,
+      score: spellingScore(letters, lettersOf(candidate)) || wordScore(words, wordsOf(candidate)),
+    }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score || (a.candidate < b.candidate ? -1 : 1))
+    .slice(0, limit)
+    .map(({ candidate }) => candidate);
+}
+
+/** The candidate that differs from `name` only in case, separators or one slip of the hand. */
+export function misspellingOf(name: string, candidates: readonly string[]): string | undefined {
+  if (name.length > MAX_NAME_LENGTH) return undefined;
+  const letters = lettersOf(name);
+  return (
+    candidates.find((candidate) => lettersOf(candidate) === letters) ??
+    candidates.find((candidate) => slipsBetween(letters, lettersOf(candidate)) === 1)
+  );
+}
+
+/** Above 1, so that a typo outranks any overlap of words; 0 for no likeness. */
+function spellingScore(a: string, b: string): number {
+  const length = Math.max(a.length, b.length);
+  const allowed = Math.min(3, Math.floor(length / 4));
+  if (length === 0 || Math.abs(a.length - b.length) > allowed) return 0;
+  const slips = slipsBetween(a, b);
+  return slips <= allowed ? 2 - slips / length : 0;
+}
+
+function wordScore(a: Set<string>, b: Set<string>): number {
+  const shared = [...a].filter((word) => b.has(word)).length;
+  const score = (2 * shared) / (a.size + b.size);
+  return score >= 0.5 ? score : 0;
+}
+
+/** The edit distance, with two swapped letters counted as one slip. */
+function slipsBetween(a: string, b: string): number {
+  const edits = distance(a, b);
+  const sorted = (text: string): string => text.split('').sort().join('');
+  return edits === 2 && sorted(a) === sorted(b) ? 1 : edits;
+}
+
+function lettersOf(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '');
+}
+
+function wordsOf(name: string): Set<string> {
+  const words = name
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter((word) => word !== '' && !COMMON_WORDS.has(word));
+  return new Set(words.map((word) => word.replace(/(?<=...)s$/, '')));
+}

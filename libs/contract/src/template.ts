@@ -1,0 +1,26 @@
+export type TemplatePart =
+  | { kind: 'text'; text: string }
+  | { kind: 'field'; name: string }
+  | { kind: 'variable'; name: string }
+  | { kind: 'secret'; name: string }
+  | { kind: 'user' };
+
+const PLACEHOLDER = /(\$\{(?:secrets\.)?[A-Za-z_]\w*\}|(?<!\$)\{[^{}\s"']+\})/;
+const SECRET_PREFIX = '${secrets.';
+
+/** Splits text at `{field}`, `${VARIABLE}`, `${secrets.NAME}` and `${user}`. */
+export function parseTemplate(text: string): TemplatePart[] {
+  return text.split(PLACEHOLDER).flatMap((piece, index): TemplatePart[] => {
+    if (index % 2 === 1) return [placeholder(piece)];
+    return piece === '' ? [] : [{ kind: 'text', text: piece }];
+  });
+}
+
+function placeholder(written: string): TemplatePart {
+  if (written === '${user}') return { kind: 'user' };
+  if (written.startsWith('{')) return { kind: 'field', name: written.slice(1, -1) };
+  if (written.startsWith(SECRET_PREFIX)) {
+    return { kind: 'secret', name: written.slice(SECRET_PREFIX.length, -1) };
+  }
+  return { kind: 'variable', name: written.slice(2, -1) };
+}
