@@ -1,0 +1,83 @@
+import { NewerFormatError } from '#runtime';
+import type { Connection } from './schema.js';
+
+/** Each gets an index that holds its matches in time order, which is the order of a page. */
+const SEARCHED_COLUMNS = [
+  'kind',
+  'request_id',
+  'skill',
+  'version',
+  'caller_id',
+  'caller_name',
+  'end_user',
+  'outcome',
+  'error_code',
+  'input_hash',
+];
+
+/** Add to the end and never edit one. Each must run on both SQLite and PostgreSQL. */
+const MIGRATIONS: ((database: Connection) => Promise<void>)[] = [createRecords, createIncidents];
+
+/** Brings the database to this release's format, wholly or not at all. */
+export async function migrate(database: Connection): Promise<void> {
+  await database.transaction().execute(async (transaction) => {
+    await transaction.schema
+      .createTable('audit_head')
+      .ifNotExists()
+      .addColumn('format', 'integer', (column) => column.notNull())
+      .addColumn('position', 'bigint', (column) => column.notNull())
+      .execute();
+    const head = await transaction.selectFrom('audit_head').select('format').executeTakeFirst();
+    if (!head) {
+      await transaction.insertInto('audit_head').values({ format: 0, position: 0 }).execute();
+    }
+    const format = head?.format ?? 0;
+    refuseNewerFormat(format);
+    for (const migration of MIGRATIONS.slice(format)) await migration(transaction);
+    await transaction.updateTable('audit_head').set({ format: MIGRATIONS.length }).execute();
+  });
+}
+
+export function refuseNewerFormat(format: number): void {
+  if (format <= MIGRATIONS.length) return;
+  throw new NewerFormatError('The audit database', format, MIGRATIONS.length);
+}
+
+async function createRecords({ schema }: Connection): Promise<void> {
+  let records = schema
+    .createTable('audit_records')
+    .addColumn('position', 'bigint', (column) => column.primaryKey())
+    .addColumn('id', 'text', (column) => column.notNull().unique())
+    .addColumn('at', 'bigint', (column) => column.notNull());
+  for (const name of SEARCHED_COLUMNS) records = records.addColumn(name, 'text');
+  await records
+    .addColumn('bytes', 'integer', (column) => column.notNull())
+    .addColumn('body', 'text', (column) => column.notNull())
+    .execute();
+
+  const index = (name: string) => schema.createIndex(`audit_by_${name}`).on('audit_records');
+  await index('time').columns(['at', 'position']).execute();
+  for (const name of SEARCHED_COLUMNS) {
+    await index(name).columns([name, 'at', 'position']).where(name, 'is not', null).execute();
+  }
+
+  await schema
+    .createTable('audit_unreadable')
+    .addColumn('hash', 'text', (column) => column.primaryKey())
+    .addColumn('reason', 'text', (column) => column.notNull())
+    .addColumn('content', 'text', (column) => column.notNull())
+    .execute();
+}
+
+async function createIncidents({ schema }: Connection): Promise<void> {
+  await schema
+    .createTable('skill_health')
+    .addColumn('skill', 'text', (column) => column.primaryKey())
+    .addColumn('state', 'text', (column) => column.notNull())
+    .execute();
+  await schema
+    .createTable('notice_outbox')
+    .addColumn('position', 'bigint', (column) => column.primaryKey())
+    .addColumn('notice', 'text', (column) => column.notNull())
+    .execute();
+}

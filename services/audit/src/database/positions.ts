@@ -1,0 +1,23 @@
+import { refuseNewerFormat } from './migrations.js';
+import type { Connection } from './schema.js';
+
+/**
+ * Gives the first of `count` new positions, and keeps other writers waiting until the transaction
+ * ends. A sequence would let a lower position commit after a higher one, behind a follower's back.
+ */
+export async function reservePositions(transaction: Connection, count: number): Promise<number> {
+  const head = await transaction
+    .updateTable('audit_head')
+    .set((row) => ({ position: row('position', '+', count) }))
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  // A newer replica may have migrated the database since this one started.
+  refuseNewerFormat(head.format);
+  return head.position - count + 1;
+}
+
+/** Every record up to this position is committed. */
+export async function lastPosition(database: Connection): Promise<number> {
+  const head = await database.selectFrom('audit_head').select('position').executeTakeFirstOrThrow();
+  return head.position;
+}

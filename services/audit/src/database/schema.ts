@@ -1,0 +1,62 @@
+import type { Kysely } from 'kysely';
+
+export type Connection = Kysely<Tables>;
+
+export interface Tables {
+  audit_head: HeadRow;
+  audit_records: RecordRow;
+  audit_unreadable: UnreadableRow;
+  skill_health: HealthRow;
+  notice_outbox: OutboxRow;
+}
+
+/** The one row that every writer locks first. */
+export interface HeadRow {
+  /** How many migrations have run. */
+  format: number;
+  /** The highest position given out. */
+  position: number;
+}
+
+/** The text columns before `body` are for searching only, and hold a `searchKey`. */
+export interface RecordRow {
+  /** Rises in the order of commits. It may have gaps. */
+  position: number;
+  id: string;
+  /** Epoch milliseconds. */
+  at: number;
+  kind: string;
+  request_id: string;
+  skill: string | null;
+  version: string | null;
+  caller_id: string | null;
+  caller_name: string | null;
+  end_user: string | null;
+  outcome: 'ok' | 'error' | null;
+  error_code: string | null;
+  input_hash: string | null;
+  bytes: number;
+  /** The whole record, as JSON. */
+  body: string;
+}
+
+export interface UnreadableRow {
+  /** Of the batch's bytes. */
+  hash: string;
+  reason: string;
+  /** A JSON string with one character for each byte. */
+  content: string;
+}
+
+export interface HealthRow {
+  skill: string;
+  /** A `Health`, as JSON. */
+  state: string;
+}
+
+/** Notices that were decided in a transaction and are not yet on their stream. */
+export interface OutboxRow {
+  position: number;
+  /** A `Notice`, as JSON. */
+  notice: string;
+}

@@ -1,0 +1,37 @@
+import { Module } from '@nestjs/common';
+import { Authenticator } from '#access';
+import { Catalog } from '#catalog';
+import type { ServiceDefinition } from '#runtime';
+import { AuditConfig } from './audit.config.js';
+import { Database } from './database/database.js';
+import { Backlog } from './indexing/backlog.js';
+import { Indexer } from './indexing/indexer.js';
+import { AuditController } from './reading/audit.controller.js';
+import { ReceiptsService } from './reading/receipts.service.js';
+import { TrailService } from './reading/trail.service.js';
+import { WorkQueue } from './work-queue.js';
+
+@Module({
+  controllers: [AuditController],
+  providers: [
+    Catalog,
+    Authenticator,
+    {
+      provide: Database,
+      inject: [AuditConfig],
+      useFactory: (config: AuditConfig) => Database.open(config.auditDatabase),
+    },
+    WorkQueue,
+    Indexer,
+    Backlog,
+    TrailService,
+    ReceiptsService,
+  ],
+})
+class AuditModule {}
+
+export const audit: ServiceDefinition = {
+  name: 'audit',
+  config: AuditConfig,
+  module: AuditModule,
+};

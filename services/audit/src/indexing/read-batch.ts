@@ -1,0 +1,76 @@
+import { AUDIT_BATCH_FORMAT } from '#events';
+import { isJsonObject } from '#json';
+import { type AuditRecord, RECORD_KINDS } from '#protocol';
+import type { RecordRow } from '../database/schema.js';
+import { searchKey } from '../database/search-key.js';
+
+export interface Entry {
+  record: AuditRecord;
+  row: Omit<RecordRow, 'position'>;
+}
+
+export interface Batch {
+  content: Uint8Array;
+  entries: Entry[];
+  /** Why some or all of it is not among the entries. */
+  fault?: string;
+}
+
+/** Never throws: one bad record costs neither its neighbours nor the batches behind it. */
+export function readBatch(content: Uint8Array): Batch {
+  const batch: Batch = { content, entries: [] };
+  const attempt = (read: () => void): void => {
+    try {
+      read();
+    } catch (error) {
+      // The parser's own message quotes the text, which may be a caller's input.
+      batch.fault ??= error instanceof SyntaxError ? 'It is not JSON.' : (error as Error).message;
+    }
+  };
+  attempt(() => {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(content);
+    const { records } = AUDIT_BATCH_FORMAT.decode(text);
+    if (!Array.isArray(records)) throw new Error('It has no list of records.');
+    for (const record of records) attempt(() => batch.entries.push(entryOf(record)));
+  });
+  return batch;
+}
+
+function entryOf(record: AuditRecord): Entry {
+  if (!RECORD_KINDS.includes(record.kind)) throw new Error('A record is of an unknown kind.');
+  const at = Date.parse(record.at);
+  if (!(at >= 0)) throw new Error('A record has no valid time.');
+  const call = record.kind === 'admin' ? undefined : record;
+  if (call && !(Array.isArray(call.attempts) && call.attempts.every(isJsonObject))) {
+    throw new Error('A record has no list of attempts.');
+  }
+
+  const body = JSON.stringify(record);
+  const outcome = optionalKey(call?.outcome);
+  const row: Entry['row'] = {
+    id: requiredKey(record.id),
+    at,
+    kind: record.kind,
+    request_id: requiredKey(record.request_id),
+    skill: call ? requiredKey(call.skill) : optionalKey(record.skill),
+    version: optionalKey(record.version),
+    caller_id: optionalKey(record.caller?.id),
+    caller_name: optionalKey(record.caller?.name),
+    end_user: optionalKey(call?.user),
+    outcome: outcome === null || outcome === 'ok' ? outcome : 'error',
+    error_code: outcome === 'ok' ? null : outcome,
+    input_hash: optionalKey(call?.input_hash),
+    bytes: Buffer.byteLength(body),
+    body,
+  };
+  return { record, row };
+}
+
+function requiredKey(value: unknown): string {
+  if (typeof value !== 'string') throw new Error('A record lacks text where it needs some.');
+  return searchKey(value);
+}
+
+function optionalKey(value: unknown): string | null {
+  return value === undefined ? null : requiredKey(value);
+}

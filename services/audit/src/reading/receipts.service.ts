@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { isAdmin } from '#access';
+import { type KeyInfo, type Receipt, SkillbusError } from '#protocol';
+import { Database } from '../database/database.js';
+import { Backlog } from '../indexing/backlog.js';
+import { isInUnreadableBatch } from '../indexing/unreadable-batches.js';
+import { receiptFrom, UNKNOWN } from './receipt.js';
+import { recordsOfCall } from './search.js';
+
+const CATCH_UP_MS = 5000;
+
+@Injectable()
+export class ReceiptsService {
+  constructor(
+    private readonly database: Database,
+    private readonly backlog: Backlog,
+  ) {}
+
+  /** Another caller's id takes the same path as an invented one, so nothing tells them apart. */
+  async receipt(requestId: string, key: KeyInfo): Promise<Receipt> {
+    const early = await this.find(requestId, key);
+    if (early && early.outcome !== UNKNOWN) return early;
+
+    const caughtUp = await this.backlog.catchUp(CATCH_UP_MS);
+    const receipt = await this.find(requestId, key);
+    if (receipt && (caughtUp || receipt.outcome !== UNKNOWN)) return receipt;
+
+    if (!caughtUp || (await isInUnreadableBatch(this.database.lookups, requestId))) {
+      throw SkillbusError.of(
+        'UNAVAILABLE',
+        'The audit trail is not up to date, so it cannot yet say what happened. Ask again shortly.',
+        { retry_after_ms: 1000 },
+      );
+    }
+    throw SkillbusError.of(
+      'NOT_FOUND',
+      'No call by this caller was answered under that request id. ' +
+        'Use the meta.request_id of a reply.',
+    );
+  }
+
+  private async find(requestId: string, key: KeyInfo): Promise<Receipt | undefined> {
+    const records = await recordsOfCall(this.database.lookups, requestId);
+    const receipt = receiptFrom(records);
+    if (!receipt || !(isAdmin(key) || receipt.caller?.id === key.caller.id)) return undefined;
+    if (receipt.outcome !== UNKNOWN || receipt.repeat_of === undefined) return receipt;
+
+    // A repeat ran nothing itself: the true outcome is recorded under the request that did.
+    const original = await recordsOfCall(this.database.lookups, receipt.repeat_of);
+    return receiptFrom([...records, ...original.filter((record) => record.kind === 'late')]);
+  }
+}

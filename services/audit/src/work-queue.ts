@@ -1,0 +1,102 @@
+import { AckPolicy, type Consumer, type JsMsg } from '@nats-io/jetstream';
+import { nanos } from '@nats-io/transport-node';
+import { Injectable } from '@nestjs/common';
+import { MEBIBYTE, MIN_BROKER_PAYLOAD_BYTES } from '#protocol';
+import { Lifecycle, Logger, pause, Storage } from '#runtime';
+
+/** How soon a dead replica's messages go to another. A live one keeps renewing its hold. */
+const ACK_WAIT_MS = 2000;
+const PULL_MS = 1000;
+/** Room for the largest message, and the most that is in memory at once. */
+const PULL_BYTES = MIN_BROKER_PAYLOAD_BYTES + MEBIBYTE;
+const RETRY_MS = 250;
+/** The client throws when a pull ends because it is full. */
+const PULL_IS_FULL = /batch completed|exceeds maxbytes/i;
+
+export interface Work {
+  stream: string;
+  /** Shared by all replicas. */
+  consumer: string;
+  /** The most messages that all replicas together may hold. */
+  maxHeld: number;
+  ensureStream(): Promise<void>;
+  /** Gets all that came during its last run. They are acknowledged if it resolves. */
+  handle(messages: JsMsg[]): Promise<void>;
+}
+
+/**
+ * Works through a stream until shutdown. A standing subscription can stall in silence when a
+ * broker node dies, so this asks anew each second and depends on no earlier request.
+ */
+@Injectable()
+export class WorkQueue {
+  constructor(
+    private readonly storage: Storage,
+    private readonly lifecycle: Lifecycle,
+    private readonly logger: Logger,
+  ) {}
+
+  async run(work: Work): Promise<void> {
+    let consumer: Consumer | undefined;
+    let lastFault: string | undefined;
+    while (!this.lifecycle.stopping.aborted) {
+      try {
+        consumer ??= await this.attach(work);
+        await this.pull(consumer, work);
+        lastFault = undefined;
+      } catch (error) {
+        consumer = undefined;
+        const fault = String(error);
+        if (fault !== lastFault) this.logger.warn(`Work on ${work.stream} is held up: ${fault}`);
+        lastFault = fault;
+        await pause(RETRY_MS, this.lifecycle.stopping);
+      }
+    }
+  }
+
+  private async attach(work: Work): Promise<Consumer> {
+    await work.ensureStream();
+    const { consumers } = await this.storage.manager();
+    const info = await consumers.add(work.stream, {
+      durable_name: work.consumer,
+      ack_policy: AckPolicy.Explicit,
+      ack_wait: nanos(ACK_WAIT_MS),
+      max_ack_pending: work.maxHeld,
+    });
+    return this.storage.client.consumers.getConsumerFromInfo(info);
+  }
+
+  private async pull(consumer: Consumer, work: Work): Promise<void> {
+    const messages = await consumer.fetch({ max_bytes: PULL_BYTES, expires: PULL_MS });
+    const stop = (): void => messages.stop();
+    this.lifecycle.stopping.addEventListener('abort', stop);
+    const watchdog = setTimeout(() => messages.stop(new Error('no answer came')), 3 * PULL_MS);
+
+    const held = new Set<JsMsg>();
+    const renewal = setInterval(() => held.forEach((one) => one.working()), ACK_WAIT_MS / 4);
+    const handleHeld = async (): Promise<void> => {
+      const group = [...held];
+      if (group.length === 0) return;
+      await work.handle(group);
+      for (const message of group) {
+        message.ack();
+        held.delete(message);
+      }
+    };
+
+    let handled = Promise.resolve();
+    try {
+      for await (const message of messages) {
+        held.add(message);
+        handled = handled.then(handleHeld);
+        handled.catch(stop);
+      }
+    } catch (error) {
+      if (!PULL_IS_FULL.test(String(error))) throw error;
+    } finally {
+      clearTimeout(watchdog);
+      this.lifecycle.stopping.removeEventListener('abort', stop);
+      await handled.finally(() => clearInterval(renewal));
+    }
+  }
+}
