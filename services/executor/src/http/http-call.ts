@@ -1,0 +1,127 @@
+import type { HttpImplementation } from '#contract';
+import type { RunOutcome } from '#protocol';
+import type { Run } from '../runner.js';
+import { buildRequest } from './build-request.js';
+import { buildUrl, hasSecretInPath } from './build-url.js';
+import type { HttpConfig } from './config.js';
+import { diagnose } from './diagnosis.js';
+import type { Exchange, Limits, UpstreamRequest } from './exchange.js';
+import { RunFailed } from './failure.js';
+import { outcomeOf } from './outcome.js';
+import { MAX_REDIRECTS, pointsToResult, redirectOf } from './redirects.js';
+import { unlessAborted } from './signals.js';
+import { render, type TemplateValues } from './templates.js';
+import { basicCredentials, type Credentials, type Tokens } from './tokens.js';
+import type { Send } from './upstream.js';
+
+export interface Facilities {
+  config: HttpConfig;
+  send: Send;
+  tokens: Tokens;
+}
+
+/** One run of an HTTP skill: its request, a second one with a new token, and any redirects. */
+export class HttpCall {
+  private readonly values: TemplateValues;
+  private readonly masked: string[];
+  private readonly limits: Limits;
+
+  /** `signal` ends a request that was sent. The run's own signal ends one that was not. */
+  constructor(
+    private readonly facilities: Facilities,
+    private readonly http: HttpImplementation,
+    private readonly run: Run,
+    signal: AbortSignal,
+  ) {
+    const { request, variables, secrets } = run;
+    this.values = { input: request.input, user: request.user, variables, secrets };
+    this.masked = [...Object.values(secrets), ...request.sensitive_values];
+    this.limits = {
+      connectTimeoutMs: http.connect_timeout_ms ?? facilities.config.upstreamConnectTimeoutMs,
+      responseTimeoutMs: http.response_timeout_ms,
+      maxBodyBytes: facilities.config.upstreamMaxResponseBytes,
+      signal,
+    };
+  }
+
+  async outcome(): Promise<RunOutcome> {
+    const request = buildRequest(this.http, this.values, this.run.request);
+    const first = await this.sendAuthorized(request);
+    if (this.run.request.skill.effect === 'read') return this.read(await this.follow(first));
+    if (!pointsToResult(first)) return this.read(first);
+
+    // The write is done, so no trouble in fetching its result may pass for a refusal of it.
+    const outcome = this.read(await this.follow(first), {});
+    return outcome.status === 'failed' ? { ...outcome, ran: 'yes' } : outcome;
+  }
+
+  private read(result: Exchange, errors = this.http.errors): RunOutcome {
+    const outcome = outcomeOf(result, { errors, response: this.http.response });
+    if (outcome.status !== 'failed') return outcome;
+    const showPath = !hasSecretInPath(this.http.url);
+    return { ...outcome, diagnosis: diagnose(result, { masked: this.masked, showPath }) };
+  }
+
+  private async follow(first: Exchange): Promise<Exchange> {
+    let result = first;
+    for (let hops = 0; hops < MAX_REDIRECTS; hops++) {
+      const next = redirectOf(result);
+      if (!next) break;
+      result = await this.facilities.send(next, this.limits);
+    }
+    return result;
+  }
+
+  private async sendAuthorized(request: UpstreamRequest): Promise<Exchange> {
+    if (!this.http.oauth) return this.sendInTime(request);
+    const credentials = credentialsOf(this.http.oauth, this.values);
+    this.conceal(basicCredentials(credentials));
+
+    const token = await this.token(credentials);
+    const result = await this.sendInTime(withBearer(request, token));
+    if (result.stage !== 'answered' || result.response.status !== 401) return result;
+    return this.sendInTime(withBearer(request, await this.token(credentials, token)));
+  }
+
+  private sendInTime(request: UpstreamRequest): Promise<Exchange> {
+    const inTime = { sendBy: this.run.request.deadline, unsentSignal: this.run.signal };
+    return this.facilities.send(request, { ...this.limits, ...inTime });
+  }
+
+  private async token(credentials: Credentials, rejected?: string): Promise<string> {
+    const { connectTimeoutMs, maxBodyBytes } = this.limits;
+    const asked = this.facilities.tokens.get(
+      credentials,
+      { connectTimeoutMs, maxBodyBytes },
+      rejected,
+    );
+    const token = await unlessAborted(this.run.signal, asked);
+    if (token === undefined) {
+      const message = 'The deadline passed while the skill signed in to the upstream service.';
+      throw new RunFailed({ reason: 'timed_out', ran: 'no', message });
+    }
+    this.conceal(token);
+    return token;
+  }
+
+  private conceal(value: string): void {
+    this.run.conceal(value);
+    this.masked.push(value);
+  }
+}
+
+function credentialsOf(
+  oauth: NonNullable<HttpImplementation['oauth']>,
+  values: TemplateValues,
+): Credentials {
+  return {
+    tokenUrl: buildUrl(oauth.token_url, values),
+    clientId: render(oauth.client_id, values) ?? '',
+    clientSecret: render(oauth.client_secret, values) ?? '',
+    scope: render(oauth.scope ?? '', values),
+  };
+}
+
+function withBearer(request: UpstreamRequest, token: string): UpstreamRequest {
+  return { ...request, headers: { ...request.headers, authorization: `Bearer ${token}` } };
+}

@@ -1,0 +1,58 @@
+import type { LookupFunction } from 'node:net';
+import type { OnApplicationShutdown } from '@nestjs/common';
+import type { RunOutcome } from '#protocol';
+import { LATE_WRITE_GRACE_MS, type Run, type Runner } from '../runner.js';
+import type { HttpConfig } from './config.js';
+import { misconfigured, RunFailed } from './failure.js';
+import { type Facilities, HttpCall } from './http-call.js';
+import { Pools } from './pools.js';
+import { withGrace } from './signals.js';
+import { Tokens } from './tokens.js';
+import { sendThrough } from './upstream.js';
+
+export interface HttpRunnerOptions {
+  lookup?: LookupFunction;
+  lateWriteGraceMs?: number;
+}
+
+/** Runs `http:` skills. It never retries: that is the router's decision, made by `ran`. */
+export class HttpRunner implements Runner, OnApplicationShutdown {
+  private readonly pools: Pools;
+  private readonly facilities: Facilities;
+  private readonly graceMs: number;
+
+  constructor(config: HttpConfig, options: HttpRunnerOptions = {}) {
+    this.pools = new Pools(config, options.lookup);
+    const send = sendThrough(this.pools);
+    this.facilities = { config, send, tokens: new Tokens(send) };
+    this.graceMs = options.lateWriteGraceMs ?? LATE_WRITE_GRACE_MS;
+  }
+
+  async run(run: Run): Promise<RunOutcome> {
+    try {
+      return await this.call(run);
+    } catch (error) {
+      if (error instanceof RunFailed) return error.failure;
+      const message = 'The call to the upstream service failed unexpectedly.';
+      const diagnosis = (error as Error).stack;
+      return { status: 'failed', reason: 'threw', ran: 'maybe', message, diagnosis };
+    }
+  }
+
+  onApplicationShutdown(): void {
+    this.pools.close();
+  }
+
+  private call(run: Run): Promise<RunOutcome> {
+    const { http, effect } = run.request.skill;
+    if (!http) throw misconfigured('The request carries no http definition.');
+    if (run.signal.aborted) {
+      const message = 'The deadline passed before the call could start.';
+      throw new RunFailed({ reason: 'expired', ran: 'no', message });
+    }
+
+    const until = (signal: AbortSignal): Promise<RunOutcome> =>
+      new HttpCall(this.facilities, http, run, signal).outcome();
+    return effect === 'write' ? withGrace(run.signal, this.graceMs, until) : until(run.signal);
+  }
+}

@@ -1,0 +1,2 @@
+export { HttpRunner } from './http-runner.js';
+export { HttpModule } from './http.module.js';

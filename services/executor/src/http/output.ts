@@ -1,0 +1,34 @@
+import { type Node, parseTree } from 'jsonc-parser';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/**
+ * A body as the output's JSON text. Values are cut from the text, never parsed and written again,
+ * so that a long number keeps its digits. Throws if the body is not JSON.
+ */
+export function outputJson(body: Uint8Array, mapping?: Record<string, string>): string {
+  const text = utf8.decode(body).trim();
+  if (text === '') return 'null';
+  JSON.parse(text);
+  if (!mapping) return text;
+
+  const root = parseTree(text);
+  const members = Object.entries(mapping).flatMap(([field, pointer]) => {
+    const node = stepsOf(pointer).reduce(childOf, root);
+    if (!node) return [];
+    return `${JSON.stringify(field)}:${text.slice(node.offset, node.offset + node.length)}`;
+  });
+  return `{${members.join(',')}}`;
+}
+
+function stepsOf(pointer: string): string[] {
+  const [, ...steps] = pointer.split('/');
+  return steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+function childOf(node: Node | undefined, step: string): Node | undefined {
+  if (node?.type === 'array') return /^\d+$/.test(step) ? node.children?.[Number(step)] : undefined;
+  // Of two members with one name the last counts, as it does for JSON.parse.
+  const member = node?.children?.findLast(({ children }) => children?.[0]?.value === step);
+  return member?.children?.[1];
+}

@@ -1,0 +1,67 @@
+import type { LookupFunction } from 'node:net';
+import type { SecureContext } from 'node:tls';
+import { LRUCache } from 'lru-cache';
+import { type Dispatcher, EnvHttpProxyAgent, Pool } from 'undici';
+import type { HttpConfig } from './config.js';
+import { trustAlso } from './trust.js';
+
+const MAX_POOLS = 256;
+
+/**
+ * A write that meets a socket just as the server closes it has an unknown outcome. Unless the
+ * server announces its own limit, we therefore close idle sockets sooner than servers do.
+ */
+const IDLE_SOCKET_MS = 1000;
+
+/**
+ * Keep-alive connections, by origin. A busy connection never looks its host up again, so each pool
+ * is replaced at a set age, and closes once its requests have finished.
+ */
+export class Pools {
+  private readonly pools: LRUCache<string, Dispatcher>;
+  private readonly secureContext?: SecureContext;
+
+  constructor(
+    private readonly config: HttpConfig,
+    private readonly lookup?: LookupFunction,
+  ) {
+    if (config.upstreamCaFile) this.secureContext = trustAlso(config.upstreamCaFile);
+    this.pools = new LRUCache({
+      max: MAX_POOLS,
+      ttl: config.upstreamPoolMaxAgeMs,
+      dispose: (pool) => void pool.close().catch(() => undefined),
+    });
+  }
+
+  poolFor(origin: string, connectTimeoutMs: number): Dispatcher {
+    const key = `${origin} ${connectTimeoutMs}`;
+    let pool = this.pools.get(key);
+    if (!pool) {
+      pool = this.open(connectTimeoutMs);
+      this.pools.set(key, pool);
+    }
+    return pool;
+  }
+
+  close(): void {
+    this.pools.clear();
+  }
+
+  /** An exchange keeps its own time. The timeouts here only free the sockets that it gave up on. */
+  private open(timeout: number): Dispatcher {
+    const connect = { timeout, lookup: this.lookup, secureContext: this.secureContext };
+    // Empty text, unlike undefined, keeps undici from reading the process's environment.
+    const proxy = this.config.upstreamProxy ?? '';
+    return new EnvHttpProxyAgent({
+      httpProxy: proxy,
+      httpsProxy: proxy,
+      noProxy: this.config.upstreamNoProxy,
+      // Proxies commonly allow tunnels to port 443 only, so plain HTTP is forwarded instead.
+      proxyTunnel: false,
+      clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: timeout }),
+      connect,
+      proxyTls: connect,
+      keepAliveTimeout: IDLE_SOCKET_MS,
+    });
+  }
+}

@@ -1,0 +1,70 @@
+import { parseTemplate, type TemplatePart } from '#contract';
+import { isJsonObject, type Json, pointerTo } from '#json';
+import { misconfigured, type RunFailed, unsafeInput } from './failure.js';
+
+export type Placeholder = Exclude<TemplatePart, { kind: 'text' }>;
+
+/** Makes a value safe for the place that it is put in, given the text that comes before it. */
+export type Escape = (value: string, placeholder: Placeholder, before: string) => string;
+
+export interface TemplateValues {
+  input: Json;
+  user?: string;
+  variables: Record<string, string>;
+  secrets: Record<string, string>;
+}
+
+/** Undefined when the template names a field, or the user, and the call has none. */
+export function render(
+  template: string,
+  values: TemplateValues,
+  escape: Escape = (value) => value,
+): string | undefined {
+  let rendered = '';
+  for (const part of parseTemplate(template)) {
+    if (part.kind === 'text') {
+      rendered += part.text;
+      continue;
+    }
+    const value = valueOf(part, values);
+    if (value === undefined) return undefined;
+    rendered += escape(asText(value, part), part, rendered);
+  }
+  return rendered;
+}
+
+export function valueOf(placeholder: Placeholder, values: TemplateValues): Json | undefined {
+  if (placeholder.kind === 'user') return values.user;
+  const { kind, name } = placeholder;
+  const source = { field: values.input, variable: values.variables, secret: values.secrets }[kind];
+  if (isJsonObject(source) && Object.hasOwn(source, name)) return source[name] ?? undefined;
+  if (kind === 'field') return undefined;
+  throw refuse(placeholder, 'is not set');
+}
+
+export function asText(value: Json, placeholder: Placeholder): string {
+  if (typeof value !== 'string') return JSON.stringify(value);
+  if (/\p{Surrogate}/u.test(value)) throw refuse(placeholder, 'must be valid Unicode text');
+  return value;
+}
+
+export function placeholdersIn(template: string): Placeholder[] {
+  return parseTemplate(template).filter((part) => part.kind !== 'text');
+}
+
+/** Variables and secrets come from the operator, and are trusted. */
+export function comesFromCaller({ kind }: Placeholder): boolean {
+  return kind === 'field' || kind === 'user';
+}
+
+/** Blames whoever supplied the value. */
+export function refuse(placeholder: Placeholder, fault: string): RunFailed {
+  switch (placeholder.kind) {
+    case 'field':
+      return unsafeInput(`This field ${fault}.`, pointerTo([placeholder.name]));
+    case 'user':
+      return unsafeInput(`The end user in On-Behalf-Of ${fault}.`);
+    default:
+      return misconfigured(`The ${placeholder.kind} ${placeholder.name} ${fault}.`);
+  }
+}

@@ -1,0 +1,112 @@
+import { LRUCache } from 'lru-cache';
+import { isJsonObject, parseJson } from '#json';
+import { sha256 } from '#runtime';
+import { encodeEntries, FORM } from './build-request.js';
+import { diagnose } from './diagnosis.js';
+import type { Exchange, Limits, UpstreamRequest } from './exchange.js';
+import { RunFailed } from './failure.js';
+import { isSuccess } from './outcome.js';
+import { retryAfterMs } from './retry-after.js';
+import type { Send } from './upstream.js';
+
+export interface Credentials {
+  tokenUrl: URL;
+  clientId: string;
+  clientSecret: string;
+  scope?: string;
+}
+
+interface Grant {
+  token: Promise<string>;
+  /** In epoch milliseconds. Never, while the token is on its way. */
+  renewAt: number;
+  issued?: string;
+}
+
+const MAX_GRANTS = 256;
+const RESPONSE_TIMEOUT_MS = 10_000;
+const ASSUMED_LIFETIME_S = 300;
+const RENEW_AFTER_SHARE = 0.8;
+
+/** Access tokens from the OAuth client credentials grant, shared by all calls that may use them. */
+export class Tokens {
+  private readonly grants = new LRUCache<string, Grant>({ max: MAX_GRANTS });
+
+  constructor(private readonly send: Send) {}
+
+  /** Any token but the `rejected` one. Many calls wait for one request, so none of them can end it. */
+  get(
+    credentials: Credentials,
+    limits: Pick<Limits, 'connectTimeoutMs' | 'maxBodyBytes'>,
+    rejected?: string,
+  ): Promise<string> {
+    const key = sha256(JSON.stringify(credentials));
+    const held = this.grants.get(key);
+    const isRejected = rejected !== undefined && held?.issued === rejected;
+    if (held && !isRejected && Date.now() < held.renewAt) return held.token;
+
+    const askedAt = Date.now();
+    const answer = this.send(tokenRequest(credentials), {
+      ...limits,
+      responseTimeoutMs: RESPONSE_TIMEOUT_MS,
+    });
+    const grant: Grant = {
+      renewAt: Infinity,
+      token: answer.then((result) => {
+        // If reading throws, the next call asks again.
+        grant.renewAt = 0;
+        const { token, lifetimeS } = readToken(result, credentials);
+        grant.renewAt = askedAt + lifetimeS * 1000 * RENEW_AFTER_SHARE;
+        grant.issued = token;
+        return token;
+      }),
+    };
+    this.grants.set(key, grant);
+    return grant.token;
+  }
+}
+
+export function basicCredentials({ clientId, clientSecret }: Credentials): string {
+  return btoa(`${encodeURIComponent(clientId)}:${encodeURIComponent(clientSecret)}`);
+}
+
+function tokenRequest(credentials: Credentials): UpstreamRequest {
+  const { tokenUrl, scope } = credentials;
+  const form = { grant_type: 'client_credentials', ...(scope && { scope }) };
+  return {
+    method: 'POST',
+    url: tokenUrl,
+    headers: { authorization: `Basic ${basicCredentials(credentials)}`, 'content-type': FORM },
+    body: encodeEntries(Object.entries(form)),
+  };
+}
+
+function readToken(
+  result: Exchange,
+  credentials: Credentials,
+): { token: string; lifetimeS: number } {
+  const response = result.stage === 'answered' ? result.response : undefined;
+  if (!response || response.interruption || !isSuccess(response.status)) {
+    const masked = [credentials.clientSecret, basicCredentials(credentials)];
+    const cause = diagnose(result, { masked, showPath: false });
+    throw noToken(cause, response && retryAfterMs(response.headers));
+  }
+
+  const parsed = parseJson(response.body);
+  const body = parsed.ok && isJsonObject(parsed.value) ? parsed.value : {};
+  if (typeof body.access_token !== 'string' || !/^[ -~]+$/.test(body.access_token)) {
+    // The body is not quoted: it may hold a token under another name.
+    throw noToken(`${credentials.tokenUrl.origin} answered without a usable access_token`);
+  }
+  return { token: body.access_token, lifetimeS: Number(body.expires_in) || ASSUMED_LIFETIME_S };
+}
+
+function noToken(cause: string, retryAfter?: number): RunFailed {
+  return new RunFailed({
+    reason: 'upstream_refused',
+    ran: 'no',
+    message: 'The skill could not sign in to the upstream service.',
+    diagnosis: `No OAuth token: ${cause}`,
+    retry_after_ms: retryAfter,
+  });
+}
