@@ -1,5 +1,6 @@
 export * from './audit.js';
 export * from './errors.js';
+export * from './evidence.js';
 export * from './execution.js';
 export * from './generate-key.js';
 export * from './headers.js';

@@ -1,0 +1,11 @@
+export { DEFAULT_HOLD_MS, DEFAULT_WEIGHTS } from './judgement.js';
+export type {
+  Figures,
+  HoldCause,
+  JudgeInput,
+  Judgement,
+  Plan,
+  RollbackCause,
+  Shortfall,
+  VersionFigures,
+} from './judgement.js';
