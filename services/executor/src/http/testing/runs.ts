@@ -1,0 +1,68 @@
+import type { HttpImplementation } from '#contract';
+import type { RunRequest } from '#protocol';
+import { type Environment, loadConfig } from '#runtime';
+import type { Run } from '../../runner.js';
+import { HttpConfig } from '../config.js';
+import { HttpRunner, type HttpRunnerOptions } from '../http-runner.js';
+
+export type Definition = Partial<HttpImplementation> & { url: string };
+
+export type Call = Partial<Omit<RunRequest, 'skill'>> &
+  Partial<Pick<Run, 'signal' | 'secrets' | 'variables' | 'conceal'>> & {
+    effect?: 'read' | 'write';
+  };
+
+/** A runner, as a function. A GET is a read unless the call says otherwise. */
+export function runner(env: Environment = {}, options: HttpRunnerOptions = {}) {
+  const patient = { SKILLBUS_UPSTREAM_CONNECT_TIMEOUT_MS: '30000' };
+  const http = new HttpRunner(loadConfig(HttpConfig, { ...patient, ...env }), options);
+  return (definition: Definition, call: Call = {}) => http.run(runOf(definition, call));
+}
+
+function runOf(definition: Definition, call: Call): Run {
+  const { method = 'GET' } = definition;
+  const {
+    signal = new AbortController().signal,
+    secrets = {},
+    variables = {},
+    conceal = () => undefined,
+    effect = method === 'GET' ? 'read' : 'write',
+    ...request
+  } = call;
+  const http: HttpImplementation = {
+    kind: 'http',
+    method,
+    headers: {},
+    query: {},
+    send: method === 'GET' ? 'query' : 'json',
+    errors: {},
+    ...definition,
+  };
+  return {
+    signal,
+    secrets,
+    variables,
+    conceal,
+    log: () => undefined,
+    request: {
+      request_id: 'request-1',
+      idempotency_key: 'key-1',
+      caller: { id: 'agent1', name: 'agent' },
+      deadline: Date.now() + 60_000,
+      input: {},
+      sensitive_values: [],
+      ...request,
+      skill: {
+        name: 'call_upstream',
+        version: '1.0.0',
+        digest: 'digest',
+        effect,
+        concurrency: { limit: 1, queue: 0 },
+        secrets: Object.keys(secrets),
+        variables: Object.keys(variables),
+        error_codes: Object.values(http.errors),
+        http,
+      },
+    },
+  };
+}
