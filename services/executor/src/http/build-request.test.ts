@@ -34,7 +34,8 @@ describe('the URL', () => {
     const deliversOrRefuses = fc.asyncProperty(fc.string({ unit }), async (id) => {
       const outcome = await run({ url: `${url}/a/{id}/b?q={id}` }, { input: { id } });
       const request = received.pop();
-      if (!request) return expect(outcome).toMatchObject(UNSAFE);
+      expect(outcome).toMatchObject(request ? { status: 'ok' } : UNSAFE);
+      if (!request) return;
       const { pathname, searchParams } = new URL(request.url, url);
       expect(pathname.split('/').map(decodeURIComponent)).toEqual(['', 'a', id, 'b']);
       expect([...searchParams]).toEqual([['q', id]]);
