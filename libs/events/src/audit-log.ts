@@ -1,18 +1,12 @@
-import { JetStreamApiError } from '@nats-io/jetstream';
-import { InvalidArgumentError } from '@nats-io/transport-node';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import pRetry from 'p-retry';
 import { v7 as uuid } from 'uuid';
 import { type AdminRecord, type CallRecord, MEBIBYTE } from '#protocol';
 import { Logger, Storage } from '#runtime';
 import { AUDIT_BATCH_FORMAT, AUDIT_SUBJECT, ensureAuditStream } from './audit-stream.js';
 import { GroupCommit } from './group-commit.js';
+import { publishOnce } from './publish.js';
 
 const LIMITS = { batchBytes: MEBIBYTE, backlogBytes: 64 * MEBIBYTE, batchesInFlight: 2 };
-
-/** Within the stream's two minutes of deduplication, and long enough for several elections. */
-const RESEND = { retries: Infinity, minTimeout: 50, maxTimeout: 500, maxRetryTime: 60_000 };
-const STREAM_FULL = 10077;
 
 export type NewRecord = Omit<CallRecord, 'id' | 'at'> | Omit<AdminRecord, 'id' | 'at'>;
 
@@ -46,20 +40,11 @@ export class AuditLog implements OnModuleInit, OnApplicationShutdown {
       '[]',
       () => `[${records.join(',')}]`,
     );
-    const msgID = uuid();
     try {
-      await pRetry(() => this.storage.client.publish(AUDIT_SUBJECT, batch, { msgID }), {
-        ...RESEND,
-        shouldRetry: ({ error }) => !isFinalRefusal(error),
-      });
+      await publishOnce(this.storage, { subject: AUDIT_SUBJECT, id: uuid(), body: batch });
     } catch (error) {
       this.logger.error(`Could not store ${records.length} audit records: ${String(error)}`);
       throw error;
     }
   }
-}
-
-function isFinalRefusal(error: Error): boolean {
-  if (error instanceof JetStreamApiError) return error.code === STREAM_FULL;
-  return error instanceof InvalidArgumentError;
 }

@@ -5,3 +5,12 @@ export {
   AUDIT_SUBJECT,
   ensureAuditStream,
 } from './audit-stream.js';
+export {
+  ensureNoticeStream,
+  isNoticeId,
+  type Notice,
+  NOTICE_FORMAT,
+  NOTICE_STREAM,
+  NOTICE_SUBJECT,
+} from './notice-stream.js';
+export { Notices } from './notices.js';

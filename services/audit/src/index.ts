@@ -1,11 +1,14 @@
 import { Module } from '@nestjs/common';
 import { Authenticator } from '#access';
 import { Catalog } from '#catalog';
+import { Notices } from '#events';
 import type { ServiceDefinition } from '#runtime';
 import { AuditConfig } from './audit.config.js';
 import { Database } from './database/database.js';
+import { Incidents } from './incidents/incidents.js';
 import { Backlog } from './indexing/backlog.js';
 import { Indexer } from './indexing/indexer.js';
+import { Courier } from './notices/courier.js';
 import { AuditController } from './reading/audit.controller.js';
 import { ReceiptsService } from './reading/receipts.service.js';
 import { TrailService } from './reading/trail.service.js';
@@ -26,6 +29,9 @@ import { WorkQueue } from './work-queue.js';
     Backlog,
     TrailService,
     ReceiptsService,
+    Notices,
+    Incidents,
+    Courier,
   ],
 })
 class AuditModule {}

@@ -2,13 +2,15 @@ import { AckPolicy, type Consumer, type JsMsg } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
 import { MEBIBYTE, MIN_BROKER_PAYLOAD_BYTES } from '#protocol';
-import { Lifecycle, Logger, pause, Storage } from '#runtime';
+import { Lifecycle, Logger, pause, Storage, within } from '#runtime';
 
 /** How soon a dead replica's messages go to another. A live one keeps renewing its hold. */
 const ACK_WAIT_MS = 2000;
 const PULL_MS = 1000;
 /** Room for the largest message, and the most that is in memory at once. */
 const PULL_BYTES = MIN_BROKER_PAYLOAD_BYTES + MEBIBYTE;
+/** Setting up a stream can wait a minute for the broker, which shutdown cannot. */
+const ATTACH_MS = 3000;
 const RETRY_MS = 250;
 /** The client throws when a pull ends because it is full. */
 const PULL_IS_FULL = /batch completed|exceeds maxbytes/i;
@@ -41,10 +43,12 @@ export class WorkQueue {
     let lastFault: string | undefined;
     while (!this.lifecycle.stopping.aborted) {
       try {
-        consumer ??= await this.attach(work);
+        consumer ??= await within(ATTACH_MS, this.attach(work));
+        if (!consumer) throw new Error('JetStream does not answer');
         await this.pull(consumer, work);
         lastFault = undefined;
       } catch (error) {
+        if (error === this.lifecycle.stopping.reason) return;
         consumer = undefined;
         const fault = String(error);
         if (fault !== lastFault) this.logger.warn(`Work on ${work.stream} is held up: ${fault}`);

@@ -5,6 +5,7 @@ import type { Counter } from 'prom-client';
 import { AUDIT_STREAM, ensureAuditStream } from '#events';
 import { Logger, Metrics, Storage } from '#runtime';
 import { Database } from '../database/database.js';
+import { Incidents } from '../incidents/incidents.js';
 import { WorkQueue } from '../work-queue.js';
 import { INDEX_CONSUMER } from './backlog.js';
 import { insertRecords } from './insert-records.js';
@@ -24,6 +25,7 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
   constructor(
     private readonly database: Database,
     private readonly queue: WorkQueue,
+    private readonly incidents: Incidents,
     private readonly storage: Storage,
     private readonly logger: Logger,
     metrics: Metrics,
@@ -80,6 +82,7 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
     const entries = batches.flatMap((batch) => batch.entries);
     const added = await this.database.writes.transaction().execute(async (transaction) => {
       const records = await insertRecords(transaction, entries);
+      await this.incidents.observe(transaction, records);
       for (const batch of toSettle) await settleUnreadable(transaction, batch);
       return records;
     });
