@@ -13,8 +13,12 @@ export type {
   RolloutPolicy,
   Violation,
 } from './contract.js';
-export { MESH_ERROR_CODES, type MeshErrorCode } from './mesh-codes.js';
-export type { SkillSource, SourceFile } from './source.js';
 export { parseDuration } from './duration.js';
+export { MESH_ERROR_CODES, type MeshErrorCode } from './mesh-codes.js';
 export { nearestNames } from './nearest-names.js';
+export { isContractFile, isHandlerFile, isSkillFile, SOURCE_LIMITS } from './parse/files.js';
+export { type ParsedSkill, parseSkill } from './parse/parse-skill.js';
+export { type CheckedInput, compileInput, compileOutput } from './schema/compile.js';
+export { compileRedactor, type Redaction } from './schema/redactor.js';
+export type { SkillSource, SourceFile } from './source.js';
 export { parseTemplate, type TemplatePart } from './template.js';

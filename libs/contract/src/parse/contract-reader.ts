@@ -1,0 +1,102 @@
+import type { JsonObject } from '#json';
+import type { Contract, Implementation, JsonSchema } from '../contract.js';
+import type { Entry } from './entry.js';
+import { readErrors } from './errors.js';
+import { readExamples } from './examples.js';
+import { readAccess, readListing } from './governance.js';
+import { readHttp } from './http.js';
+import { namedSettings } from './http-templates.js';
+import { readDescription } from './identity.js';
+import { intendedKey, KNOWN_KEYS } from './keys.js';
+import { readSchema } from './notation.js';
+import { readResilience } from './resilience.js';
+import { compact } from './values.js';
+
+export interface WrittenSkill {
+  name: string;
+  version: string;
+  front: Entry;
+  body: string;
+  /** From the front matter or a sidecar. */
+  inputSchema: Entry;
+  examples: Entry;
+  handlers: Extract<Implementation, { entry: string }>[];
+}
+
+/** Reads every key, with a stand-in for each faulty one, so that all problems show at once. */
+export function readContract(written: WrittenSkill): Contract {
+  const { name, version, front, body, inputSchema } = written;
+  const stated = readSchema(inputSchema, 'input');
+  const input_schema = inputSchema.faulty ? undefined : (stated ?? { type: 'object' });
+  const output_schema = readSchema(front.get('output_schema'), 'output');
+  const implementation = readImplementation(written, input_schema);
+
+  const access = readAccess(front);
+  if (implementation.kind === 'http') {
+    access.secrets = [...new Set([...access.secrets, ...namedSettings(implementation, 'secret')])];
+    access.variables = [
+      ...new Set([...access.variables, ...namedSettings(implementation, 'variable')]),
+    ];
+  }
+
+  return compact({
+    name,
+    version,
+    description: readDescription(front.get('description'), body),
+    instructions: body,
+    input_schema: input_schema ?? { type: 'object' },
+    output_schema,
+    errors: readErrors(front.get('errors')),
+    implementation,
+    ...readResilience(front, { name, implementation, output_schema }),
+    ...access,
+    ...readListing(front),
+    examples: readExamples(written.examples, { input_schema, output_schema }),
+    // Last, because it also keeps what the readers above have set aside.
+    extra: readExtra(front, implementation),
+  });
+}
+
+function readImplementation(
+  { front, handlers }: WrittenSkill,
+  inputSchema: JsonSchema | undefined,
+): Implementation {
+  const unsupported = ['mcp', 'steps'].filter((key) => front.keys.includes(key));
+  for (const key of unsupported) {
+    front.get(key).error('is not supported by this release. Use `http:`, handler.ts or run.py.');
+  }
+
+  const http = front.get('http');
+  const hasHttp = http.value !== undefined;
+  const ways = [...handlers.map(({ entry }) => entry), ...(hasHttp ? ['`http:`'] : [])];
+  if (ways.length > 1) {
+    const message = `gives the skill more than one implementation: ${ways.join(' and ')}. Keep one.`;
+    (hasHttp ? http : front).error(message);
+  }
+  if (hasHttp) return readHttp(http, inputSchema, front.get('errors').keys);
+  if (handlers[0]) return { ...handlers[0] };
+
+  if (!front.origin.tolerant && unsupported.length === 0) {
+    front.warn(
+      'has a schema but nothing to run, so a call returns its instructions. Add handler.ts, run.py or `http:`.',
+    );
+  }
+  return { kind: 'instructions' };
+}
+
+function readExtra(front: Entry, implementation: Implementation): JsonObject {
+  const unknown = front.keys.filter((key) => !KNOWN_KEYS.includes(key));
+  for (const key of unknown) {
+    const meant = intendedKey(key);
+    if (meant === undefined) continue;
+    const message = `is not a known key, so it would have no effect. Did you mean \`${meant}\`?`;
+    // A misspelt `http` is what leaves a skill with nothing to run.
+    if (implementation.kind !== 'instructions' || (meant === 'http' && front.get(key).isMap)) {
+      front.get(key).error(message);
+    } else {
+      front.get(key).warn(message);
+    }
+  }
+  const kept = front.keys.filter((key) => !KNOWN_KEYS.includes(key) || front.get(key).faulty);
+  return Object.fromEntries(kept.map((key) => [key, front.get(key).value ?? null]));
+}

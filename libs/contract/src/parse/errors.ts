@@ -1,0 +1,30 @@
+import type { DeclaredError } from '../contract.js';
+import { MESH_ERROR_CODES } from '../mesh-codes.js';
+import type { Entry } from './entry.js';
+import { ERROR_CODE, SKILL_NAME } from './syntax.js';
+import { checkKeys, compact, readBoolean, readMap, readText, required } from './values.js';
+
+export function readErrors(entry: Entry): Record<string, DeclaredError> {
+  const declared = readMap(entry, '{ ORDER_NOT_FOUND: { message: No such order. } }');
+  return Object.fromEntries(
+    declared.flatMap(([code, details]) => {
+      if (!ERROR_CODE.pattern.test(code)) {
+        details.refuse(`is not an error code. ${ERROR_CODE.cure}`);
+      } else if (MESH_ERROR_CODES.some((reserved) => reserved === code)) {
+        details.refuse(`is one of the mesh's own codes. Give it a prefix, such as ORDER_${code}.`);
+      }
+      const error = readError(details);
+      return details.faulty ? [] : [[code, error]];
+    }),
+  );
+}
+
+function readError(entry: Entry): DeclaredError {
+  if (typeof entry.value === 'string') return { message: entry.value, retryable: false };
+  checkKeys(entry, ['message', 'retryable', 'fallback_skill']);
+  return compact({
+    message: readText(required(entry.get('message'), 'message: No such order.')) ?? '',
+    retryable: readBoolean(entry.get('retryable')) ?? false,
+    fallback_skill: readText(entry.get('fallback_skill'), SKILL_NAME),
+  });
+}

@@ -1,0 +1,99 @@
+import type { Contract, RolloutPolicy } from '../contract.js';
+import { MESH_ERROR_CODES } from '../mesh-codes.js';
+import { quote } from '../wording.js';
+import type { Entry } from './entry.js';
+import { DOMAIN, HOST, PERMISSION, SETTING_NAME, SHORT_TEXT, SKILL_NAME } from './syntax.js';
+import {
+  checkKeys,
+  compact,
+  readBoolean,
+  readChoice,
+  readList,
+  readText,
+  readTexts,
+} from './values.js';
+
+type Access = Pick<
+  Contract,
+  | 'domain'
+  | 'permissions'
+  | 'requires_user'
+  | 'risk'
+  | 'approval'
+  | 'secrets'
+  | 'variables'
+  | 'network'
+  | 'files'
+>;
+
+type Listing = Pick<
+  Contract,
+  | 'dependencies'
+  | 'aliases'
+  | 'tags'
+  | 'owner'
+  | 'critical'
+  | 'rollout'
+  | 'status'
+  | 'replacement'
+  | 'retire_on'
+  | 'not_for'
+>;
+
+/** Who may call the skill, and what it may reach. */
+export function readAccess(front: Entry): Access {
+  return {
+    domain: readText(front.get('domain'), DOMAIN) ?? 'default',
+    permissions: readTexts(front.get('permissions'), PERMISSION),
+    requires_user: readBoolean(front.get('requires_user')) ?? false,
+    risk: readChoice(front.get('risk'), ['normal', 'high']) ?? 'normal',
+    approval: readChoice(front.get('approval'), ['none', 'user', 'operator']),
+    secrets: readTexts(front.get('secrets'), SETTING_NAME),
+    variables: readTexts(front.get('variables'), SETTING_NAME),
+    network: readTexts(front.get('network'), HOST),
+    files: readTexts(front.get('files'), SHORT_TEXT),
+  };
+}
+
+/** How the skill is found, released and retired. */
+export function readListing(front: Entry): Listing {
+  return {
+    dependencies: readTexts(front.get('dependencies'), SHORT_TEXT),
+    aliases: readTexts(front.get('aliases'), SHORT_TEXT),
+    tags: readTexts(front.get('tags'), SHORT_TEXT),
+    owner: readText(front.get('owner'), SHORT_TEXT),
+    critical: readBoolean(front.get('critical')) ?? false,
+    rollout: readRollout(front.get('rollout'), front.get('errors').keys),
+    status: readChoice(front.get('status'), ['experimental', 'stable', 'deprecated']) ?? 'stable',
+    replacement: readText(front.get('replacement'), SKILL_NAME),
+    retire_on: readDate(front.get('retire_on')),
+    not_for: readTexts(front.get('not_for')),
+  };
+}
+
+function readRollout(entry: Entry, declaredCodes: string[]): RolloutPolicy | undefined {
+  if (!checkKeys(entry, ['floors', 'fatal_errors'])) return undefined;
+  const floors = readList(entry.get('floors'), (floor) => {
+    const { value } = floor;
+    if (typeof value === 'number' && value >= 0 && value <= 100) return value;
+    floor.refuse(
+      `cannot be ${quote(value ?? null)}. Write a percentage as a number, such as 99.5.`,
+    );
+    return undefined;
+  });
+  const codes = [...declaredCodes, ...MESH_ERROR_CODES];
+  return compact({
+    floors: floors.length > 0 ? floors : undefined,
+    fatal_errors: readList(entry.get('fatal_errors'), (code) => readChoice(code, codes)),
+  });
+}
+
+function readDate(entry: Entry): string | undefined {
+  const cure = 'Write a day of the calendar as YYYY-MM-DD.';
+  const date = readText(entry, { pattern: /^\d{4}-\d\d-\d\d$/, cure });
+  if (date === undefined) return undefined;
+  const time = Date.parse(date);
+  if (!Number.isNaN(time) && new Date(time).toISOString().startsWith(date)) return date;
+  entry.refuse(`cannot be ${quote(date)}. ${cure}`);
+  return undefined;
+}

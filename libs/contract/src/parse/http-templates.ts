@@ -1,0 +1,100 @@
+import type { HttpImplementation, JsonSchema } from '../contract.js';
+import { nearestNames } from '../nearest-names.js';
+import { Defaults } from '../schema/defaults.js';
+import { stringsIn } from '../schema/subschemas.js';
+import { Validator } from '../schema/validator.js';
+import { parseTemplate, type TemplatePart } from '../template.js';
+import { quote } from '../wording.js';
+import type { Entry } from './entry.js';
+import { readText } from './values.js';
+
+const TEMPLATE = {
+  pattern: /^\P{Cc}{0,8192}$/u,
+  cure: 'Write one line of text, of at most 8192 characters.',
+};
+
+/** The input fields, and whether every valid call has a value for each. */
+export type InputFields = Map<string, 'always' | 'optional'>;
+
+export function inputFields(schema: JsonSchema): InputFields {
+  const validator = new Validator(schema);
+  const { graph } = validator;
+  const defaults = new Defaults(validator);
+  const parts = graph.certain(graph.root);
+  const required = new Set(parts.flatMap((node) => stringsIn(node.required)));
+  const hasDefault = (name: string): boolean =>
+    parts
+      .flatMap((node) => graph.declared(node, name))
+      .some((field) => (validator.bounded(() => defaults.of(field)) ?? null) !== null);
+
+  const names = [...graph.fieldNames(graph.root), ...required];
+  return new Map(
+    names.map((name) => [name, required.has(name) || hasDefault(name) ? 'always' : 'optional']),
+  );
+}
+
+/** `fields` is undefined when the input schema has a fault, and so cannot tell. */
+export function readTemplate(entry: Entry, fields: InputFields | undefined): string {
+  const isBoolean = typeof entry.value === 'boolean';
+  const template = isBoolean ? JSON.stringify(entry.value) : (readText(entry, TEMPLATE) ?? '');
+  for (const part of parseTemplate(template)) {
+    if (part.kind === 'text' && part.text.includes('${')) {
+      entry.refuse('has a malformed placeholder. Write ${VARIABLE}, ${secrets.NAME} or ${user}.');
+    } else if (part.kind === 'field' && fields && !fields.has(part.name)) {
+      const [meant] = nearestNames(part.name, fields.keys(), 1);
+      const cure = meant ? `Did you mean {${meant}}?` : 'Add it to `input_schema`.';
+      entry.refuse(`names {${part.name}}, which is not an input field. ${cure}`);
+    }
+  }
+  return template;
+}
+
+export function readUrl(entry: Entry, fields: InputFields | undefined): string {
+  const url = readTemplate(entry, fields);
+  if (!entry.given || (entry.faulty && url === '')) return url;
+
+  const parts = parseTemplate(url);
+  const startsWithSetting = parts[0]?.kind === 'variable' || parts[0]?.kind === 'secret';
+  if (!startsWithSetting && !/^https?:\/\/[^/?#\s]/i.test(url)) {
+    entry.refuse(`cannot be ${quote(url)}. Start it with https://, http:// or a \${VARIABLE}.`);
+    return url;
+  }
+
+  let before = '';
+  for (const part of parts) {
+    const section = sectionAfter(before);
+    if (section === 'origin' && (part.kind === 'field' || part.kind === 'user')) {
+      entry.refuse(
+        `has ${written(part)} in its scheme, host or port, so a caller could choose the server. Move it after the first / of the path.`,
+      );
+    } else if (
+      section === 'path' &&
+      part.kind === 'field' &&
+      fields?.get(part.name) === 'optional'
+    ) {
+      entry.refuse(
+        `has the optional field ${written(part)} in its path. Make it required, or give it a default.`,
+      );
+    }
+    before += part.kind === 'text' ? part.text : 'x';
+  }
+  return url;
+}
+
+/** The secrets or the variables that the templates name. */
+export function namedSettings(http: HttpImplementation, kind: 'secret' | 'variable'): string[] {
+  const maps = [http.headers, http.query, { ...http.oauth }];
+  return [http.url, ...maps.flatMap((map) => Object.values(map))]
+    .flatMap(parseTemplate)
+    .flatMap((part) => (part.kind === kind ? [part.name] : []));
+}
+
+function sectionAfter(start: string): 'origin' | 'path' | 'query' {
+  if (/[?#]/.test(start)) return 'query';
+  const afterScheme = start.replace(/^[^/:]*:\/+/, '');
+  return afterScheme.includes('/') ? 'path' : 'origin';
+}
+
+function written(part: Extract<TemplatePart, { kind: 'field' | 'user' }>): string {
+  return part.kind === 'user' ? '${user}' : `{${part.name}}`;
+}

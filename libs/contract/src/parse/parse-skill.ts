@@ -1,0 +1,95 @@
+import type { Contract, Problem } from '../contract.js';
+import type { SkillSource } from '../source.js';
+import { reasonOf } from '../wording.js';
+import { readContract } from './contract-reader.js';
+import { type Entry, type Origin, Problems } from './entry.js';
+import { checkFiles, HANDLERS, isSkillFile, SIDECARS, textOf } from './files.js';
+import { readName, readVersion } from './identity.js';
+import { KNOWN_KEYS } from './keys.js';
+import { INEXACT_NUMBER, readSidecar } from './sidecar.js';
+import { readSkillFile, type SkillFile } from './skill-file.js';
+import { compact } from './values.js';
+
+export interface ParsedSkill {
+  name?: string;
+  version?: string;
+  /** Present exactly when no problem is an error. */
+  contract?: Contract;
+  problems: Problem[];
+}
+
+type Reading = Omit<ParsedSkill, 'problems'>;
+
+/** As JSON. A contract is stored, and sent to executors, as one message. */
+const MAX_CONTRACT_BYTES = 2 * 1024 * 1024;
+
+/** A folder with none of these and no handler is a plain Agent Skills folder. */
+const CONTRACT_KEYS = ['http', 'mcp', 'steps', 'input_schema', 'output_schema'];
+
+/** Reads and checks a skill that may come from anyone. It never throws. */
+export function parseSkill(source: SkillSource): ParsedSkill {
+  const problems = new Problems();
+  let reading: Reading = {};
+  try {
+    reading = read(source, problems);
+  } catch (error) {
+    // The parsers that we build on recurse, and overflow the stack on absurd nesting.
+    const message = `The skill cannot be read (${reasonOf(error)}). Check its files for very deep nesting.`;
+    problems.error('SKILL.md', 1, message);
+  }
+  const contract = problems.errorCount === 0 ? reading.contract : undefined;
+  return compact({ ...reading, contract, problems: problems.sorted() });
+}
+
+function read(source: SkillSource, problems: Problems): Reading {
+  const main = source.files.find(({ path }) => isSkillFile(path));
+  if (!main) {
+    problems.error('SKILL.md', 1, 'The folder has no SKILL.md. Add one that describes the skill.');
+    return {};
+  }
+  checkFiles(source, main.path, problems);
+  const origin: Origin = { file: main.path, problems };
+  const text = textOf(main, problems);
+  const file = text === undefined ? undefined : readSkillFile(text, origin);
+  if (!file) return {};
+
+  const { front, body } = file;
+  const handlers = HANDLERS.filter(({ entry }) => source.files.some(({ path }) => path === entry));
+  origin.tolerant = handlers.length === 0 && !CONTRACT_KEYS.some((key) => front.keys.includes(key));
+  refuseInexactNumbers(file);
+
+  const name = readName(front.get('name'), source.folder);
+  const version = readVersion(front.get('version'));
+  const contract = readContract({
+    name: name ?? '',
+    version: version ?? '',
+    front,
+    body,
+    handlers,
+    inputSchema: keyOrSidecar(source, front, 'input_schema'),
+    examples: keyOrSidecar(source, front, 'examples'),
+  });
+  if (new TextEncoder().encode(JSON.stringify(contract)).length > MAX_CONTRACT_BYTES) {
+    front.error('and its sidecars make a contract of over 2 MiB. Shorten them.');
+  }
+  return { name, version, contract };
+}
+
+function refuseInexactNumbers({ front, inexact }: SkillFile): void {
+  for (const path of inexact) {
+    const key = String(path[0]);
+    if (key !== 'version' && KNOWN_KEYS.includes(key)) front.nearest(path).refuse(INEXACT_NUMBER);
+  }
+}
+
+function keyOrSidecar(source: SkillSource, front: Entry, key: keyof typeof SIDECARS): Entry {
+  const entry = front.get(key);
+  const sidecar = source.files.find(({ path }) => path === SIDECARS[key]);
+  if (!sidecar) return entry;
+  if (entry.given) {
+    entry.refuse(`is also given by ${sidecar.path}. Keep one of the two.`);
+    return entry;
+  }
+  const text = textOf(sidecar, front.origin.problems);
+  return text === undefined ? entry : readSidecar(text, { ...front.origin, file: sidecar.path });
+}

@@ -1,0 +1,43 @@
+import type { Syntax } from './values.js';
+
+/** Safe as one token of a NATS subject, and accepted by every model provider. */
+export const SKILL_NAME: Syntax = {
+  pattern: /^[A-Za-z_][\w-]{0,63}$/,
+  cure: 'Use up to 64 letters, digits, _ and -, starting with a letter or _, such as get_order.',
+};
+
+export const DOMAIN: Syntax = {
+  pattern: /^[A-Za-z0-9_][\w-]{0,63}$/,
+  cure: 'Use up to 64 letters, digits, _ and -, such as orders.',
+};
+
+export const ERROR_CODE: Syntax = {
+  pattern: /^[A-Z][A-Z0-9_]{0,63}$/,
+  cure: 'Use up to 64 capitals, digits and _, such as ORDER_NOT_FOUND.',
+};
+
+export const PERMISSION: Syntax = {
+  pattern: /^(?=.{1,128}$)[\w./-]+(?::[\w./-]+)*$/,
+  cure: 'Write a list of names without spaces or wildcards, such as [order:read, order:write].',
+};
+
+/** Of a secret or a variable. */
+export const SETTING_NAME: Syntax = {
+  pattern: /^[A-Za-z_]\w{0,127}$/,
+  cure: 'Write a list of names made of letters, digits and _, such as [SHOP_TOKEN].',
+};
+
+export const HOST: Syntax = {
+  pattern: /^(?:(?:\*\.)?[\w.-]{1,253}|\[[\da-fA-F:.]{2,45}\])(?::\d{1,5})?$/,
+  cure: 'Write a host without a scheme or a path, such as api.example.com or localhost:8080.',
+};
+
+export const HEADER_NAME: Syntax = {
+  pattern: /^[\w!#$%&'*+.^`|~-]{1,128}$/,
+  cure: 'Use letters, digits and -, such as X-Api-Key.',
+};
+
+export const SHORT_TEXT: Syntax = {
+  pattern: /^\P{Cc}{1,256}$/u,
+  cure: 'Write one line of at most 256 characters.',
+};

@@ -1,0 +1,170 @@
+import { isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type Scalar } from 'yaml';
+import type { Node, YAMLMap } from 'yaml';
+import { isExactNumber, isJsonObject, type Json, MAX_JSON_DEPTH } from '#json';
+import type { Path } from '../schema/subschemas.js';
+import { quote } from '../wording.js';
+import type { Layout } from './entry.js';
+
+/** What the document may grow to once its aliases are expanded, roughly in bytes of JSON. */
+const MAX_EXPANDED_SIZE = 512 * 1024;
+
+interface Fault {
+  line: number;
+  message: string;
+}
+
+interface Converted {
+  value: Json;
+  layout: Layout;
+}
+
+export type ReadYaml =
+  | (Converted & {
+      ok: true;
+      /** Numbers that would lose digits. The value holds them as text. */
+      inexact: Path[];
+    })
+  | { ok: false; faults: Fault[] };
+
+class Refusal extends Error {
+  constructor(
+    readonly line: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function readYaml(text: string): ReadYaml {
+  const lineCounter = new LineCounter();
+  // The library's check for repeated keys takes quadratic time, so the converter has its own.
+  const options = { lineCounter, prettyErrors: false, uniqueKeys: false, schema: 'core' };
+  const { contents, errors } = parseDocument(text, options);
+  if (errors.length > 0) {
+    const faults = errors.map(({ pos, message }) => ({
+      line: lineCounter.linePos(pos[0]).line,
+      message: `The front matter is not valid YAML: ${message}. Indent with spaces, close every bracket and quote, and put text that has a colon or a bracket in quotes.`,
+    }));
+    return { ok: false, faults: faults.filter(({ line }, at) => line !== faults[at - 1]?.line) };
+  }
+
+  const converter = new Converter(lineCounter);
+  try {
+    return { ok: true, ...converter.convert(contents, [], 1), inexact: converter.inexact };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { ok: false, faults: [{ line: error.line, message: error.message }] };
+  }
+}
+
+/** Turns YAML nodes into JSON and the lines that it came from. */
+class Converter {
+  readonly inexact: Path[] = [];
+  private readonly anchors = new Map<string, Node>();
+  private readonly aliasTargets = new Map<Node, Node | undefined>();
+  private readonly anchored = new Set<Node>();
+  private size = 0;
+
+  constructor(private readonly lines: LineCounter) {}
+
+  convert(written: unknown, path: Path, line: number): Converted {
+    const node = this.resolve(written, line);
+    this.size += 2 + (isScalar(node) ? (node.source?.length ?? 0) : 0);
+    if (this.size > MAX_EXPANDED_SIZE || path.length > MAX_JSON_DEPTH) {
+      throw new Refusal(
+        line,
+        `The front matter expands to over 512 KiB or ${MAX_JSON_DEPTH} levels. Nest less, and use fewer aliases.`,
+      );
+    }
+
+    if (isScalar(node)) return this.scalar(node, path, line);
+    if (isMap(node)) return combine(this.fields(node, path, line), line, 'map');
+    if (!isSeq(node)) return { value: null, layout: { line } };
+    const items = node.items.map((item, index): [string, Converted] => [
+      String(index),
+      this.convert(item, [...path, index], this.lineOf(item) ?? line),
+    ]);
+    return combine(items, line, 'list');
+  }
+
+  private resolve(node: unknown, line: number): unknown {
+    if (isAlias(node)) {
+      const target = this.aliasTargets.get(node) ?? this.anchors.get(node.source);
+      this.aliasTargets.set(node, target);
+      if (target) return target;
+      throw new Refusal(
+        line,
+        `*${node.source} names no anchor. Put text that starts with * in quotes.`,
+      );
+    }
+    if ((isScalar(node) || isMap(node) || isSeq(node)) && node.anchor && !this.anchored.has(node)) {
+      this.anchored.add(node);
+      this.anchors.set(node.anchor, node);
+    }
+    return node;
+  }
+
+  private fields(map: YAMLMap, path: Path, mapLine: number): [string, Converted][] {
+    const own = new Map<string, Converted>();
+    const merged = new Map<string, Converted>();
+    for (const pair of map.items) {
+      const line = this.lineOf(pair.key) ?? mapLine;
+      const written = this.convert(pair.key, ['', ...path], line);
+      const key = written.layout.literal ?? textOf(written.value);
+      if (own.has(key))
+        throw new Refusal(line, `The key ${quote(key)} is given twice. Remove one.`);
+
+      const field = this.convert(pair.value, [...path, key], line);
+      if (key !== '<<') own.set(key, field);
+      else for (const [name, inherited] of mergedFields(field)) merged.set(name, inherited);
+    }
+    return [...new Map([...merged, ...own])];
+  }
+
+  private scalar({ value, source = '' }: Scalar, path: Path, line: number): Converted {
+    if (typeof value !== 'number') {
+      const isJson = value === null || typeof value === 'boolean' || typeof value === 'string';
+      return { value: isJson ? value : source, layout: { line } };
+    }
+    const exact = isExact(source, value);
+    if (!exact) this.inexact.push(path);
+    return { value: exact ? value : source, layout: { line, literal: source } };
+  }
+
+  private lineOf(node: unknown): number | undefined {
+    const offset = (node as Node | null)?.range?.[0];
+    return offset === undefined ? undefined : this.lines.linePos(offset).line;
+  }
+}
+
+function combine(parts: [string, Converted][], line: number, shape: 'map' | 'list'): Converted {
+  const fields = parts.map(([key, part]) => [key, part.value] as const);
+  return {
+    value: shape === 'map' ? Object.fromEntries(fields) : fields.map(([, value]) => value),
+    layout: { line, children: new Map(parts.map(([key, part]) => [key, part.layout])) },
+  };
+}
+
+/** The fields that `<<` brings in. Of a list of maps, the first wins, so it comes last. */
+function mergedFields({ value, layout }: Converted): [string, Converted][] {
+  const fields = [value]
+    .flat(1)
+    .filter(isJsonObject)
+    .reverse()
+    .flatMap(Object.entries<Json>);
+  return fields.map(([key, field]) => [
+    key,
+    { value: field, layout: layout.children?.get(key) ?? { line: layout.line } },
+  ]);
+}
+
+function textOf(key: Json): string {
+  return typeof key === 'string' ? key : JSON.stringify(key);
+}
+
+function isExact(literal: string, value: number): boolean {
+  if (/^0[xo]/.test(literal)) return Number.isSafeInteger(value);
+  // A leading zero, as in a postcode, would be lost too.
+  if (!Number.isFinite(value) || /^[-+]?0\d/.test(literal)) return false;
+  return isExactNumber(literal.replace(/^\+/, ''));
+}

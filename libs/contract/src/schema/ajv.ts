@@ -1,0 +1,103 @@
+import { Ajv, type FuncKeywordDefinition, type Options } from 'ajv';
+import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { canonicalJson, isJsonObject, type Json } from '#json';
+import type { JsonSchema } from '../contract.js';
+
+export type Dialect = '2020-12' | 'draft-07';
+
+export const META_SCHEMAS: Record<Dialect, string> = {
+  '2020-12': 'https://json-schema.org/draft/2020-12/schema',
+  'draft-07': 'http://json-schema.org/draft-07/schema',
+};
+
+/** The formats that are checked, each with a value that passes. Any other is only a note. */
+export const FORMAT_EXAMPLES = new Map<keyof typeof fullFormats, Json>([
+  ['date', '2025-01-31'],
+  ['time', '09:30:00Z'],
+  ['date-time', '2025-01-31T09:30:00Z'],
+  ['duration', 'P1DT12H'],
+  ['email', 'name@example.com'],
+  ['hostname', 'example.com'],
+  ['ipv4', '192.0.2.1'],
+  ['ipv6', '2001:db8::1'],
+  ['uri', 'https://example.com/page'],
+  ['uuid', '123e4567-e89b-42d3-a456-426614174000'],
+  ['int32', 2147483647],
+]);
+
+const FORMATS = Object.fromEntries(
+  [...FORMAT_EXAMPLES.keys()].map((name) => [name, fullFormats[name]]),
+);
+
+/**
+ * ajv's own versions of these compare objects by their `constructor` field, take quadratic time
+ * over a list of objects, and hold that 19.99 is no multiple of 0.01.
+ */
+const REPLACED_KEYWORDS: (FuncKeywordDefinition & { keyword: string })[] = [
+  { keyword: 'const', compile: (only: Json) => isAmong([only]) },
+  { keyword: 'enum', schemaType: 'array', compile: isAmong },
+  {
+    keyword: 'uniqueItems',
+    type: 'array',
+    validate: (unique: boolean, items: Json[]) =>
+      !unique || new Set(items.map((item) => canonicalJson(item))).size === items.length,
+  },
+  { keyword: 'multipleOf', type: 'number', validate: isMultiple },
+];
+
+/** Undefined when `$schema` names a dialect that is not supported. */
+export function dialectOf(schema: JsonSchema): Dialect | undefined {
+  const declared = isJsonObject(schema) ? schema.$schema : undefined;
+  if (declared === undefined) return '2020-12';
+  if (typeof declared !== 'string') return undefined;
+  if (declared.includes('json-schema.org/draft/2020-12/')) return '2020-12';
+  return /json-schema\.org\/draft-0[67]\//.test(declared) ? 'draft-07' : undefined;
+}
+
+export function createAjv(dialect: Dialect, options: Options): Ajv {
+  const ajv = new (dialect === 'draft-07' ? Ajv : Ajv2020)({
+    strict: false,
+    logger: false,
+    ownProperties: true,
+    validateSchema: false,
+    formats: FORMATS,
+    ...options,
+  });
+  for (const definition of REPLACED_KEYWORDS) {
+    ajv.removeKeyword(definition.keyword).addKeyword({ ...definition, errors: false });
+  }
+  return ajv;
+}
+
+function isAmong(allowed: Json[]): (value: Json) => boolean {
+  const scalars = new Set(allowed);
+  const composites = new Set(allowed.filter(isComposite).map((value) => canonicalJson(value)));
+  return (value) =>
+    scalars.has(value) ||
+    (composites.size > 0 && isComposite(value) && composites.has(canonicalJson(value)));
+}
+
+function isComposite(value: Json): boolean {
+  return typeof value === 'object' && value !== null;
+}
+
+/** Exact for the decimals as they were written. */
+function isMultiple(divisor: number, value: number): boolean {
+  const [a, b] = [decimalOf(value), decimalOf(divisor)];
+  const least = Math.min(a.exponent, b.exponent);
+  const scaled = ({ digits, exponent }: Decimal): bigint =>
+    digits * 10n ** BigInt(exponent - least);
+  return scaled(a) % scaled(b) === 0n;
+}
+
+interface Decimal {
+  digits: bigint;
+  exponent: number;
+}
+
+function decimalOf(value: number): Decimal {
+  const [mantissa = '', power] = value.toExponential().split('e');
+  const [whole = '', fraction = ''] = mantissa.split('.');
+  return { digits: BigInt(whole + fraction), exponent: Number(power) - fraction.length };
+}

@@ -1,0 +1,150 @@
+import type { Ajv, ErrorObject } from 'ajv';
+import { isJsonObject, type Json, type JsonObject } from '#json';
+import type { JsonSchema } from '../contract.js';
+import { misspellingOf } from '../nearest-names.js';
+import { quote, quoteAll, reasonOf } from '../wording.js';
+import { createAjv, type Dialect, dialectOf, META_SCHEMAS } from './ajv.js';
+import { SchemaGraph } from './graph.js';
+import { IN_PLACE, keysOf, type Path, stepsOf, stringsIn, valueAt } from './subschemas.js';
+import { Validator } from './validator.js';
+
+export interface SchemaFault {
+  path: Path;
+  message: string;
+}
+
+export const JSON_TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
+
+const MAX_SUBSCHEMAS = 5000;
+const MAX_PATTERN_LENGTH = 2000;
+
+/** These only ever compile their meta-schema, so they do not grow. */
+const metaCheckers: Partial<Record<Dialect, Ajv>> = {};
+
+/** Why a schema cannot be used. One without faults is safe to compile and to run. */
+export function schemaFaults(schema: JsonSchema): SchemaFault[] {
+  const dialect = dialectOf(schema);
+  if (!dialect) {
+    const message = `names a dialect that is not supported. Use ${META_SCHEMAS['2020-12']} or ${META_SCHEMAS['draft-07']}#.`;
+    return [{ path: ['$schema'], message }];
+  }
+  const graph = new SchemaGraph(schema);
+  if (graph.nodes.length > MAX_SUBSCHEMAS) {
+    return [{ path: [], message: `has over ${MAX_SUBSCHEMAS} parts. Split the skill.` }];
+  }
+
+  const faults = [
+    ...syntaxFaults(graph, dialect),
+    ...[...graph.index.paths].flatMap(([node, path]) =>
+      [
+        ...patternFaults(graph, node),
+        ...sensitiveFaults(node),
+        ...referenceFaults(graph, node),
+      ].map((fault) => ({ ...fault, path: [...path, ...fault.path] })),
+    ),
+    ...loopFaults(graph),
+  ];
+  return faults.length > 0 ? faults : compileFaults(schema);
+}
+
+function syntaxFaults(graph: SchemaGraph, dialect: Dialect): SchemaFault[] {
+  const ajv = (metaCheckers[dialect] ??= createAjv(dialect, { allErrors: true }));
+  const targets = [...graph.index.references.values()].filter((target) => target !== undefined);
+  const documents = new Map<JsonSchema, Path>([[graph.root, []]]);
+  for (const { schema, path } of targets) documents.set(schema, path);
+
+  const faults = new Map<string, SchemaFault>();
+  for (const [document, start] of documents) {
+    if (ajv.validate(META_SCHEMAS[dialect], document)) continue;
+    for (const error of ajv.errors ?? []) {
+      const path = [...start, ...stepsOf(error.instancePath)];
+      const message = describeSyntaxError(error, path, valueAt(graph.root, path) ?? null);
+      if (!faults.has(path.join('/'))) faults.set(path.join('/'), { path, message });
+    }
+  }
+  return [...faults.values()];
+}
+
+function describeSyntaxError(error: ErrorObject, path: Path, value: Json): string {
+  if (error.keyword === 'enum') return `is ${quote(value)}. Use one of ${quoteAll(JSON_TYPES)}.`;
+  if (path.at(-1) === 'required' && typeof value === 'boolean') {
+    return 'is a list in JSON Schema. Name the field in the `required` list of its object.';
+  }
+  if (path.at(-1) === 'items' && Array.isArray(value)) {
+    return 'is a list, which only draft-07 allows. Use `prefixItems`, or give one schema.';
+  }
+  const rule = error.message?.replace('object,boolean', 'a schema, such as { type: string }');
+  return `is ${quote(value)}, which JSON Schema does not allow. It ${rule ?? 'must be changed'}.`;
+}
+
+function patternFaults(graph: SchemaGraph, node: JsonObject): SchemaFault[] {
+  const patterns = [
+    ...stringsIn(node.pattern).map((source) => ({ source, path: ['pattern'] })),
+    ...keysOf(node.patternProperties).map((source) => ({
+      source,
+      path: ['patternProperties', source],
+    })),
+  ];
+  return patterns.flatMap(({ source, path }) => {
+    if (source.length > MAX_PATTERN_LENGTH) {
+      return [{ path, message: `is over ${MAX_PATTERN_LENGTH} characters long. Shorten it.` }];
+    }
+    try {
+      graph.pattern(source);
+      return [];
+    } catch (error) {
+      const message = `cannot be run (${reasonOf(error)}). Patterns run in linear time, without lookaround, backreferences or counts over 1000: combine simpler ones with \`allOf\`, \`not\` and \`maxLength\`.`;
+      return [{ path, message }];
+    }
+  });
+}
+
+/** Other unknown keywords are tolerated, but a slip in this one would put a secret on record. */
+function sensitiveFaults(node: JsonObject): SchemaFault[] {
+  return Object.keys(node)
+    .filter((key) => misspellingOf(key, ['sensitive']) !== undefined)
+    .filter((key) => key !== 'sensitive' || typeof node.sensitive !== 'boolean')
+    .map((key) => ({ path: [key], message: 'would hide nothing. Write `sensitive: true`.' }));
+}
+
+function referenceFaults(graph: SchemaGraph, node: JsonObject): SchemaFault[] {
+  const { references } = graph.index;
+  if (!references.has(node)) return [];
+  const target = references.get(node)?.schema;
+  if (target === undefined) {
+    const message = `refers to ${quote(node.$ref ?? node.$dynamicRef ?? null)}, which is not in this schema. Nothing is fetched: put it under \`$defs\` and refer to "#/$defs/NAME".`;
+    return [{ path: ['$ref'], message }];
+  }
+  if (node.$dynamicRef === undefined) return [];
+
+  const anchor = isJsonObject(target) ? target.$dynamicAnchor : undefined;
+  const rivals = graph.nodes.filter((other) => anchor && other.$dynamicAnchor === anchor);
+  if (rivals.length <= 1 && node.$ref === undefined) return [];
+  return [{ path: ['$dynamicRef'], message: 'has more than one possible target. Use `$ref`.' }];
+}
+
+function loopFaults(graph: SchemaGraph): SchemaFault[] {
+  const states = new Map<JsonObject, 'open' | 'done'>();
+  const loops = (node: JsonObject): boolean => {
+    if (states.has(node)) return states.get(node) === 'open';
+    states.set(node, 'open');
+    const found = graph.next(node, IN_PLACE).filter(isJsonObject).some(loops);
+    states.set(node, 'done');
+    return found;
+  };
+  const message =
+    'refers to itself without end. A schema may contain itself only as a field or an item.';
+  return [...graph.index.paths]
+    .filter(([node]) => loops(node))
+    .map(([, path]) => ({ path, message }));
+}
+
+function compileFaults(schema: JsonSchema): SchemaFault[] {
+  try {
+    const validator = new Validator(schema);
+    validator.fits(validator.graph.root, null);
+    return [];
+  } catch (error) {
+    return [{ path: [], message: `cannot be compiled (${reasonOf(error)}). Simplify it.` }];
+  }
+}

@@ -1,0 +1,112 @@
+import type { Ajv, ValidateFunction } from 'ajv';
+import { type Json, type JsonObject, pointerTo } from '#json';
+import type { JsonSchema } from '../contract.js';
+import { createAjv, dialectOf } from './ajv.js';
+import { SchemaGraph } from './graph.js';
+import { childOf, copyOf, type Path } from './subschemas.js';
+
+const DOCUMENT = 'contract';
+const METER = 'skillbus:meter';
+
+/** References can make the work exponential in a value's depth, so each one followed is counted. */
+const MAX_STEPS = 5_000_000;
+
+/** Resolved by the graph already, or given a meaning by ajv that JSON Schema does not give them. */
+const HIDDEN_FROM_AJV = [
+  '$schema',
+  '$id',
+  '$anchor',
+  '$dynamicAnchor',
+  '$dynamicRef',
+  '$recursiveAnchor',
+  '$recursiveRef',
+  '$async',
+  'id',
+];
+
+/**
+ * Says whether a value fits a schema or any part of it, compiling each part on first use.
+ * It owns its ajv instance, so nothing outlives it.
+ */
+export class Validator {
+  readonly graph: SchemaGraph;
+  private readonly ajv: Ajv;
+  private readonly compiled = new Map<JsonObject, ValidateFunction>();
+  private readonly singleKeywords = new Map<string, ValidateFunction>();
+  private steps = 0;
+
+  constructor(schema: JsonSchema) {
+    this.graph = new SchemaGraph(copyOf(schema));
+    const regExp = Object.assign((source: string) => this.graph.pattern(source), { code: 're2' });
+    this.ajv = createAjv(dialectOf(schema) ?? '2020-12', {
+      meta: false,
+      messages: false,
+      inlineRefs: false,
+      code: { regExp, optimize: false },
+    });
+    this.ajv.addKeyword({ keyword: METER, before: '$ref', validate: () => this.spend(1) });
+    for (const node of this.graph.nodes) this.prepare(node);
+    this.ajv.addSchema(this.graph.root, DOCUMENT);
+  }
+
+  /** Runs checks under one budget of steps. Undefined when the budget or the stack ran out. */
+  bounded<Result>(work: () => Result): Result | undefined {
+    this.steps = 0;
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof RangeError) return undefined;
+      throw error;
+    }
+  }
+
+  spend(steps: number): true {
+    this.steps += steps;
+    if (this.steps > MAX_STEPS) throw new RangeError('The check takes too many steps.');
+    return true;
+  }
+
+  fits(schema: JsonSchema, value: Json): boolean {
+    return typeof schema === 'boolean' ? schema : this.compile(schema)(value);
+  }
+
+  /** Whether the value passes one keyword, which must hold no schema, of the node. */
+  passes(node: JsonObject, keyword: string, value: Json): boolean {
+    if (node[keyword] === undefined) return true;
+    const single = { [keyword]: node[keyword] };
+    const key = JSON.stringify(single);
+    const validate = this.singleKeywords.get(key) ?? this.ajv.compile(single);
+    this.singleKeywords.set(key, validate);
+    return validate(value);
+  }
+
+  compile(node: JsonObject): ValidateFunction {
+    const known = this.compiled.get(node);
+    if (known) return known;
+    const path = this.graph.index.paths.get(node) ?? [];
+    const validate = this.ajv.getSchema(DOCUMENT + fragmentOf(path)) as ValidateFunction;
+    this.compiled.set(node, validate);
+    return validate;
+  }
+
+  private prepare(node: JsonObject): void {
+    const target = this.graph.index.references.get(node);
+    if (target) Object.assign(node, { $ref: fragmentOf(target.path), [METER]: true });
+
+    // OpenAPI 3.0's way to allow null, which ajv honours but refuses without a type.
+    if (node.nullable === true && node.type !== undefined) {
+      node.type = [...new Set([node.type, 'null'].flat(1))];
+    }
+    for (const keyword of [...HIDDEN_FROM_AJV, 'nullable']) Reflect.deleteProperty(node, keyword);
+
+    // ajv skips a property of this name, but not a pattern that matches it.
+    const proto = childOf(node.properties, '__proto__');
+    if (proto !== undefined) {
+      node.patternProperties = { ...(node.patternProperties as JsonObject), '^__proto__$': proto };
+    }
+  }
+}
+
+function fragmentOf(path: Path): string {
+  return `#${pointerTo(path).split('/').map(encodeURIComponent).join('/')}`;
+}
