@@ -1,0 +1,2 @@
+export { digestOf } from './digest.js';
+export { type LoadedSkill, loadSkills } from './load-skills.js';
