@@ -1,0 +1,38 @@
+"""One JSON message a line, on descriptors of their own."""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+from typing import Any, NoReturn
+
+Message = dict[str, Any]
+
+MAX_TEXT_LENGTH = 65_536
+
+_incoming = os.fdopen(3, "rb")
+_outgoing = os.fdopen(4, "wb")
+_writing = threading.RLock()
+os.set_inheritable(_incoming.fileno(), False)
+os.set_inheritable(_outgoing.fileno(), False)
+
+
+def receive() -> Message:
+    line = _incoming.readline()
+    if not line:
+        os._exit(0)
+    return json.loads(line)
+
+
+def send(**message: object) -> None:
+    """Blocks until it is written, so that it arrives even if the handler then loops or exits."""
+    line = json.dumps(message).encode() + b"\n"
+    with _writing:
+        _outgoing.write(line)
+        _outgoing.flush()
+
+
+def die(diagnosis: str) -> NoReturn:
+    send(type="fatal", diagnosis=diagnosis)
+    os._exit(1)

@@ -1,0 +1,50 @@
+import type { Msg } from '@nats-io/transport-node';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { ACKNOWLEDGED, httpSubject, type RunRequest } from '#protocol';
+import { Broker, NatsTransport } from '#runtime';
+import { ExecutorConfig } from '../config.js';
+import { HttpRunner } from '../http/index.js';
+import { Attempts, type SlottedRunner } from './attempts.js';
+import { LateReports } from './late-reports.js';
+
+const ACKNOWLEDGEMENT_TIMEOUT_MS = 5000;
+
+/** The executor's side of the exchange with routers. */
+@Injectable()
+export class CallServer implements OnModuleInit {
+  constructor(
+    private readonly transport: NatsTransport,
+    private readonly broker: Broker,
+    private readonly attempts: Attempts,
+    private readonly lateReports: LateReports,
+    private readonly http: HttpRunner,
+    private readonly config: ExecutorConfig,
+  ) {}
+
+  onModuleInit(): void {
+    this.serve(httpSubject(this.config.domain), this.http);
+  }
+
+  /** Returns the function that ends the subscription. */
+  serve(subject: string, runner: SlottedRunner): () => Promise<void> {
+    return this.transport.serve(subject, (message) => this.answer(message, runner));
+  }
+
+  private async answer(message: Msg, runner: SlottedRunner): Promise<void> {
+    const request = message.json<RunRequest>();
+    const result = await this.attempts.make(request, message.data.length, runner);
+    const body = JSON.stringify(result);
+    if (request.ticket === undefined) {
+      message.respond(body);
+    } else if (!(await this.isAcknowledged(message, body))) {
+      await this.lateReports.deliver(request.request_id, { ticket: request.ticket, result });
+    }
+  }
+
+  private async isAcknowledged({ reply }: Msg, body: string): Promise<boolean> {
+    if (!reply) return false;
+    const options = { timeoutMs: ACKNOWLEDGEMENT_TIMEOUT_MS };
+    const delivery = await this.broker.requester.send(reply, body, options);
+    return delivery.status === 'answered' && delivery.message.string() === ACKNOWLEDGED;
+  }
+}

@@ -1,0 +1,71 @@
+import type { RunOutcome } from '#protocol';
+import type { SlottedRun, SlottedRunner } from '../calls/attempts.js';
+import { failure } from '../failure.js';
+import type { CallEnd } from './handler-process.js';
+import type { ProcessPool } from './process-pool.js';
+import { BuildError, type Program } from './program.js';
+
+/** A call that a process took down unstarted moves to the next, but not for ever. */
+const MAX_PROCESSES_PER_CALL = 3;
+const ABORTED = Symbol('aborted');
+
+/** Runs the calls of one skill version that has code. */
+export class CodeRunner implements SlottedRunner {
+  constructor(
+    private readonly pool: ProcessPool,
+    public build: Program | BuildError,
+  ) {}
+
+  async run(run: SlottedRun): Promise<RunOutcome> {
+    const { build } = this;
+    if (build instanceof BuildError) {
+      return failure('cannot_start', 'no', `${build.file}:${build.line}: ${build.message}`);
+    }
+
+    let end = await this.runOnce(build, run);
+    for (let tried = 1; end.status === 'unstarted'; tried++) {
+      if (tried === MAX_PROCESSES_PER_CALL) return failure('crashed', 'no', end.diagnosis);
+      end = await this.runOnce(build, run);
+    }
+    if (end.status !== 'failed') return end;
+    return { ...end, diagnosis: end.diagnosis?.replaceAll(build.copy, () => build.folder) };
+  }
+
+  private async runOnce(program: Program, run: SlottedRun): Promise<CallEnd> {
+    if (run.signal.aborted) return failure('expired', 'no');
+    const host = this.pool.obtain(program, run);
+    if (!host) {
+      return failure('overloaded', 'no', 'All SKILLBUS_MAX_HANDLER_PROCESSES processes are busy.');
+    }
+
+    if (!host.isLoaded) {
+      const ending = await unlessAborted(host.loaded, run.signal);
+      if (ending === ABORTED) return failure('timed_out', 'no', 'The handler was still loading.');
+      if (ending) return failure('cannot_start', 'no', ending.diagnosis);
+      run.restartClock();
+    }
+
+    // Once a call is sent to a stuck process, it cannot be taken back.
+    if (host.doubt) {
+      if ((await unlessAborted(host.doubt, run.signal)) === ABORTED)
+        return failure('expired', 'no');
+      if (!host.takesCalls) return { status: 'unstarted', diagnosis: 'The process was stuck.' };
+    }
+
+    const work = host.call(run);
+    if (run.request.skill.effect === 'write') return work;
+    run.holdSlotUntil(work);
+    const end = await unlessAborted(work, run.signal);
+    return end === ABORTED ? failure('timed_out', 'maybe') : end;
+  }
+}
+
+function unlessAborted<Result>(
+  work: Promise<Result>,
+  signal: AbortSignal,
+): Promise<Result | typeof ABORTED> {
+  return new Promise((resolve) => {
+    signal.addEventListener('abort', () => resolve(ABORTED));
+    void work.then(resolve);
+  });
+}

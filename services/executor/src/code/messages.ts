@@ -1,0 +1,52 @@
+import type { Json } from '#json';
+import type { Caller, LogLine } from '#protocol';
+
+/** One JSON message a line. The standard streams are left to the handler. */
+export const TO_HOST_FD = 3;
+export const FROM_HOST_FD = 4;
+
+/** A host cuts any text here. That is far past what is kept, so the cut cannot expose a secret. */
+export const MAX_TEXT_LENGTH = 65_536;
+
+/** Secrets travel here because a command line and an environment can be read from outside. */
+export interface LoadMessage {
+  type: 'load';
+  entry: string;
+  /** Where a Python skill's requirements are installed. */
+  packages?: string;
+  secrets: Record<string, string>;
+  variables: Record<string, string>;
+  effect: 'read' | 'write';
+  error_codes: string[];
+  max_output_bytes: number;
+}
+
+export interface CallMessage {
+  type: 'call';
+  id: number;
+  request_id: string;
+  idempotency_key: string;
+  caller: Caller;
+  user?: string;
+  deadline: number;
+  input: Json;
+}
+
+export type ToHost = LoadMessage | CallMessage | { type: 'abort'; id: number };
+
+export type HostOutcome =
+  | { status: 'ok'; output_json: string }
+  | { status: 'declared'; code: string; message?: string; retry_after_ms?: number }
+  | { status: 'expired' }
+  | { status: 'threw' | 'output_too_large' | 'output_not_json'; diagnosis: string };
+
+export type FromHost =
+  | { type: 'loaded' }
+  /** Written before the handler is entered: without it, a call certainly did not run. */
+  | { type: 'started'; id: number }
+  | { type: 'ended'; id: number; outcome: HostOutcome }
+  /** The answer to `abort`, which shows that the process is not stuck. */
+  | { type: 'responsive' }
+  | ({ type: 'log'; id?: number; request_id?: string } & LogLine)
+  /** The last words of a host that cannot go on. */
+  | { type: 'fatal'; diagnosis: string };

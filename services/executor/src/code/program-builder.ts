@@ -1,0 +1,93 @@
+import { mkdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import type { SourceFile } from '#contract';
+import { sha256 } from '#runtime';
+import { bundleHandler, bundleHost } from './bundle.js';
+import { DiskCache } from './disk-cache.js';
+import { BuildError, type Program } from './program.js';
+import { Python, REQUIREMENTS } from './python.js';
+
+const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('skillbus/package.json'));
+const PYTHON_HOST = join(PACKAGE_ROOT, 'services', 'executor', 'python', 'host.py');
+
+export interface CodeFolder {
+  path: string;
+  kind: Program['kind'];
+  entry: string;
+  digest: string;
+  files: SourceFile[];
+}
+
+/** Turns a skill's folder into a program in the cache. It only reads the folder. */
+@Injectable()
+export class ProgramBuilder {
+  private hostCode?: Promise<string>;
+
+  constructor(
+    private readonly cache: DiskCache,
+    private readonly python: Python,
+  ) {}
+
+  async build(code: CodeFolder): Promise<Program | BuildError> {
+    try {
+      const folder = await realpath(code.path);
+      const copy = await this.cache.obtain(`skill-${sha256(code.digest)}`, (target) =>
+        copyFiles(code, target),
+      );
+      const parts =
+        code.kind === 'python'
+          ? await this.pythonParts(code, copy)
+          : await this.javascriptParts(code, folder);
+      return { kind: code.kind, folder, copy, ...parts };
+    } catch (error) {
+      return error instanceof BuildError ? error : new BuildError(String(error), code.entry);
+    }
+  }
+
+  /** The folders of the cache that a program needs. */
+  foldersOf({ copy, entry, host, packages }: Program): string[] {
+    const folders = [copy, dirname(entry), dirname(host), packages ?? ''];
+    return folders.filter((folder) => dirname(folder) === this.cache.root);
+  }
+
+  private async javascriptParts(code: CodeFolder, folder: string): Promise<Parts> {
+    const bundle = await bundleHandler(folder, code.entry, this.cache.root);
+    return {
+      interpreter: process.execPath,
+      host: await this.store('host', await (this.hostCode ??= bundleHost())),
+      entry: await this.store('handler', bundle),
+    };
+  }
+
+  private async pythonParts({ entry, files }: CodeFolder, copy: string): Promise<Parts> {
+    const hasRequirements = files.some((file) => file.path === REQUIREMENTS);
+    return {
+      interpreter: (await this.python.interpreter()).path,
+      host: PYTHON_HOST,
+      entry: join(copy, entry),
+      packages: hasRequirements ? await this.python.install(copy, files) : undefined,
+    };
+  }
+
+  private async store(name: string, module: string): Promise<string> {
+    const file = `${name}.mjs`;
+    const write = (folder: string): Promise<void> => writeFile(join(folder, file), module);
+    return join(await this.cache.obtain(`${name}-${sha256(module)}`, write), file);
+  }
+}
+
+type Parts = Pick<Program, 'interpreter' | 'host' | 'entry' | 'packages'>;
+
+async function copyFiles({ path: folder, files }: CodeFolder, target: string): Promise<void> {
+  for (const file of files) {
+    const [from, to] = [join(folder, file.path), join(target, file.path)];
+    const content = await readFile(from);
+    if (sha256(content) !== file.sha256) {
+      throw new BuildError('This file changed while it was read. Load the skill again.', file.path);
+    }
+    await mkdir(dirname(to), { recursive: true });
+    await writeFile(to, content, { mode: (await stat(from)).mode });
+  }
+}

@@ -1,0 +1,167 @@
+import { execFileSync } from 'node:child_process';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import {
+  describeIfPythonHas,
+  diagnosisOf,
+  isRunning,
+  outputOf,
+  until,
+  writeFiles,
+} from '../testing/fixtures.js';
+import { type BenchSkill, Workbench } from '../testing/workbench.js';
+
+const bench = new Workbench(
+  { maxPayloadBytes: 10_000, handlerMemoryMb: 128 },
+  { SKILLBUS_SECRET_TOKEN: 'hunter2-token', LANG: 'C' },
+);
+afterAll(() => bench.close());
+
+const EVALUATOR = `
+import asyncio, logging, os, sys, threading, time
+meeting = threading.Barrier(2)
+
+class OutOfStock(Exception):
+    code = "OUT_OF_STOCK"
+
+def fail(error):
+    raise error
+
+def spin():
+    while True: pass
+
+def execute(input, ctx):
+    return eval(input)
+`;
+
+test('without Python, a Python skill says how to get it', async () => {
+  const bare = new Workbench({ python: join(bench.root, 'no-python') });
+  const result = await (await bare.load({ 'run.py': EVALUATOR })).call();
+  await bare.close();
+
+  expect(result).toMatchObject({ reason: 'cannot_start', ran: 'no' });
+  expect(diagnosisOf(result)).toContain('SKILLBUS_PYTHON');
+});
+
+describeIfPythonHas('asyncio', 'a Python handler', () => {
+  let evaluator: BenchSkill;
+  beforeAll(async () => {
+    const contract = { secrets: ['TOKEN'], error_codes: ['OUT_OF_STOCK'] };
+    evaluator = await bench.load({ 'run.py': EVALUATOR }, contract);
+  });
+
+  test('it imports its siblings as they were loaded, and leaves its folder alone', async () => {
+    const skill = await bench.load({
+      'run.py': 'import words\nasync def execute(input):\n    return [words.WORD, input]',
+      'words.py': 'WORD = "订单"',
+    });
+    await writeFiles(skill.folder, { 'words.py': 'WORD = "edited"' });
+
+    expect(outputOf(await skill.call('你好 📦'))).toEqual(['订单', '你好 📦']);
+    expect((await readdir(skill.folder)).sort()).toEqual(['run.py', 'words.py']);
+  });
+
+  test('it gets its context, and no environment', async () => {
+    const result = await evaluator.call(
+      `[ctx.request_id, ctx.idempotency_key, ctx.caller.name, ctx.user, ctx.secrets["TOKEN"],
+        ctx.signal.is_set(), "PATH" in os.environ]`,
+      { request_id: 'r', idempotency_key: 'k' },
+    );
+    expect(outputOf(result)).toEqual(['r', 'k', 'agent', null, '[redacted]', false, false]);
+  });
+
+  test.each([
+    ['None', { output_json: 'null' }],
+    ['{"id": 9007199254740993123}', { output_json: '{"id":9007199254740993123}' }],
+    ['float("nan")', { reason: 'output_not_json', ran: 'yes' }],
+    ['{1: "a"}', { reason: 'output_not_json' }],
+    ['{"a"}', { reason: 'output_not_json' }],
+    ['[a := [], a.append(a)]', { reason: 'output_not_json' }],
+    ['[[0] * 100000] * 100000', { reason: 'output_too_large' }],
+    ['fail(OutOfStock("None left"))', { code: 'OUT_OF_STOCK', message: 'None left' }],
+    ['next(iter([]))', { reason: 'threw' }],
+    ['sys.exit(1)', { reason: 'threw', ran: 'maybe' }],
+  ])('%s gives %j', async (code, expected) => {
+    expect(await evaluator.call(code)).toMatchObject(expected);
+  });
+
+  test("a traceback names the author's file and line", async () => {
+    const diagnosis = diagnosisOf(await evaluator.call('fail(ValueError("bad"))'));
+    expect(diagnosis).toMatch(/^ValueError: bad/);
+    expect(diagnosis).toContain(`"${evaluator.folder}/run.py", line 9`);
+  });
+
+  test('calls run side by side, each with its own lines', async () => {
+    const code = `[print("I am", end=" "), meeting.wait(), print(ctx.request_id, "📦"),
+      logging.error("%s!", ctx.request_id), ctx.log("a", 1), ctx.log.warning("w")]`;
+    const calls = ['a', 'b'].map((request_id) => evaluator.call(code, { request_id }));
+
+    expect((await Promise.all(calls)).map((result) => result.logs)).toEqual(
+      ['a', 'b'].map((id) => [
+        { level: 'info', message: `I am ${id} 📦` },
+        { level: 'error', message: `${id}!` },
+        { level: 'info', message: 'a 1' },
+        { level: 'warn', message: 'w' },
+      ]),
+    );
+  });
+
+  test('a write sees its signal at the deadline, and still reports its result', async () => {
+    const skill = await bench.load({ 'run.py': EVALUATOR }, { effect: 'write' });
+    await skill.call('None');
+    expect(outputOf(await skill.call('ctx.signal.wait()', { timeoutMs: 500 }))).toBe(true);
+  });
+
+  test.each([
+    ['spin()', 500, 'timed_out'],
+    ['os._exit(1)', 30_000, 'crashed'],
+    ['[b"x" * 200_000_000, time.sleep(60)]', 30_000, 'crashed'],
+  ])('%s costs its process, and the next call works', async (code, timeoutMs, reason) => {
+    const pid = outputOf(await evaluator.call('os.getpid()'));
+    expect(await evaluator.call(code, { timeoutMs })).toMatchObject({ reason, ran: 'maybe' });
+    expect(outputOf(await evaluator.call('1'))).toBe(1);
+    await until(() => !isRunning(pid));
+  });
+
+  test.each([
+    ['import absent', /absent[^]*requirements\.txt/],
+    ['def run(): pass', /def execute/],
+    ['\ndef (', /run\.py", line 2/],
+  ])('one that reads %j cannot start, and says why', async (code, diagnosis) => {
+    const result = await (await bench.load({ 'run.py': code })).call();
+    expect(result).toMatchObject({ reason: 'cannot_start', ran: 'no' });
+    expect(diagnosisOf(result)).toMatch(diagnosis);
+  });
+});
+
+describeIfPythonHas('pip', 'requirements.txt', () => {
+  const WHEEL = 'greeting-1.0-py3-none-any.whl';
+
+  async function buildWheel(): Promise<Uint8Array> {
+    const cwd = join(bench.root, 'wheel');
+    await writeFiles(cwd, {
+      'greeting.py': 'TEXT = "hello"',
+      'greeting-1.0.dist-info/METADATA': 'Metadata-Version: 2.1\nName: greeting\nVersion: 1.0\n',
+      'greeting-1.0.dist-info/WHEEL': 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\n',
+      'greeting-1.0.dist-info/RECORD': '',
+    });
+    execFileSync('python3', ['-m', 'zipfile', '-c', WHEEL, ...(await readdir(cwd))], { cwd });
+    return readFile(join(cwd, WHEEL));
+  }
+
+  test('the same list is installed once, for every skill that has it', async () => {
+    const packages = { 'requirements.txt': `--no-index\n./${WHEEL}`, [WHEEL]: await buildWheel() };
+    for (const ending of ['!', '?']) {
+      const code = `import greeting\ndef execute(input): return greeting.TEXT + "${ending}"`;
+      const skill = await bench.load({ 'run.py': code, ...packages });
+      expect(outputOf(await skill.call())).toBe(`hello${ending}`);
+    }
+    expect(bench.logged.filter(({ msg }) => String(msg).startsWith('Installing'))).toHaveLength(1);
+  });
+
+  test('a list that cannot be installed is reported with what pip said', async () => {
+    const skill = await bench.load({ 'run.py': EVALUATOR, 'requirements.txt': '--no-index\nnone' });
+    expect(diagnosisOf(await skill.call())).toMatch(/^requirements\.txt:1: [^]*No matching/);
+  });
+});

@@ -1,0 +1,37 @@
+import { Module } from '@nestjs/common';
+import { Attempts } from './calls/attempts.js';
+import { CallServer } from './calls/call-server.js';
+import { Gates } from './calls/gates.js';
+import { LateReports } from './calls/late-reports.js';
+import { Masks } from './calls/masks.js';
+import { Provisions } from './calls/provisions.js';
+import { DiskCache } from './code/disk-cache.js';
+import { ProcessPool } from './code/process-pool.js';
+import { ProgramBuilder } from './code/program-builder.js';
+import { Python } from './code/python.js';
+import { HttpModule } from './http/index.js';
+import { ExecutorMetrics } from './metrics.js';
+import { Publisher } from './shelf/publisher.js';
+import { ServedCode } from './shelf/served-code.js';
+import { SkillShelf } from './shelf/skill-shelf.js';
+
+@Module({
+  imports: [HttpModule],
+  providers: [
+    Attempts,
+    CallServer,
+    DiskCache,
+    ExecutorMetrics,
+    Gates,
+    LateReports,
+    Masks,
+    ProcessPool,
+    ProgramBuilder,
+    Provisions,
+    Publisher,
+    Python,
+    ServedCode,
+    SkillShelf,
+  ],
+})
+export class ExecutorModule {}

@@ -1,0 +1,12 @@
+import type { ServiceDefinition } from '#runtime';
+import { ExecutorConfig } from './config.js';
+import { ExecutorModule } from './executor.module.js';
+
+export type { ShelfEntry, ShelfReport } from './shelf/report.js';
+export { SkillShelf } from './shelf/skill-shelf.js';
+
+export const executor: ServiceDefinition = {
+  name: 'executor',
+  config: ExecutorConfig,
+  module: ExecutorModule,
+};

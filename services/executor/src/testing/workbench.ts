@@ -1,0 +1,84 @@
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pino } from 'pino';
+import type { Json } from '#json';
+import type { RunnableSkill, RunResult } from '#protocol';
+import { type Environment, Lifecycle, Metrics, sha256 } from '#runtime';
+import { Attempts } from '../calls/attempts.js';
+import { Gates } from '../calls/gates.js';
+import { Masks } from '../calls/masks.js';
+import { Provisions } from '../calls/provisions.js';
+import { CodeRunner } from '../code/code-runner.js';
+import { DiskCache } from '../code/disk-cache.js';
+import { ProcessPool } from '../code/process-pool.js';
+import { ProgramBuilder } from '../code/program-builder.js';
+import { Python } from '../code/python.js';
+import { ExecutorConfig } from '../config.js';
+import { ExecutorMetrics } from '../metrics.js';
+import { type Files, requestFor, writeFiles } from './fixtures.js';
+
+export interface BenchSkill {
+  folder: string;
+  call(input?: Json, options?: Parameters<typeof requestFor>[2]): Promise<RunResult>;
+}
+
+const metrics = new Metrics();
+
+/** The executor without its broker: real folders, real builds and real processes. */
+export class Workbench {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'skillbus-bench ')));
+  readonly logged: Record<string, unknown>[] = [];
+  private readonly cache: DiskCache;
+  private readonly builder: ProgramBuilder;
+  private readonly pool: ProcessPool;
+  private readonly gates: Gates;
+  private readonly attempts: Attempts;
+  private folders = 0;
+
+  constructor(settings: Partial<ExecutorConfig> = {}, env: Environment = {}) {
+    const cacheDir = join(this.root, 'cache');
+    const config = Object.assign(new ExecutorConfig(), { cacheDir }, settings);
+    const write = (line: string) => this.logged.push(JSON.parse(line) as Record<string, unknown>);
+    const logger = pino({}, { write });
+    const masks = new Masks();
+    const executorMetrics = new ExecutorMetrics(metrics, config);
+
+    this.cache = new DiskCache(config);
+    const python = new Python(config, this.cache, new Lifecycle(), logger, env);
+    this.builder = new ProgramBuilder(this.cache, python);
+    this.pool = new ProcessPool(config, masks, executorMetrics, logger);
+    this.gates = new Gates(executorMetrics);
+    this.attempts = new Attempts(this.gates, new Provisions(env), masks, config, logger);
+  }
+
+  /** The first file is the entry. */
+  async load(
+    contents: Files,
+    skill: Partial<RunnableSkill> = {},
+    place = `skills/${this.folders++}`,
+  ): Promise<BenchSkill> {
+    const folder = join(this.root, place);
+    await writeFiles(folder, contents);
+    await this.cache.open();
+
+    const files = Object.entries(contents).map(([path, text]) => ({ path, sha256: sha256(text) }));
+    const entry = files[0]!.path;
+    const kind = entry.endsWith('.py') ? 'python' : 'javascript';
+    const digest = sha256(JSON.stringify([place, files]));
+    const build = await this.builder.build({ path: folder, kind, entry, digest, files });
+    const runner = new CodeRunner(this.pool, build);
+    return {
+      folder,
+      call: (input = {}, options = {}) =>
+        this.attempts.make(requestFor({ digest, ...skill }, input, options), 100, runner),
+    };
+  }
+
+  async close(): Promise<void> {
+    this.gates.onModuleDestroy();
+    await this.pool.onModuleDestroy();
+    await rm(this.root, { recursive: true, force: true });
+  }
+}
