@@ -5,7 +5,7 @@ import { afterEach, describe, expect, test } from '@jest/globals';
 import type { RunnableSkill } from '#protocol';
 import { pause } from '#runtime';
 import type { ExecutorConfig } from '../config.js';
-import { diagnosisOf, isRunning, outputOf, until } from '../testing/fixtures.js';
+import { diagnosisOf, isRunning, outputOf, eventually } from '../testing/fixtures.js';
 import { type BenchSkill, Workbench } from '../testing/workbench.js';
 
 const EVALUATOR = {
@@ -23,8 +23,8 @@ async function start(skill: Partial<RunnableSkill> = {}, settings: Partial<Execu
   return { evaluator, pid: await pidOf(evaluator) };
 }
 
-async function pidOf(skill: BenchSkill): Promise<unknown> {
-  return outputOf(await skill.call('return process.pid'));
+async function pidOf(skill: BenchSkill): Promise<number> {
+  return Number(outputOf(await skill.call('return process.pid')));
 }
 
 /** A file by which a test and its handler tell each other something. */
@@ -32,7 +32,7 @@ function flag(name: string) {
   const path = join(bench.root, name);
   return {
     raise: () => writeFile(path, ''),
-    raised: () => until(() => existsSync(path)),
+    raised: () => eventually(() => existsSync(path)),
     raiseInHandler: `fs.writeFileSync(${JSON.stringify(path)}, '')`,
     isRaisedInHandler: `fs.existsSync(${JSON.stringify(path)})`,
   };
@@ -93,7 +93,7 @@ describe('at the deadline', () => {
     await evaluator.call('return new Promise(() => {})', SHORT);
 
     expect(await evaluator.call('return 1')).toMatchObject({ reason: 'overloaded', ran: 'no' });
-    await until(async () => (await evaluator.call('return 1')).status === 'ok');
+    await eventually(async () => (await evaluator.call('return 1')).status === 'ok');
     expect(isRunning(pid)).toBe(false);
   });
 
@@ -113,7 +113,7 @@ describe('at the deadline', () => {
     expect(await pidOf(evaluator)).not.toBe(pid);
     await go.raise();
     expect(outputOf(await write)).toBe('written');
-    await until(() => !isRunning(pid));
+    await eventually(() => !isRunning(pid));
   });
 
   test('a handler that is slow to load goes on loading, and the call has not run', async () => {
@@ -134,7 +134,7 @@ describe('at the deadline', () => {
 describe('resident processes', () => {
   test('an idle one is stopped, and started again on use', async () => {
     const { evaluator, pid } = await start({}, { handlerIdleMs: 20 });
-    await until(() => !isRunning(pid));
+    await eventually(() => !isRunning(pid));
     expect(await pidOf(evaluator)).not.toBe(pid);
   });
 
@@ -144,7 +144,7 @@ describe('resident processes', () => {
     await pidOf(first);
     await pidOf(await bench.load(EVALUATOR));
 
-    await until(() => !isRunning(secondPid));
+    await eventually(() => !isRunning(secondPid));
     expect(await pidOf(first)).toBe(pid);
   });
 });

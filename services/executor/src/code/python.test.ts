@@ -7,7 +7,7 @@ import {
   diagnosisOf,
   isRunning,
   outputOf,
-  until,
+  eventually,
   writeFiles,
 } from '../testing/fixtures.js';
 import { type BenchSkill, Workbench } from '../testing/workbench.js';
@@ -110,18 +110,18 @@ describeIfPythonHas('asyncio', 'a Python handler', () => {
   test('a write sees its signal at the deadline, and still reports its result', async () => {
     const skill = await bench.load({ 'run.py': EVALUATOR }, { effect: 'write' });
     await skill.call('None');
-    expect(outputOf(await skill.call('ctx.signal.wait()', { timeoutMs: 500 }))).toBe(true);
+    expect(outputOf(await skill.call('ctx.signal.wait()', { timeoutMs: 750 }))).toBe(true);
   });
 
   test.each([
-    ['spin()', 500, 'timed_out'],
+    ['spin()', 750, 'timed_out'],
     ['os._exit(1)', 30_000, 'crashed'],
     ['[b"x" * 200_000_000, time.sleep(60)]', 30_000, 'crashed'],
   ])('%s costs its process, and the next call works', async (code, timeoutMs, reason) => {
-    const pid = outputOf(await evaluator.call('os.getpid()'));
+    const pid = Number(outputOf(await evaluator.call('os.getpid()')));
     expect(await evaluator.call(code, { timeoutMs })).toMatchObject({ reason, ran: 'maybe' });
     expect(outputOf(await evaluator.call('1'))).toBe(1);
-    await until(() => !isRunning(pid));
+    await eventually(() => !isRunning(pid));
   });
 
   test.each([

@@ -1,20 +1,17 @@
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 import { describe } from '@jest/globals';
 import type { Json } from '#json';
 import type { RunnableSkill, RunRequest, RunResult } from '#protocol';
-import { pause } from '#runtime';
 
-export type Files = Record<string, string | Uint8Array>;
-
-export async function writeFiles(folder: string, files: Files): Promise<void> {
-  for (const [path, content] of Object.entries(files)) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), content);
-  }
-}
+export {
+  eventually,
+  type Files,
+  isRunning,
+  removeFolder,
+  temporaryFolder,
+  writeFiles,
+} from '../../../../test/support/index.js';
 
 export function requestFor(
   skill: Partial<RunnableSkill>,
@@ -44,29 +41,13 @@ export function requestFor(
   };
 }
 
-export function outputOf(result: RunResult): unknown {
+export function outputOf(result: RunResult): Json {
   if (result.status !== 'ok') throw new Error(`The call failed: ${JSON.stringify(result)}`);
-  return JSON.parse(result.output_json);
+  return JSON.parse(result.output_json) as Json;
 }
 
 export function diagnosisOf(result: RunResult): string | undefined {
   return result.status === 'failed' ? result.diagnosis : undefined;
-}
-
-export async function until(condition: () => boolean | Promise<boolean>): Promise<void> {
-  const deadline = Date.now() + 30_000;
-  while (!(await condition())) {
-    if (Date.now() > deadline) throw new Error(`Never came true: ${String(condition)}`);
-    await pause(10);
-  }
-}
-
-export function isRunning(pid: unknown): boolean {
-  try {
-    return process.kill(Number(pid), 0);
-  } catch {
-    return false;
-  }
 }
 
 export function describeIfPythonHas(module: string, title: string, tests: () => void): void {

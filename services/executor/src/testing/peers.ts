@@ -1,0 +1,44 @@
+import { connect, type NatsConnection } from '@nats-io/transport-node';
+import {
+  ACKNOWLEDGED,
+  codeSubject,
+  type ErrorBody,
+  type InternalOperations,
+  type InternalSubject,
+  type RunRequest,
+  type RunResult,
+} from '#protocol';
+
+type Answer<Subject extends InternalSubject> =
+  { output: InternalOperations[Subject]['output'] } | { error: ErrorBody };
+
+/** Plays the router's and the registry's parts on a real broker, to decide what they answer. */
+export class Peers {
+  private constructor(readonly connection: NatsConnection) {}
+
+  static async connect(servers: string): Promise<Peers> {
+    return new Peers(await connect({ servers }));
+  }
+
+  async answer<Subject extends InternalSubject>(
+    subject: Subject,
+    decide: (request: InternalOperations[Subject]['request']) => Answer<Subject>,
+  ): Promise<void> {
+    this.connection.subscribe(subject, {
+      callback(_, message) {
+        const answer = decide(message.json());
+        message.respond(JSON.stringify({ ok: 'output' in answer, ...answer }));
+      },
+    });
+    await this.connection.flush();
+  }
+
+  /** Rejects when no executor holds the code. */
+  async run(request: RunRequest, acknowledgement = ACKNOWLEDGED): Promise<RunResult> {
+    const subject = codeSubject('stable', request.skill.name, request.skill.digest);
+    const options = { timeout: 30_000 };
+    const reply = await this.connection.request(subject, JSON.stringify(request), options);
+    reply.respond(acknowledgement);
+    return reply.json();
+  }
+}
