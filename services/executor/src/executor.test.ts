@@ -89,7 +89,7 @@ describe('at start', () => {
   });
 
   test('it serves while the registry is away, and publishes when it comes', async () => {
-    const started = await start(skill('hello', 'return "hi"'));
+    const started = await start(skill('hello', '// Saved on Windows.\r\nreturn "hi"'));
     await eventually(() => started.get(Lifecycle).reasonsNotReady().length === 0);
     const hello = await onDisk('hello');
     expect(outputOf(await peers.run(requestFor(hello, {})))).toBe('hi');

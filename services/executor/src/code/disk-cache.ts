@@ -5,8 +5,8 @@ import { Injectable } from '@nestjs/common';
 import { ConfigError } from '#runtime';
 import { ExecutorConfig } from '../config.js';
 
-/** The version of the layout. It also keeps pruning away from anything that is not ours. */
-const LAYOUT = 'handlers-v1';
+/** A folder of our own to prune. The dot keeps its copies from being found as skills. */
+const LAYOUT = '.handlers-v1';
 const UNUSED_LIFETIME_MS = 7 * 24 * 60 * 60 * 1000;
 
 /** Folders that are named after their content, so that several executors can share them. */

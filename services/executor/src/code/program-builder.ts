@@ -80,11 +80,17 @@ export class ProgramBuilder {
 
 type Parts = Pick<Program, 'interpreter' | 'host' | 'entry' | 'packages'>;
 
+/** Text is hashed with Unix line ends. */
+function isAsHashed(content: Buffer, file: SourceFile): boolean {
+  if (sha256(content) === file.sha256) return true;
+  return sha256(content.toString().replaceAll('\r\n', '\n')) === file.sha256;
+}
+
 async function copyFiles({ path: folder, files }: CodeFolder, target: string): Promise<void> {
   for (const file of files) {
     const [from, to] = [join(folder, file.path), join(target, file.path)];
     const content = await readFile(from);
-    if (sha256(content) !== file.sha256) {
+    if (!isAsHashed(content, file)) {
       throw new BuildError('This file changed while it was read. Load the skill again.', file.path);
     }
     await mkdir(dirname(to), { recursive: true });
