@@ -1,0 +1,69 @@
+import type { KV } from '@nats-io/kv';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import {
+  CATALOG_BUCKET,
+  type Entries,
+  ENTRY_FORMAT,
+  entryKey,
+  type EntryKind,
+  FILES_BUCKET,
+} from '#catalog';
+import { SkillbusError } from '#protocol';
+import { isWriteConflict, Storage } from '#runtime';
+
+const MAX_LOST_RACES = 50;
+
+export interface Change<Entry> {
+  before: Entry | undefined;
+  after: Entry;
+  changed: boolean;
+}
+
+/** The only writer of the catalog. Every write is a compare-and-set, so replicas need no lock. */
+@Injectable()
+export class CatalogStore implements OnModuleInit {
+  private entries!: KV;
+  private files!: KV;
+
+  constructor(private readonly storage: Storage) {}
+
+  async onModuleInit(): Promise<void> {
+    this.entries = await this.storage.bucket(CATALOG_BUCKET);
+    this.files = await this.storage.bucket(FILES_BUCKET);
+  }
+
+  /**
+   * Stores what `decide` makes of the current entry. It runs again if another writer came first,
+   * may throw to refuse, and returns its argument to leave things as they are.
+   */
+  async change<Kind extends EntryKind>(
+    kind: Kind,
+    id: string,
+    decide: (current: Entries[Kind] | undefined) => Entries[Kind],
+  ): Promise<Change<Entries[Kind]>> {
+    const key = entryKey(kind, id);
+    for (let lost = 0; lost < MAX_LOST_RACES; lost++) {
+      const stored = await this.entries.get(key);
+      const text = stored?.operation === 'PUT' ? stored.string() : undefined;
+      const before = text === undefined ? undefined : (ENTRY_FORMAT.decode(text) as Entries[Kind]);
+      const after = decide(before);
+      if (after === before) return { before, after, changed: false };
+      try {
+        await this.entries.put(key, ENTRY_FORMAT.encode(after), {
+          previousSeq: stored?.revision ?? 0,
+        });
+        return { before, after, changed: true };
+      } catch (error) {
+        if (!isWriteConflict(error)) throw error;
+      }
+    }
+    throw SkillbusError.of('CONFLICT', `Others keep changing ${id}. Try again.`, {
+      retryable: true,
+    });
+  }
+
+  /** A file is stored under its hash, so storing it again changes nothing. */
+  async putFile(sha256: string, content: Uint8Array): Promise<void> {
+    await this.files.put(sha256, content);
+  }
+}

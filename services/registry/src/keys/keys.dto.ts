@@ -1,0 +1,36 @@
+import { ArrayMaxSize, ArrayNotEmpty, IsArray, IsBoolean, IsIn, Matches } from 'class-validator';
+import { type CreateKeyRequest, type Role, ROLES } from '#protocol';
+import { IsText } from '#runtime';
+
+export class CreateKeyDto implements CreateKeyRequest {
+  @Matches(/^[\p{L}\p{N}][\p{L}\p{N} _.@-]{0,63}$/u, {
+    message: 'name must be 1 to 64 letters, digits, spaces and _ . @ -',
+  })
+  name!: string;
+
+  @IsIn(ROLES, { each: true })
+  @ArrayNotEmpty()
+  @IsArray()
+  roles: Role[] = ['agent'];
+
+  @Matches(/^(\*|[^\s,*\p{C}]{1,128}(:\*)?)$/u, {
+    each: true,
+    message: 'each permission must be a name such as order:read, a family such as order:*, or *',
+  })
+  @ArrayMaxSize(1000)
+  @IsArray()
+  permissions: string[] = [];
+
+  @Matches(/^(\*|[\w-]{1,64})$/, { each: true, message: 'each domain must be a name, or *' })
+  @ArrayMaxSize(1000)
+  @IsArray()
+  domains: string[] = [];
+
+  @IsBoolean()
+  unattended = false;
+}
+
+export class RevokeKeyDto {
+  @IsText()
+  key!: string;
+}

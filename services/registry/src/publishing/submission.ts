@@ -1,0 +1,52 @@
+import type { SkillVersion } from '#catalog';
+import { agentView, parseSkill, type Problem, type SkillSource, type SourceFile } from '#contract';
+import { canonicalJson } from '#json';
+import { type Caller, SkillbusError } from '#protocol';
+import { sha256 } from '#runtime';
+import { digestOf } from '#skill-folder';
+
+/** A publication that is sound in itself. Whether it fits the catalog is still to be seen. */
+export interface Submission {
+  version: SkillVersion;
+  /** The files to publish with it, by hash. */
+  contents: Map<string, Uint8Array>;
+  warnings: Problem[];
+}
+
+const FINGERPRINT_LENGTH = 16;
+
+/** Parses the folder again, as the publisher's own reading of it proves nothing. */
+export function readSubmission(source: SkillSource, publisher: Caller): Submission {
+  const contents = new Map(source.files.flatMap(verifiedContent));
+  const { contract, problems } = parseSkill(source);
+  if (!contract) throw refusalFor(problems.filter((problem) => problem.severity === 'error'));
+
+  const isInstructions = contract.implementation.kind === 'instructions';
+  const files = source.files.filter((file) => isInstructions && contents.has(file.sha256));
+  return {
+    version: {
+      contract,
+      digest: digestOf(source),
+      fingerprint: sha256(canonicalJson(agentView(contract))).slice(0, FINGERPRINT_LENGTH),
+      files: files.map(({ path, sha256 }) => ({ path, sha256 })),
+      published_at: new Date().toISOString(),
+      published_by: publisher,
+    },
+    contents: isInstructions ? contents : new Map<string, Uint8Array>(),
+    warnings: problems,
+  };
+}
+
+/** The digest is made from the hashes, so a false hash would let a version change unnoticed. */
+function verifiedContent(file: SourceFile): [string, Uint8Array][] {
+  if (file.base64 === undefined) return [];
+  const content = Buffer.from(file.base64, 'base64');
+  if (sha256(content) === file.sha256) return [[file.sha256, content]];
+  throw SkillbusError.of('BAD_REQUEST', `The sha256 of ${file.path} is not that of its content.`);
+}
+
+function refusalFor(errors: Problem[]): SkillbusError {
+  const details = errors.map(({ file, line, message }) => ({ path: `${file}:${line}`, message }));
+  const listed = details.map(({ path, message }) => `${path}: ${message}`).join(' ');
+  return SkillbusError.of('BAD_REQUEST', `The skill is not valid. ${listed}`, { details });
+}
