@@ -1,0 +1,45 @@
+import { Module } from '@nestjs/common';
+import { Authenticator } from '#access';
+import { Catalog } from '#catalog';
+import { AuditLog } from '#events';
+import type { ServiceDefinition } from '#runtime';
+import { InvokeController } from './invoke.controller.js';
+import { CallMetrics } from './path/call-metrics.js';
+import { CallPath, PATH_PROVIDERS } from './path/call-path.js';
+import { Peers } from './peers/peers.js';
+import { Circuits } from './resilience/circuits.js';
+import { LastGoodResults } from './resilience/last-good-results.js';
+import { RateLimiter } from './resilience/rate-limiter.js';
+import { RouterConfig } from './router.config.js';
+import { DiscoveryController } from './skills/discovery.controller.js';
+import { DiscoveryService } from './skills/discovery.service.js';
+import { SkillDirectory } from './skills/skill-directory.js';
+import { ClaimStore } from './writes/claim-store.js';
+import { LateResults } from './writes/late-results.js';
+
+@Module({
+  controllers: [InvokeController, DiscoveryController],
+  providers: [
+    Catalog,
+    Authenticator,
+    AuditLog,
+    SkillDirectory,
+    DiscoveryService,
+    CallPath,
+    ...PATH_PROVIDERS,
+    CallMetrics,
+    Peers,
+    Circuits,
+    RateLimiter,
+    LastGoodResults,
+    ClaimStore,
+    LateResults,
+  ],
+})
+class RouterModule {}
+
+export const router: ServiceDefinition = {
+  name: 'router',
+  config: RouterConfig,
+  module: RouterModule,
+};

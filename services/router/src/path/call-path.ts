@@ -1,0 +1,87 @@
+import { Injectable, type OnModuleInit, type Type } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
+import type { Call, ParsedCall } from './call.js';
+import { Dispatcher } from './dispatcher.js';
+import { type Handler, Stack } from './stage.js';
+import { Admit } from './stages/admit.js';
+import { Authenticate } from './stages/authenticate.js';
+import { Authorize } from './stages/authorize.js';
+import { Breaker } from './stages/breaker.js';
+import { Cache } from './stages/cache.js';
+import { Fallback } from './stages/fallback.js';
+import { Idempotency } from './stages/idempotency.js';
+import { Parse } from './stages/parse.js';
+import { RateLimit } from './stages/rate-limit.js';
+import { RecordIntent } from './stages/record-intent.js';
+import { RecordReply } from './stages/record-reply.js';
+import { RequireApproval } from './stages/require-approval.js';
+import { Resolve } from './stages/resolve.js';
+import { Retry } from './stages/retry.js';
+import { ValidateInput } from './stages/validate-input.js';
+import { ValidateOutput } from './stages/validate-output.js';
+import { Steps } from './steps.js';
+
+export const PATH_PROVIDERS = [
+  RecordReply,
+  Authenticate,
+  Admit,
+  Parse,
+  Resolve,
+  Authorize,
+  ValidateInput,
+  RateLimit,
+  Idempotency,
+  RequireApproval,
+  RecordIntent,
+  Cache,
+  Fallback,
+  Retry,
+  Breaker,
+  ValidateOutput,
+  Dispatcher,
+  Steps,
+];
+
+/** Everything that happens to a call, outermost first. */
+@Injectable()
+export class CallPath implements OnModuleInit {
+  run!: Handler<Call>;
+
+  constructor(private readonly modules: ModuleRef) {}
+
+  onModuleInit(): void {
+    const the = <Provider>(type: Type<Provider>): Provider => this.modules.get(type);
+    const dispatcher = the(Dispatcher);
+
+    const serve = Stack.of<ParsedCall>()
+      .through(the(Resolve))
+      .through(the(Authorize))
+      // Before anything that is counted or stored, so that a mistake costs the caller nothing.
+      .through(the(ValidateInput))
+      .through(the(RateLimit))
+      // Around all attempts and fallbacks: one key, one claim, one outcome.
+      .through(the(Idempotency))
+      .through(the(RequireApproval))
+      .through(the(RecordIntent))
+      // Outside the fallbacks, so that a fresh result is served even while the breaker is open.
+      .through(the(Cache))
+      .through(the(Fallback))
+      // The only place in the mesh that repeats an attempt.
+      .through(the(Retry))
+      .through(the(Breaker))
+      // Inside the breaker, as output that breaks the contract is the skill's fault.
+      .through(the(ValidateOutput))
+      .to((call) => dispatcher.dispatch(call));
+
+    // A fallback skill enters here, with the caller's own permissions and remaining time.
+    the(Steps).enterAt(serve);
+
+    this.run = Stack.of<Call>()
+      // Outermost, so that refused calls are recorded too, and nothing is answered unrecorded.
+      .through(the(RecordReply))
+      .through(the(Authenticate))
+      .through(the(Admit))
+      .through(the(Parse))
+      .to(serve);
+  }
+}

@@ -1,0 +1,67 @@
+import type { NewRecord } from '#events';
+import { canonicalJson } from '#json';
+import { type CallRecord, MAX_HEADER_LENGTH } from '#protocol';
+import { sha256 } from '#runtime';
+import { type FinishedCall, isWrite } from './call.js';
+import { codeOf, type Outcome } from './outcome.js';
+
+/** A flood of large calls that are shed must not become a flood for the audit stream. */
+const MAX_SHED_INPUT_BYTES = 4096;
+const SHED = new Set(['OVERLOADED', 'RATE_LIMITED']);
+const TRACEPARENT = /^[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}$/;
+
+type InputFields = Pick<CallRecord, 'input' | 'input_hash' | 'input_redacted'>;
+
+export function callRecord(
+  kind: CallRecord['kind'],
+  call: FinishedCall,
+  outcome?: Outcome,
+): Extract<NewRecord, { attempts: unknown }> {
+  return {
+    kind,
+    request_id: call.requestId,
+    caller: call.key?.caller,
+    user: call.user,
+    skill: call.skill?.contract.name ?? call.name.slice(0, MAX_HEADER_LENGTH),
+    version: outcome?.repeats?.version ?? call.skill?.contract.version,
+    effect: call.skill?.contract.effect,
+    idempotency_key: isWrite(call) ? call.headers.idempotencyKey : undefined,
+    trace_id: traceIdOf(call.headers.traceparent),
+    input_bytes: call.body.length,
+    ...inputFields(call, outcome),
+    ...(outcome && outcomeFields(call, outcome)),
+    attempts: call.attempts,
+    duration_ms: Date.now() - call.receivedAt,
+  };
+}
+
+/** Undefined for a malformed header, which W3C trace context says to ignore. */
+export function traceIdOf(traceparent = ''): string | undefined {
+  return TRACEPARENT.exec(traceparent)?.[1];
+}
+
+export function outcomeFields(
+  { skill }: Pick<FinishedCall, 'skill'>,
+  outcome: Outcome,
+): Partial<CallRecord> {
+  const shared = {
+    outcome: codeOf(outcome),
+    fallback: outcome.fallback,
+    repeat_of: outcome.repeats?.request_id,
+  };
+  if (!outcome.ok) return { ...shared, error: outcome.error };
+  return { ...shared, source: outcome.source, output: skill?.redactOutput(outcome.output).value };
+}
+
+function inputFields({ skill, sent, body }: FinishedCall, outcome?: Outcome): InputFields {
+  // Without a contract nobody knows which fields are sensitive, so none is kept.
+  if (!skill || sent === undefined) return {};
+  const { value } = skill.redactInput(sent);
+  const wasShed = outcome !== undefined && SHED.has(codeOf(outcome));
+  return {
+    input: wasShed && body.length > MAX_SHED_INPUT_BYTES ? undefined : value,
+    input_hash: sha256(canonicalJson(value)),
+    input_redacted:
+      value !== sent && canonicalJson(value) !== canonicalJson(sent) ? true : undefined,
+  };
+}

@@ -1,0 +1,132 @@
+import type { Msg } from '@nats-io/transport-node';
+import { Injectable } from '@nestjs/common';
+import {
+  ACKNOWLEDGED,
+  codeSubject,
+  httpSubject,
+  type Instructions,
+  meshError,
+  type RunRequest,
+  type RunResult,
+} from '#protocol';
+import { Broker } from '#runtime';
+import { RouterConfig } from '../router.config.js';
+import type { Skill } from '../skills/skill.js';
+import { ticketFor } from '../writes/ticket.js';
+import { traceIdOf } from './call-record.js';
+import { isWrite, timeLeft, type ValidCall } from './call.js';
+import type { Failed, Outcome } from './outcome.js';
+import { failure, interpret } from './run-result.js';
+
+/** The executor's own report of a timeout says more than silence, so it gets time to arrive. */
+const REPORT_ALLOWANCE_MS = 30;
+/** A call that spent more of its time than this in a queue did not get a fair attempt. */
+const FAIR_QUEUE_SHARE = 0.2;
+
+/** Makes one attempt: sends the call to an executor and waits for what becomes of it. */
+@Injectable()
+export class Dispatcher {
+  constructor(
+    private readonly broker: Broker,
+    private readonly config: RouterConfig,
+  ) {}
+
+  async dispatch(call: ValidCall): Promise<Outcome> {
+    const { skill } = call;
+    const { timeout_ms, implementation } = skill.contract;
+    if (implementation.kind === 'instructions') return instructionsOf(skill);
+
+    const left = timeLeft(call);
+    const allowance = Math.min(REPORT_ALLOWANCE_MS, left / 10);
+    const time = Math.min(timeout_ms, left - allowance);
+    if (time < 1) return outOfTime(skill);
+
+    const request = JSON.stringify(runRequest(call, Math.round(Date.now() + time)));
+    const options = { timeoutMs: time + allowance };
+    const delivery = await this.broker.requester.send(subjectFor(skill), request, options);
+    const wasCutShort = call.hurried && time < timeout_ms;
+
+    switch (delivery.status) {
+      case 'unheard':
+        return noExecutor(skill);
+      case 'lost':
+        return executorLost(skill);
+      case 'timed_out':
+        return excuseTimeout(timedOut(skill, time), wasCutShort);
+      case 'answered': {
+        const result = delivery.message.json<RunResult>();
+        const outcome = interpret(result, skill, this.config.maxPayloadBytes);
+        if (isWrite(call)) this.acknowledge(call, delivery.message, outcome);
+        const ranOut = result.status === 'failed' && result.reason.endsWith('timed_out');
+        const wasQueued = result.queued_ms > timeout_ms * FAIR_QUEUE_SHARE;
+        return excuseTimeout(outcome, ranOut && (wasCutShort || wasQueued));
+      }
+    }
+  }
+
+  /** Until it hears this, an executor holds on to a write's result, in case this router dies. */
+  private acknowledge(call: ValidCall, result: Msg, outcome: Outcome): void {
+    const send = (): void => {
+      if (this.broker.requester.connected) result.respond(ACKNOWLEDGED);
+    };
+    if (!outcome.ok && outcome.ran === 'no') send();
+    else call.onStored.push(send);
+  }
+}
+
+function subjectFor({ contract, digest }: Skill): string {
+  return contract.implementation.kind === 'http'
+    ? httpSubject(contract.domain)
+    : codeSubject('stable', contract.name, digest);
+}
+
+function runRequest(call: ValidCall, deadline: number): RunRequest {
+  const { skill, input, headers, requestId } = call;
+  return {
+    request_id: requestId,
+    idempotency_key: headers.idempotencyKey ?? requestId,
+    caller: call.key.caller,
+    user: call.user,
+    traceparent: traceIdOf(headers.traceparent) && headers.traceparent,
+    deadline,
+    skill: skill.runnable,
+    input,
+    sensitive_values: skill.redactInput(input).hidden,
+    ticket: isWrite(call) ? ticketFor(call) : undefined,
+  };
+}
+
+function instructionsOf({ contract, files }: Skill): Outcome {
+  const output = { instructions: contract.instructions, files: files.map((file) => file.path) };
+  return { ok: true, output: output satisfies Instructions, source: 'live' };
+}
+
+function excuseTimeout(outcome: Outcome, isExcused: boolean): Outcome {
+  return isExcused && !outcome.ok ? { ...outcome, verdict: 'excused' } : outcome;
+}
+
+function outOfTime(skill: Skill): Failed {
+  const message = 'The deadline passed before the skill could be started.';
+  return failure({ reason: 'expired', ran: 'no', message }, skill);
+}
+
+function timedOut(skill: Skill, time: number): Failed {
+  const message = `The skill did not answer within ${Math.round(time)} ms.`;
+  return failure({ reason: 'timed_out', ran: 'maybe', message }, skill);
+}
+
+function executorLost(skill: Skill): Failed {
+  const message = 'The executor that took this call has stopped answering.';
+  return {
+    ...failure({ reason: 'upstream_lost', ran: 'maybe', message }, skill),
+    verdict: 'unreachable',
+  };
+}
+
+function noExecutor({ contract }: Skill): Failed {
+  const message =
+    `No executor of the domain ${contract.domain} is serving ${contract.name} ` +
+    `${contract.version}, so it did not run. Try again later.`;
+  const error = meshError('UNAVAILABLE', message);
+  return { ok: false, error, ran: 'no', remedy: 'fallback', verdict: 'unreachable' };
+}

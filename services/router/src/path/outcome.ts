@@ -1,0 +1,80 @@
+import type { MeshErrorCode } from '#contract';
+import type { Json } from '#json';
+import {
+  type Degradation,
+  type ErrorBody,
+  type ErrorExtras,
+  type LogLine,
+  meshError,
+  type Source,
+  type Verdict,
+} from '#protocol';
+
+export type Outcome = Answer | Failed;
+
+/** The call that first had an outcome, and the version that served it. */
+export interface Origin {
+  request_id: string;
+  version: string;
+  fingerprint: string;
+}
+
+interface Provenance {
+  /** Makes the reply degraded. */
+  fallback?: Degradation;
+  /** Set when an idempotency key gave its first outcome again. */
+  repeats?: Origin;
+  /** Whether an idempotency key now holds this outcome for good. */
+  settled?: true;
+  /** For operators. */
+  logs?: LogLine[];
+}
+
+export interface Answer extends Provenance {
+  ok: true;
+  output: Json;
+  source: Source;
+  /** When the output was produced, if that was not for this call. */
+  producedAt?: number;
+}
+
+export interface Failed extends Provenance {
+  ok: false;
+  error: ErrorBody;
+  /** `no` only when it is certain that nothing took effect. */
+  ran: 'no' | 'maybe' | 'yes';
+  /**
+   * - `retry`: another attempt may succeed, and failing that a fallback may stand in.
+   * - `fallback`: another attempt would only add load or fail alike.
+   * - `none`: this is the answer.
+   */
+  remedy: 'retry' | 'fallback' | 'none';
+  /** Present when the call got as far as the skill. */
+  verdict?: Verdict;
+  /** For operators. */
+  diagnosis?: string;
+  /** For a write that may have run: the attempt in doubt, if there is only one. */
+  soleAttempt?: string;
+  recorded?: false;
+}
+
+/** The mesh turns the call away before anything has run. */
+export function refusal(code: MeshErrorCode, message: string, extras?: ErrorExtras): Failed {
+  return { ok: false, error: meshError(code, message, extras), ran: 'no', remedy: 'none' };
+}
+
+export function codeOf(outcome: Outcome): string {
+  return outcome.ok ? 'ok' : outcome.error.code;
+}
+
+export function verdictOf(outcome: Outcome): Verdict | undefined {
+  return outcome.ok ? 'answered' : outcome.verdict;
+}
+
+export function unknownOutcome(cause: string): ErrorBody {
+  return meshError(
+    'OUTCOME_UNKNOWN',
+    `${cause} The write may or may not have taken effect: do not report it as done, and do not ` +
+      'repeat it as a new call. Ask again with the same Idempotency-Key, or check its receipt.',
+  );
+}

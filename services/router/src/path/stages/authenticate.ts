@@ -1,0 +1,17 @@
+import { Injectable } from '@nestjs/common';
+import { Authenticator, requireRoleFor } from '#access';
+import { type AuthenticatedCall, type Call, learn } from '../call.js';
+import type { Outcome } from '../outcome.js';
+import type { Handler, Stage } from '../stage.js';
+
+@Injectable()
+export class Authenticate implements Stage<Call, AuthenticatedCall> {
+  constructor(private readonly authenticator: Authenticator) {}
+
+  async handle(call: Call, next: Handler<AuthenticatedCall>): Promise<Outcome> {
+    const key = await this.authenticator.identify(call.headers.authorization);
+    const authenticated = learn(call, { key });
+    requireRoleFor('invoke', key);
+    return next(authenticated);
+  }
+}

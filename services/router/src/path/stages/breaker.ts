@@ -1,0 +1,32 @@
+import { Injectable } from '@nestjs/common';
+import { Circuits } from '../../resilience/circuits.js';
+import type { ValidCall } from '../call.js';
+import { type Outcome, refusal, verdictOf } from '../outcome.js';
+import type { Handler, Stage } from '../stage.js';
+
+/** Stops sending calls to a version that keeps failing, so that callers learn of it at once. */
+@Injectable()
+export class Breaker implements Stage<ValidCall> {
+  constructor(private readonly circuits: Circuits) {}
+
+  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    const { name, version } = call.skill.contract;
+    const isRetry = call.attempts.at(-1)?.version === version;
+    const passage = this.circuits.of(name, version).enter(isRetry);
+    if (!passage.allowed) {
+      const { retry_after_ms } = passage;
+      const message =
+        `${name} keeps failing, so this call was not sent to it. ` +
+        `Try again in ${Math.ceil(retry_after_ms / 1000)} s.`;
+      return { ...refusal('CIRCUIT_OPEN', message, { retry_after_ms }), remedy: 'fallback' };
+    }
+
+    let outcome: Outcome | undefined;
+    try {
+      outcome = await next(call);
+      return outcome;
+    } finally {
+      await passage.report(outcome && verdictOf(outcome));
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { Injectable } from '@nestjs/common';
+import type { Fallback as Declared } from '#contract';
+import type { Degradation } from '#protocol';
+import { LastGoodResults } from '../../resilience/last-good-results.js';
+import { isWrite, timeLeft, type ValidCall } from '../call.js';
+import type { Failed, Outcome } from '../outcome.js';
+import type { Handler, Stage } from '../stage.js';
+import { lineageOf, Steps } from '../steps.js';
+import { conforming } from './validate-output.js';
+
+/** Of a read's deadline, the part that its own attempts leave for a fallback skill. */
+const SHARE_FOR_FALLBACK_SKILL = 1 / 3;
+
+/** When the skill fails, tries what its contract names in its place, and marks the answer degraded. */
+@Injectable()
+export class Fallback implements Stage<ValidCall> {
+  constructor(
+    private readonly lastGood: LastGoodResults,
+    private readonly steps: Steps,
+  ) {}
+
+  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    const declared = call.skill.contract.fallback;
+    if (declared.length === 0) return next(call);
+
+    const outcome = await next(leavingTimeForFallback(call));
+    if (outcome.ok) this.lastGood.keep(call, outcome.output);
+    if (outcome.ok || !mayFallBack(call, outcome)) return outcome;
+
+    for (const fallback of declared) {
+      const substitute = await this.attempt(fallback, call, outcome);
+      if (!substitute) continue;
+      const checked = conforming(substitute, call.skill);
+      // Once a stand-in for a write may have run, nothing else can be tried.
+      if (checked.ok || (isWrite(call) && checked.ran !== 'no')) return checked;
+    }
+    return outcome;
+  }
+
+  private async attempt(
+    declared: Declared,
+    call: ValidCall,
+    { error }: Failed,
+  ): Promise<Outcome | undefined> {
+    const fallback: Degradation = {
+      kind: declared.kind,
+      reason: error.code,
+      message: error.message,
+    };
+    if (declared.kind === 'skill') {
+      fallback.skill = declared.skill;
+      // Publication refuses cycles, but two that race can each miss the other's half.
+      if (lineageOf(call).some(({ name }) => name === declared.skill)) return undefined;
+      const step = await this.steps.callFallback(call, declared.skill, fallback);
+      return step.ok ? { ...step, source: 'fallback', fallback } : { ...step, fallback };
+    }
+    if (isWrite(call)) return undefined;
+
+    const result =
+      declared.kind === 'value'
+        ? { output: declared.value }
+        : await this.lastGood.find(call, declared.max_age_ms);
+    return result && { ok: true, source: 'fallback', fallback, ...result };
+  }
+}
+
+function mayFallBack(call: ValidCall, failed: Failed): boolean {
+  return failed.remedy !== 'none' && (!isWrite(call) || failed.ran === 'no');
+}
+
+/** A write that is cut short ends unknown and cannot fall back, so only reads give up any time. */
+function leavingTimeForFallback(call: ValidCall): ValidCall {
+  const needsTime = call.skill.contract.fallback.some(({ kind }) => kind === 'skill');
+  if (!needsTime || isWrite(call) || call.deadline === Infinity) return call;
+  return { ...call, deadline: call.deadline - timeLeft(call) * SHARE_FOR_FALLBACK_SKILL };
+}

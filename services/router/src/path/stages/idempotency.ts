@@ -1,0 +1,54 @@
+import { Injectable } from '@nestjs/common';
+import { canonicalJson } from '#json';
+import { sha256, within } from '#runtime';
+import { longestAttempts } from '../../resilience/backoff.js';
+import { answerToRepeat, type Claim, concluded, settledOutcome } from '../../writes/claim.js';
+import { ClaimStore } from '../../writes/claim-store.js';
+import { isWrite, learn, timeLeft, type ValidCall } from '../call.js';
+import { type Outcome, refusal } from '../outcome.js';
+import type { Handler, Stage } from '../stage.js';
+import { waitAfterWork, waitBeforeWork } from '../storage-wait.js';
+
+/** Time for a write's records to be stored, beyond that of its attempts. */
+const CLAIM_SLACK_MS = 1000;
+
+/** Lets a write run at most once for each key, by claiming the key before anything is dispatched. */
+@Injectable()
+export class Idempotency implements Stage<ValidCall> {
+  constructor(private readonly claims: ClaimStore) {}
+
+  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    const key = call.headers.idempotencyKey;
+    // A fallback skill runs under the claim of the write that it stands in for.
+    if (!isWrite(call) || key === undefined || call.parent) return next(call);
+
+    const id = sha256(JSON.stringify([call.key.caller.id, call.user, call.name, key]));
+    const mine = claimFor(call);
+    const holder = await this.claims.take(id, mine, waitBeforeWork(call));
+    if (!holder) {
+      const cause = 'The idempotency key could not be claimed in time, so the write did not run.';
+      return refusal('UNAVAILABLE', `${cause} Try again shortly.`);
+    }
+    if (holder.origin.request_id !== call.requestId) {
+      return answerToRepeat(holder, mine.input_hash, Date.now());
+    }
+
+    const outcome = await next(learn(call, { claim: id }));
+    const storing = this.claims.update(id, call.requestId, (claim) => concluded(claim, outcome));
+    call.pendingStores.push(storing);
+    const stored = await within(waitAfterWork(call), storing).catch(() => undefined);
+    // A late result may have got there first, and the caller must hear what the key will repeat.
+    return stored?.state === 'settled' ? settledOutcome(stored) : outcome;
+  }
+}
+
+function claimFor(call: ValidCall): Claim {
+  const { contract, fingerprint } = call.skill;
+  const time = Math.min(timeLeft(call), longestAttempts(contract));
+  return {
+    state: 'running',
+    origin: { request_id: call.requestId, version: contract.version, fingerprint },
+    input_hash: sha256(canonicalJson(call.sent)),
+    expires_at: Math.round(Date.now() + time + CLAIM_SLACK_MS),
+  };
+}

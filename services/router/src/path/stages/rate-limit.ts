@@ -1,0 +1,42 @@
+import { Injectable } from '@nestjs/common';
+import type { RateScope } from '#contract';
+import { RateLimiter } from '../../resilience/rate-limiter.js';
+import type { Quota } from '../../resilience/sliding-windows.js';
+import type { ValidCall } from '../call.js';
+import { type Outcome, refusal } from '../outcome.js';
+import type { Handler, Stage } from '../stage.js';
+
+const WHOSE: Record<RateScope, string> = {
+  skill: 'all callers together',
+  key: 'one key',
+  user: 'one user',
+};
+
+@Injectable()
+export class RateLimit implements Stage<ValidCall> {
+  constructor(private readonly limiter: RateLimiter) {}
+
+  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    const quotas = quotasFor(call);
+    const denial = quotas.length > 0 ? await this.limiter.take(call.name, quotas) : null;
+    if (!denial) return next(call);
+
+    const { quota, retry_after_ms } = denial;
+    return refusal(
+      'RATE_LIMITED',
+      `${call.name} allows ${WHOSE[quota.scope]} ${quota.calls} calls in ${quota.per_ms / 1000} s. ` +
+        `This call did not run. Try again in ${Math.ceil(retry_after_ms / 1000)} s.`,
+      { retry_after_ms },
+    );
+  }
+}
+
+function quotasFor({ skill, key, user }: ValidCall): Quota[] {
+  const { name, rate_limit } = skill.contract;
+  // Leaving the user out must be no way around a user's limit, so it then falls on the caller.
+  const holders = { skill: [], key: [key.caller.id], user: user ? [user] : [null, key.caller.id] };
+  return (Object.keys(rate_limit) as RateScope[]).flatMap((scope) => {
+    const rate = rate_limit[scope];
+    return rate ? { ...rate, scope, id: JSON.stringify([name, scope, ...holders[scope]]) } : [];
+  });
+}

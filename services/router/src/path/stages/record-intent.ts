@@ -1,0 +1,25 @@
+import { Injectable } from '@nestjs/common';
+import { AuditLog } from '#events';
+import { within } from '#runtime';
+import { callRecord } from '../call-record.js';
+import { isWrite, type ValidCall } from '../call.js';
+import { type Outcome, refusal } from '../outcome.js';
+import type { Handler, Stage } from '../stage.js';
+import { succeeds, waitBeforeWork } from '../storage-wait.js';
+
+/** A write is on the record before it can run, so not even a router's death can hide one. */
+@Injectable()
+export class RecordIntent implements Stage<ValidCall> {
+  constructor(private readonly auditLog: AuditLog) {}
+
+  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    if (!isWrite(call) || call.parent) return next(call);
+
+    const recorded = succeeds(this.auditLog.append(callRecord('intent', call)));
+    if (await within(waitBeforeWork(call), recorded)) return next(call);
+    return refusal(
+      'UNAVAILABLE',
+      'The audit trail could not be written in time, so the write did not run. Try again shortly.',
+    );
+  }
+}

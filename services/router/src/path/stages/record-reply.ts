@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import { AuditLog } from '#events';
+import { meshError } from '#protocol';
+import { Logger, within } from '#runtime';
+import { CallMetrics } from '../call-metrics.js';
+import { callRecord } from '../call-record.js';
+import { type Call, isWrite } from '../call.js';
+import { type Failed, type Outcome, refusal, unknownOutcome } from '../outcome.js';
+import type { Handler, Stage } from '../stage.js';
+import { succeeds, waitAfterWork } from '../storage-wait.js';
+
+/** Holds the reply back until its audit record is durable. */
+@Injectable()
+export class RecordReply implements Stage<Call> {
+  constructor(
+    private readonly auditLog: AuditLog,
+    private readonly metrics: CallMetrics,
+    private readonly logger: Logger,
+  ) {}
+
+  async handle(call: Call, next: Handler<Call>): Promise<Outcome> {
+    const outcome = await next(call).catch((error: unknown) => this.unexpected(call, error));
+
+    const recorded = succeeds(this.auditLog.append(callRecord('reply', call, outcome)));
+    if (call.onStored.length > 0) void runWhenStored(call, recorded);
+
+    const sent = (await within(waitAfterWork(call), recorded))
+      ? outcome
+      : unrecorded(call, outcome);
+    this.metrics.observe(call, sent);
+    return sent;
+  }
+
+  private unexpected(call: Call, err: unknown): Failed {
+    this.logger.error({ err, request_id: call.requestId }, 'The call path failed');
+    const cause = 'The router failed; its log has the cause under this request id.';
+    const failed = refusal('UNAVAILABLE', cause);
+    return isWrite(call) ? { ...failed, ran: 'maybe', error: unknownOutcome(cause) } : failed;
+  }
+}
+
+async function runWhenStored(call: Call, recorded: Promise<boolean>): Promise<void> {
+  const stored = await Promise.all([recorded, ...call.pendingStores.map(succeeds)]);
+  if (!stored.every(Boolean)) return;
+  for (const callback of call.onStored) callback();
+}
+
+/** The mesh's own refusals are still true. Anything that came from a skill is withheld. */
+function unrecorded(call: Call, outcome: Outcome): Failed {
+  const isMeshRefusal = !outcome.ok && outcome.ran === 'no' && outcome.verdict === undefined;
+  if (isMeshRefusal) return { ...outcome, recorded: false };
+
+  const cause = 'The audit trail cannot be written just now, so the result is withheld.';
+  const ran = outcome.ok ? 'yes' : outcome.ran;
+  const error =
+    isWrite(call) && ran !== 'no'
+      ? unknownOutcome(cause)
+      : meshError('UNAVAILABLE', `${cause} Try again shortly.`);
+  return { ok: false, error, ran, remedy: 'none', recorded: false };
+}

@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { pause } from '#runtime';
+import { delayBeforeRetry } from '../../resilience/backoff.js';
+import { RetryBudget } from '../../resilience/retry-budget.js';
+import type { Skill } from '../../skills/skill.js';
+import { nextAttemptOf } from '../../writes/ticket.js';
+import { isWrite, timeLeft, type ValidCall } from '../call.js';
+import { codeOf, type Failed, type Outcome, verdictOf } from '../outcome.js';
+import type { Handler, Stage } from '../stage.js';
+
+@Injectable()
+export class Retry implements Stage<ValidCall> {
+  private readonly budgets = new WeakMap<Skill, RetryBudget>();
+
+  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    const { contract } = call.skill;
+    const budget = this.budgetOf(call.skill);
+    budget.earn();
+
+    let outcome = await attempt(call, next);
+    for (let retry = 0; retry < contract.retries && mayRetry(call, outcome); retry++) {
+      const delay = delayBeforeRetry(contract, retry, outcome.error.retry_after_ms);
+      if (delay === undefined || delay >= timeLeft(call) || !budget.spend()) break;
+      await pause(delay);
+      outcome = afterRetry(call, outcome, await attempt(call, next));
+    }
+    return outcome;
+  }
+
+  private budgetOf(skill: Skill): RetryBudget {
+    const budget = this.budgets.get(skill) ?? new RetryBudget();
+    this.budgets.set(skill, budget);
+    return budget;
+  }
+}
+
+async function attempt(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+  const started = performance.now();
+  const id = nextAttemptOf(call);
+  const outcome = await next(call);
+  if (!outcome.ok && outcome.ran === 'maybe') outcome.soleAttempt = id;
+  const verdict = verdictOf(outcome);
+  // An open breaker gives no verdict, as nothing was attempted.
+  if (verdict === undefined) return outcome;
+
+  call.attempts.push({
+    version: call.skill.contract.version,
+    outcome: codeOf(outcome),
+    verdict,
+    duration_ms: Math.round((performance.now() - started) * 100) / 100,
+    diagnosis: outcome.ok ? undefined : outcome.diagnosis,
+    logs: outcome.logs,
+  });
+  return outcome;
+}
+
+function mayRetry(call: ValidCall, outcome: Outcome): outcome is Failed {
+  if (outcome.ok || outcome.remedy !== 'retry') return false;
+  return !isWrite(call) || outcome.ran === 'no' || call.skill.contract.idempotent;
+}
+
+/** That a later attempt at a write did not run says nothing of an earlier one that may have. */
+function afterRetry(call: ValidCall, earlier: Failed, later: Outcome): Outcome {
+  if (later.ok || !isWrite(call) || earlier.ran === 'no') return later;
+  if (later.ran === 'no') return { ...earlier, remedy: later.remedy };
+  return { ...later, soleAttempt: undefined };
+}

@@ -1,0 +1,23 @@
+import { type FinishedCall, timeLeft } from './call.js';
+
+/** A broker cluster elects a new leader within this time. */
+const LONGEST_WAIT_MS = 10_000;
+/** A call that used all its time still gets this long for its outcome to be stored. */
+const SHORTEST_WAIT_MS = 400;
+
+/** How long a call may wait for a store that must come before its work. */
+export function waitBeforeWork(call: FinishedCall): number {
+  return Math.min(timeLeft(call), LONGEST_WAIT_MS);
+}
+
+/** How long a call may wait for its outcome to be stored. */
+export function waitAfterWork(call: FinishedCall): number {
+  return Math.max(waitBeforeWork(call), SHORTEST_WAIT_MS);
+}
+
+export function succeeds(store: Promise<unknown>): Promise<boolean> {
+  return store.then(
+    () => true,
+    () => false,
+  );
+}

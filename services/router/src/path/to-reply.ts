@@ -1,0 +1,25 @@
+import type { Meta, Reply } from '#protocol';
+import type { FinishedCall } from './call.js';
+import type { Outcome } from './outcome.js';
+
+export function toReply(call: FinishedCall, outcome: Outcome): Reply {
+  const now = Date.now();
+  const { skill } = call;
+  const meta: Meta = {
+    request_id: call.requestId,
+    skill: skill?.contract.name,
+    version: outcome.repeats?.version ?? skill?.contract.version,
+    fingerprint: outcome.repeats?.fingerprint ?? skill?.fingerprint,
+    effect: skill?.contract.effect,
+    source: outcome.ok ? outcome.source : undefined,
+    degraded: outcome.fallback !== undefined,
+    fallback: outcome.fallback,
+    age_ms: outcome.ok && outcome.producedAt ? Math.max(0, now - outcome.producedAt) : undefined,
+    repeat_of: outcome.repeats?.request_id,
+    settled: outcome.settled,
+    attempts: call.attempts.length,
+    duration_ms: now - call.receivedAt,
+  };
+  if (outcome.ok) return { ok: true, output: outcome.output, meta };
+  return { ok: false, error: outcome.error, meta: { ...meta, recorded: outcome.recorded } };
+}

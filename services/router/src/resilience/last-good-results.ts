@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import semver from 'semver';
+import type { Json } from '#json';
+import { isWrite, timeLeft, type ValidCall } from '../path/call.js';
+import { Peers, type Question } from '../peers/peers.js';
+import { RouterConfig } from '../router.config.js';
+import { resultKey, ResultStore, type StoredResult } from './result-store.js';
+
+const PEER_WAIT_MS = 250;
+/** The call may be here because its time ran out, and is still better off with an old result. */
+const SHORTEST_PEER_WAIT_MS = 20;
+
+/** Each router keeps what it served. The others are asked only when a result is needed. */
+@Injectable()
+export class LastGoodResults {
+  private readonly results: ResultStore;
+  private readonly lookUp: Question<string, StoredResult | null>;
+
+  constructor(
+    config: RouterConfig,
+    private readonly peers: Peers,
+  ) {
+    this.results = new ResultStore(config.cacheBytes);
+    this.lookUp = peers.question('last_good', (key: string) => this.results.get(key) ?? null);
+  }
+
+  keep(call: ValidCall, output: Json): void {
+    const ages = call.skill.contract.fallback.map((f) => (f.kind === 'cache' ? f.max_age_ms : 0));
+    const ttl = Math.max(...ages);
+    if (ttl > 0 && !isWrite(call)) this.results.set(keyOf(call), output, ttl);
+  }
+
+  async find(call: ValidCall, maxAgeMs: number): Promise<StoredResult | undefined> {
+    const key = keyOf(call);
+    const wait = Math.max(SHORTEST_PEER_WAIT_MS, Math.min(PEER_WAIT_MS, timeLeft(call)));
+    const answers = await Promise.all(this.peers.ids().map((id) => this.lookUp(id, key, wait)));
+    const found = answers.flatMap((answer) => answer ?? []);
+    const [newest] = found.sort((a, b) => b.producedAt - a.producedAt);
+    return newest && Date.now() - newest.producedAt <= maxAgeMs ? newest : undefined;
+  }
+}
+
+/** By line, not by version, so that a new version that fails can use its forerunner's results. */
+function keyOf({ skill, key, user, input }: ValidCall): string {
+  const { name, version } = skill.contract;
+  return resultKey([name, semver.major(version), key.caller.id, user], input);
+}

@@ -1,0 +1,32 @@
+import { Controller } from '@nestjs/common';
+import { Ctx, Payload } from '@nestjs/microservices';
+import { Acting, type Actor, Operation } from '#access';
+import type { SkillDescription, SkillFile, SkillList } from '#protocol';
+import { RequestContext } from '#runtime';
+import { DescribeDto, ListDto, ReadFileDto } from './discovery.dto.js';
+import { DiscoveryService } from './discovery.service.js';
+
+@Controller()
+export class DiscoveryController {
+  constructor(private readonly discovery: DiscoveryService) {}
+
+  @Operation('list')
+  list(@Acting() { key }: Actor, @Payload() request: ListDto): Promise<SkillList> {
+    return this.discovery.list(key, request);
+  }
+
+  @Operation('describe')
+  describe(
+    @Acting() { key }: Actor,
+    @Payload() request: DescribeDto,
+    @Ctx() { headers }: RequestContext,
+  ): Promise<SkillDescription> {
+    request.version ??= headers.version;
+    return this.discovery.describe(key, request);
+  }
+
+  @Operation('files.read')
+  readFile(@Acting() { key }: Actor, @Payload() request: ReadFileDto): Promise<SkillFile> {
+    return this.discovery.readFile(key, request);
+  }
+}

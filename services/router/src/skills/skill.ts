@@ -1,0 +1,60 @@
+import type { SkillVersion } from '#catalog';
+import {
+  compileInput,
+  compileOutput,
+  compileRedactor,
+  type Contract,
+  parseTemplate,
+} from '#contract';
+import type { RunnableSkill } from '#protocol';
+
+/** A published version, made ready to serve calls. */
+export interface Skill extends SkillVersion {
+  checkInput: ReturnType<typeof compileInput>;
+  checkOutput: ReturnType<typeof compileOutput>;
+  redactInput: ReturnType<typeof compileRedactor>;
+  redactOutput: ReturnType<typeof compileRedactor>;
+  runnable: RunnableSkill;
+  /** Whether the contract shows that its result differs from one end user to the next. */
+  dependsOnUser: boolean;
+}
+
+const prepared = new WeakMap<SkillVersion, Skill>();
+
+/** Schemas are compiled on first use, and dropped with the catalog's entry. */
+export function prepare(version: SkillVersion): Skill {
+  const skill = prepared.get(version) ?? build(version);
+  prepared.set(version, skill);
+  return skill;
+}
+
+function build(version: SkillVersion): Skill {
+  const { contract, digest } = version;
+  const { name, effect, concurrency, secrets, variables, implementation } = contract;
+  return {
+    ...version,
+    checkInput: compileInput(contract.input_schema),
+    checkOutput: compileOutput(contract.output_schema),
+    redactInput: compileRedactor(contract.input_schema),
+    redactOutput: compileRedactor(contract.output_schema),
+    runnable: {
+      name,
+      version: contract.version,
+      digest,
+      effect,
+      concurrency,
+      secrets,
+      variables,
+      error_codes: Object.keys(contract.errors),
+      http: implementation.kind === 'http' ? implementation : undefined,
+    },
+    dependsOnUser: contract.requires_user || sendsUserUpstream(contract),
+  };
+}
+
+function sendsUserUpstream({ implementation }: Contract): boolean {
+  if (implementation.kind !== 'http') return false;
+  const { url, headers, query } = implementation;
+  const templates = [url, ...Object.values(headers), ...Object.values(query)];
+  return templates.flatMap(parseTemplate).some((part) => part.kind === 'user');
+}

@@ -1,0 +1,73 @@
+import type { Json } from '#json';
+import type { Degradation, ErrorBody } from '#protocol';
+import { type Origin, type Outcome, refusal, unknownOutcome } from '../path/outcome.js';
+
+const POLL_AFTER_MS = 250;
+
+/** What is stored under an idempotency key. */
+export type Claim = { origin: Origin; input_hash: string } & (
+  | { state: 'running'; expires_at: number }
+  /** `attempt` is the only attempt that may have run, where there is just one. */
+  | { state: 'unknown'; attempt?: string }
+  | { state: 'settled'; result: StoredResult }
+);
+
+type Settled = Extract<Claim, { state: 'settled' }>;
+type StoredResult = { fallback?: Degradation } & ({ output: Json } | { error: ErrorBody });
+
+/** A claim's next state, where null releases the key. The claim itself means no change. */
+export type Transition = (claim: Claim) => Claim | null;
+
+/** The claim once its router has finished with the write. */
+export function concluded(claim: Claim, outcome: Outcome): Claim | null {
+  if (claim.state === 'settled') return claim;
+  if (outcome.ok || outcome.ran === 'yes') return settled(claim, outcome);
+  if (outcome.ran === 'no') return null;
+  const { origin, input_hash } = claim;
+  return { origin, input_hash, state: 'unknown', attempt: outcome.soleAttempt };
+}
+
+/** The claim once an executor has reported an attempt whose result no router had stored. */
+export function afterLateResult(claim: Claim, attempt: string, outcome: Outcome): Claim | null {
+  if (claim.state === 'settled') return claim;
+  if (outcome.ok || outcome.ran === 'yes') return settled(claim, outcome);
+  // That this attempt did not run frees the key only if no other attempt may have.
+  const wasTheOnlyOne = claim.state === 'unknown' && claim.attempt === attempt;
+  return outcome.ran === 'no' && wasTheOnlyOne ? null : claim;
+}
+
+/** What to tell a call whose key is already claimed. */
+export function answerToRepeat(claim: Claim, inputHash: string, now: number): Outcome {
+  if (claim.input_hash !== inputHash) {
+    return refusal(
+      'IDEMPOTENCY_CONFLICT',
+      'This Idempotency-Key was used with different input, so nothing ran. ' +
+        'Send the same input to get its outcome, or a new key for a new write.',
+    );
+  }
+  const repeats = claim.origin;
+  if (claim.state === 'settled') return { ...settledOutcome(claim), repeats };
+  if (isRunning(claim, now)) {
+    const message = 'A write with this Idempotency-Key is running. Ask again for its outcome.';
+    const waiting = refusal('IN_PROGRESS', message, { retry_after_ms: POLL_AFTER_MS });
+    return { ...waiting, repeats };
+  }
+  const error = unknownOutcome('No result has come for the first call with this Idempotency-Key.');
+  return { ok: false, error, ran: 'maybe', remedy: 'none', repeats };
+}
+
+/** A claim that is still `running` after its time has lost its router. */
+export function isRunning(claim: Claim, now: number): boolean {
+  return claim.state === 'running' && now < claim.expires_at;
+}
+
+export function settledOutcome({ result }: Settled): Outcome {
+  if ('error' in result) return { ...result, ok: false, ran: 'yes', remedy: 'none', settled: true };
+  return { ...result, ok: true, source: result.fallback ? 'fallback' : 'live', settled: true };
+}
+
+function settled({ origin, input_hash }: Claim, outcome: Outcome): Settled {
+  const { fallback } = outcome;
+  const result = outcome.ok ? { output: outcome.output } : { error: outcome.error };
+  return { origin, input_hash, state: 'settled', result: { ...result, fallback } };
+}

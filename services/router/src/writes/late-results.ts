@@ -1,0 +1,69 @@
+import { Injectable } from '@nestjs/common';
+import { AuditLog } from '#events';
+import { type LateResult, SkillbusError } from '#protocol';
+import { outcomeFields } from '../path/call-record.js';
+import { codeOf, type Outcome, verdictOf } from '../path/outcome.js';
+import { interpret } from '../path/run-result.js';
+import { conforming } from '../path/stages/validate-output.js';
+import { RouterConfig } from '../router.config.js';
+import { SkillDirectory } from '../skills/skill-directory.js';
+import { afterLateResult, isRunning } from './claim.js';
+import { ClaimStore } from './claim-store.js';
+import type { Ticket } from './ticket.js';
+
+/** Stores the true outcome of a write that ended after its caller was answered or its router died. */
+@Injectable()
+export class LateResults {
+  constructor(
+    private readonly directory: SkillDirectory,
+    private readonly claims: ClaimStore,
+    private readonly auditLog: AuditLog,
+    private readonly config: RouterConfig,
+  ) {}
+
+  /** The executor keeps reporting until this succeeds. */
+  async accept({ ticket: sealed, result }: LateResult): Promise<void> {
+    const ticket = JSON.parse(sealed) as Ticket;
+    const skills = ticket.versions.map(({ name, version }) => this.directory.exact(name, version));
+    const [ran] = skills;
+    if (!ran) return;
+
+    const reported = interpret(result, ran, this.config.maxPayloadBytes);
+    const outcome = skills.reduce(conforming, { ...reported, fallback: ticket.fallback });
+    const wasFreed = await this.updateClaim(ticket, outcome);
+    // That one attempt did not run is the whole call's outcome only if it freed the key.
+    const isConclusive = outcome.ok || outcome.ran !== 'no' || wasFreed;
+
+    const duration_ms = Date.now() - ticket.received_at;
+    const attempt = {
+      version: ran.contract.version,
+      outcome: codeOf(outcome),
+      verdict: verdictOf(outcome) ?? 'excused',
+      duration_ms,
+      diagnosis: outcome.ok ? undefined : outcome.diagnosis,
+      logs: result.logs,
+    };
+    await this.auditLog.append({
+      ...ticket.record,
+      ...(isConclusive
+        ? outcomeFields({ skill: skills.at(-1) }, outcome)
+        : { outcome: 'OUTCOME_UNKNOWN' }),
+      attempts: [attempt],
+      duration_ms,
+    });
+  }
+
+  private async updateClaim(
+    { claim, attempt, record }: Ticket,
+    outcome: Outcome,
+  ): Promise<boolean> {
+    if (claim === undefined) return false;
+    const after = await this.claims.update(claim, record.request_id, (current) =>
+      afterLateResult(current, attempt, outcome),
+    );
+    if (after && isRunning(after, Date.now())) {
+      throw SkillbusError.of('UNAVAILABLE', 'Its router has not finished with this write.');
+    }
+    return after === null;
+  }
+}

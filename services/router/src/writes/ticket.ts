@@ -1,0 +1,35 @@
+import type { CallRecord, Degradation } from '#protocol';
+import { callRecord } from '../path/call-record.js';
+import type { ValidCall } from '../path/call.js';
+import { lineageOf } from '../path/steps.js';
+
+/** Travels with a write, so that any router can take its result if the first one no longer can. */
+export interface Ticket {
+  attempt: string;
+  claim?: string;
+  /** The version that runs, then each that it stands in for as a fallback. */
+  versions: { name: string; version: string }[];
+  fallback?: Degradation;
+  received_at: number;
+  /** The caller's own call, without its input. */
+  record: Omit<CallRecord, 'id' | 'at'>;
+}
+
+/** Names the attempt that is about to be made, among all those of its request. */
+export function nextAttemptOf(call: ValidCall): string {
+  return `${call.name}#${call.attempts.length + 1}`;
+}
+
+export function ticketFor(call: ValidCall): string {
+  const lineage = lineageOf(call);
+  const root = lineage.at(-1) ?? call;
+  const ticket: Ticket = {
+    attempt: nextAttemptOf(call),
+    claim: root.claim,
+    versions: lineage.map(({ name, skill }) => ({ name, version: skill.contract.version })),
+    fallback: lineage.at(-2)?.parent?.fallback,
+    received_at: root.receivedAt,
+    record: { ...callRecord('late', root), input: undefined, attempts: [] },
+  };
+  return JSON.stringify(ticket);
+}
