@@ -1,3 +1,4 @@
+export { judge } from './judge.js';
 export { DEFAULT_HOLD_MS, DEFAULT_WEIGHTS } from './judgement.js';
 export type {
   Figures,
