@@ -1,9 +1,10 @@
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import { pino } from 'pino';
 import { type RunningBroker, startBroker } from '#launch';
 import { type ErrorBody, type LateResult, meshError, type RunnableSkill } from '#protocol';
-import { Lifecycle, Metrics, type RunningService, startService } from '#runtime';
+import { type Environment, Lifecycle, Metrics, type RunningService, startService } from '#runtime';
 import { loadSkills } from '#skill-folder';
 import { executor, SkillShelf } from './index.js';
 import {
@@ -53,13 +54,14 @@ function skill(name: string, body: string, keys = 'version: 1.0.0', path = name)
   };
 }
 
-async function start(files: Files, skillsDir = folder): Promise<RunningService> {
+async function start(files: Files, variables: Environment = {}): Promise<RunningService> {
   await writeFiles(folder, files);
   const env = {
     SKILLBUS_NATS_URL: broker.url,
     SKILLBUS_HTTP_PORT: '0',
-    SKILLBUS_SKILLS_DIR: skillsDir,
+    SKILLBUS_SKILLS_DIR: folder,
     SKILLBUS_CACHE_DIR: join(root, 'cache'),
+    ...variables,
   };
   const logger = pino({}, { write: (line) => (logs += line) });
   return (service = await startService(executor, { env, logger, metrics }));
@@ -85,7 +87,9 @@ async function openRegistry(refuse?: (folder: string) => ErrorBody | false): Pro
 
 describe('at start', () => {
   test('a folder that is not there stops it, naming the variable', async () => {
-    await expect(start({}, join(folder, 'absent'))).rejects.toThrow(/^SKILLBUS_SKILLS_DIR must/);
+    await expect(start({}, { SKILLBUS_SKILLS_DIR: join(folder, 'absent') })).rejects.toThrow(
+      /^SKILLBUS_SKILLS_DIR must/,
+    );
   });
 
   test('it serves while the registry is away, and publishes when it comes', async () => {
@@ -97,6 +101,29 @@ describe('at start', () => {
     await openRegistry();
     const { skills } = await started.get(SkillShelf).published();
     expect(skills).toMatchObject([{ name: 'hello', publication: { state: 'live' } }]);
+  });
+
+  test('a skill that waits for its Python packages holds up no other', async () => {
+    const published = await openRegistry();
+    const python = join(folder, 'python');
+    await writeFile(python, '#!/bin/sh\nuntil [ -e "$0.go" ]; do sleep 0.05; done; exit 1', {
+      mode: 0o755,
+    });
+    const files = {
+      'heavy/SKILL.md': '---\nname: heavy\ndescription: A skill.\n---\n',
+      'heavy/run.py': 'def execute(input): pass',
+      'heavy/requirements.txt': '',
+      ...skill('light', 'return "served"'),
+    };
+    const started = await start(files, { SKILLBUS_PYTHON: python });
+
+    await eventually(() => published.length > 0);
+    expect(outputOf(await peers.run(requestFor(await onDisk('light'), {})))).toBe('served');
+    expect(started.get(Lifecycle).reasonsNotReady()).toEqual(['loading its skills']);
+
+    await writeFiles(folder, { 'python.go': '' });
+    await started.get(SkillShelf).published();
+    expect(published).toEqual(['light', 'heavy']);
   });
 
   test('broken and refused skills are reported, and the others are published', async () => {

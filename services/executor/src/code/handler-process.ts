@@ -101,19 +101,24 @@ export class HandlerProcess {
         clearTimeout(this.loadTimer);
         this.isLoaded = true;
         this.onLoaded?.();
-        return this.review();
+        this.review();
+        break;
       case 'started':
         if (call) call.started = true;
-        return;
+        break;
       case 'ended':
         if (call) call.end(outcomeOf(message.outcome));
-        return this.review();
+        this.review();
+        break;
       case 'responsive':
-        return this.endDoubt?.();
+        this.endDoubt?.();
+        break;
       case 'log':
-        return call ? call.run.log(message) : this.events.onStrayLog(message, message.request_id);
+        if (call) call.run.log(message);
+        else this.events.onStrayLog(message, message.request_id);
+        break;
       case 'fatal':
-        return this.stop('crashed', message.diagnosis);
+        this.stop('crashed', message.diagnosis);
     }
   }
 

@@ -15,9 +15,14 @@ import { ServedCode } from './served-code.js';
 
 const WIDTH = 8;
 
-interface Item {
+interface Folder {
   entry: ShelfEntry;
-  skill: NonNullable<LoadedSkill['skill']>;
+  skill: LoadedSkill['skill'];
+}
+
+/** A folder whose contract is sound. */
+interface Item extends Folder {
+  skill: NonNullable<Folder['skill']>;
 }
 
 /** The executor's folder of skills. Each round reads it, serves its code and then publishes it. */
@@ -79,7 +84,7 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
     const found = skillsDir === undefined ? [] : await loadSkills(skillsDir);
     const folders = found
       .filter(({ skill }) => !skill || skill.contract.domain === domain)
-      .map(({ skill, ...entry }) => ({ entry: entry as ShelfEntry, skill }));
+      .map(({ skill, ...entry }): Folder => ({ entry, skill }));
     const items = folders.filter((folder): folder is Item => folder.skill !== undefined);
 
     // Installing packages can take minutes, which no other skill should have to wait.
