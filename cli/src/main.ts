@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { buildProgram } from './program.js';
 import { reportFailure } from './failure.js';
+import { buildProgram } from './program.js';
 
 // A reader such as `head` may stop reading at any time.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -11,5 +11,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 try {
   await buildProgram().parseAsync();
 } catch (error) {
-  process.exitCode = reportFailure(error, { json: process.argv.includes('--json') });
+  const code = reportFailure(error, { json: process.argv.includes('--json') });
+  // A start that failed halfway leaves servers open, which would keep the process alive.
+  process.stdout.write('', () => process.exit(code));
 }

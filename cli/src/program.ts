@@ -1,8 +1,54 @@
 import { Command } from 'commander';
+import { addAudit } from './commands/audit.js';
+import { addCheck } from './commands/check.js';
+import { addDescribe } from './commands/describe.js';
+import { addDev } from './commands/dev.js';
+import { addInvoke } from './commands/invoke.js';
+import { addKeys } from './commands/keys.js';
+import { addList } from './commands/list.js';
+import { addNew } from './commands/new.js';
+import { addPublish } from './commands/publish.js';
+import { addReceipt } from './commands/receipt.js';
 import { addServe } from './commands/serve.js';
+import { VERSION } from './package-root.js';
+import { printable } from './terminal/printable.js';
+
+/** Each imports what is heavy only when it runs, so that no command pays for another's start-up. */
+const COMMANDS = [
+  addDev,
+  addNew,
+  addCheck,
+  addInvoke,
+  addList,
+  addDescribe,
+  addReceipt,
+  addPublish,
+  addKeys,
+  addAudit,
+  addServe,
+];
+
+const ENVIRONMENT_HELP = `
+Environment:
+  SKILLBUS_URL  the mesh, nats://… or http://… (default: nats://127.0.0.1:4222)
+  SKILLBUS_KEY  your key; "skillbus dev" prints two`;
 
 export function buildProgram(): Command {
-  const program = new Command('skillbus');
-  addServe(program);
+  const program = new Command('skillbus')
+    .description('A skill mesh for LLM agents.')
+    .version(VERSION)
+    // Otherwise the root's --version would take that of `invoke` and `describe`.
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .showHelpAfterError('Add --help to see the usage.')
+    .addHelpText('after', ENVIRONMENT_HELP);
+  for (const add of COMMANDS) add(program);
+  offerJson(program);
   return program;
+}
+
+function offerJson(command: Command): void {
+  if (command.commands.length === 0) command.option('--json', 'print JSON, for programs');
+  command.commands.forEach(offerJson);
 }

@@ -1,3 +1,5 @@
+import { note } from './terminal/output.js';
+
 /** Resolves at the first SIGTERM, SIGINT or SIGHUP. From now on they no longer end the process. */
 export function stopRequested(): Promise<'stop'> {
   return new Promise((resolve) => {
@@ -9,7 +11,7 @@ export function stopRequested(): Promise<'stop'> {
 /** Ends the process once `stop` has, or after `limitMs`: with 0 only if no work was cut off. */
 export async function exitAfter(stop: () => Promise<boolean>, limitMs: number): Promise<never> {
   const exit = (finished: boolean): never => {
-    if (!finished) console.error('Stopped before all work in progress had finished.');
+    if (!finished) note('Stopped before all work in progress had finished.');
     process.exit(finished ? 0 : 1);
   };
   setTimeout(exit, limitMs, false);

@@ -1,0 +1,67 @@
+import type { Attempt, AuditRecord, CallRecord, Receipt } from '#protocol';
+import { fields } from '../terminal/fields.js';
+import { indent } from '../terminal/printable.js';
+
+export const RECORD_HEADING = [
+  'TIME',
+  'REQUEST',
+  'KIND',
+  'CALLER',
+  'USER',
+  'SKILL',
+  'OUTCOME',
+  'MS',
+];
+
+export function rowOf(record: AuditRecord): string[] {
+  const start = [record.at, record.request_id, record.kind, record.caller?.name ?? '-'];
+  if (record.kind === 'admin') return [...start, '-', skillOf(record) || '-', record.action];
+  const duration = String(Math.round(record.duration_ms));
+  return [...start, record.user ?? '-', skillOf(record), outcomeOf(record) ?? '-', duration];
+}
+
+export function detailsOf(record: AuditRecord): string {
+  const start = {
+    Record: record.kind,
+    Time: record.at,
+    Skill: skillOf(record),
+    Caller: record.caller && `${record.caller.name} (${record.caller.id})`,
+  };
+  if (record.kind === 'admin') {
+    return fields({ ...start, Action: record.action, Details: JSON.stringify(record.details) });
+  }
+  const call = { ...start, User: record.user, Outcome: outcomeOf(record), ...callFields(record) };
+  return [fields(call), ...record.attempts.flatMap(attemptLines)].join('\n');
+}
+
+/** What a record and a receipt have in common. */
+export function callFields(call: CallRecord | Receipt): Record<string, string | undefined> {
+  return {
+    Duration: `${Math.round(call.duration_ms)} ms`,
+    Source: call.source,
+    Degraded: call.fallback && `${call.fallback.reason}: ${call.fallback.message}`,
+    Repeats: call.repeat_of,
+    'Idempotency key': call.idempotency_key,
+    'Input hash': call.input_hash,
+    Input: JSON.stringify(call.input),
+    Output: JSON.stringify(call.output),
+    Error: call.error?.message,
+  };
+}
+
+function attemptLines(attempt: Attempt, index: number): string[] {
+  const { version, outcome, duration_ms, logs = [], diagnosis } = attempt;
+  return [
+    `Attempt ${index + 1}: ${outcome}, on ${version}, in ${Math.round(duration_ms)} ms`,
+    ...logs.map(({ level, message }) => indent(`${level}: ${message}`)),
+    ...(diagnosis ? [indent(diagnosis)] : []),
+  ];
+}
+
+function skillOf({ skill, version }: AuditRecord): string {
+  return [skill, version].join(' ').trim();
+}
+
+function outcomeOf({ outcome, fallback }: CallRecord): string | undefined {
+  return outcome && fallback ? `${outcome} (degraded)` : outcome;
+}

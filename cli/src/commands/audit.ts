@@ -1,0 +1,65 @@
+import { type Command, Option } from 'commander';
+import type { Skillbus } from '#client';
+import { type AuditFilter, type AuditRecord, RECORD_KINDS, type RecordKind } from '#protocol';
+import { listOf, pointInTime, wholeNumber } from '../arguments.js';
+import { detailsOf, RECORD_HEADING, rowOf } from '../audit/records.js';
+import { followRecords, latestRecords } from '../audit/trail.js';
+import { type JsonOption, note, print, printJson } from '../terminal/output.js';
+import { withClient } from '../with-client.js';
+
+interface Options
+  extends
+    JsonOption,
+    Pick<AuditFilter, 'skill' | 'caller' | 'user' | 'outcome' | 'since' | 'until'> {
+  requestId?: string;
+  inputHash?: string;
+  kind?: RecordKind[];
+  limit: number;
+  follow?: boolean;
+}
+
+export function addAudit(program: Command): void {
+  program
+    .command('audit')
+    .description('search the audit trail (admin)')
+    .option('--skill <name>', 'calls of this skill')
+    .option('--caller <name>', "a key's name or id")
+    .option('--user <id>', 'calls for this end user')
+    .option('--outcome <code>', 'ok, an error code, or error for any error')
+    .option('--since <time>', 'a time such as 2026-05-21T09:30Z, or an age such as 1h', pointInTime)
+    .option('--until <time>', 'likewise', pointInTime)
+    .option('--request-id <id>', 'one call in full, with its logs and tracebacks')
+    .option('--input-hash <sha256>', 'calls with this very input')
+    .option('--kind <list>', RECORD_KINDS.join(', '), listOf(RECORD_KINDS))
+    .option('--limit <count>', 'how many of the latest records', wholeNumber(1, 100_000), 50)
+    .addOption(new Option('--follow', 'go on printing records as they come').conflicts('until'))
+    .action((options: Options) => withClient((client) => audit(client, options)));
+}
+
+async function audit(client: Skillbus, options: Options): Promise<void> {
+  const { json, limit, follow, requestId, inputHash, kind, ...rest } = options;
+  const filter = { ...rest, request_id: requestId, input_hash: inputHash, kinds: kind };
+  if (follow) {
+    for await (const records of followRecords(client, filter, limit)) {
+      if (json) records.forEach(printJson);
+      else await show(records, options);
+    }
+    return;
+  }
+
+  const { records, more } = await latestRecords(client, filter, limit);
+  if (json) printJson({ records, more });
+  else if (records.length === 0) note('No record matches.');
+  else await show(records.toReversed(), options);
+  if (more && !json) note(`These are the latest ${limit}. Raise --limit to see more.`, 'dim');
+}
+
+async function show(records: AuditRecord[], { requestId, follow }: Options): Promise<void> {
+  if (requestId !== undefined) {
+    for (const record of records) print(`${detailsOf(record)}\n`);
+    return;
+  }
+  const { table } = await import('../terminal/table.js');
+  const lines = table([RECORD_HEADING, ...records.map(rowOf)]);
+  for (const line of follow ? lines.slice(1) : lines) print(line);
+}

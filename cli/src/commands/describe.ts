@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import type { SkillDescription } from '#protocol';
+import { fields } from '../terminal/fields.js';
+import { type JsonOption, print, printJson } from '../terminal/output.js';
+import { indent } from '../terminal/printable.js';
+import { withClient } from '../with-client.js';
+
+export function addDescribe(program: Command): void {
+  program
+    .command('describe')
+    .description("show a skill's contract")
+    .argument('<name>')
+    .option('--version <range>', 'a semver range or an exact version')
+    .action(describe);
+}
+
+async function describe(name: string, options: JsonOption & { version?: string }): Promise<void> {
+  const skill = await withClient((client) => client.describe(name, options.version));
+  if (options.json) printJson(skill);
+  else await show(skill);
+}
+
+async function show(skill: SkillDescription): Promise<void> {
+  print(`${skill.name} ${skill.version}`, 'bold');
+  print(`${skill.description}\n`);
+  print(
+    fields({
+      Domain: skill.domain,
+      Kind: skill.kind,
+      Effect: skill.effect,
+      Timeout: `${skill.timeout_ms} ms`,
+      Permissions: skill.permissions.join(', '),
+      'End user': skill.requires_user ? 'required' : undefined,
+      Owner: skill.owner,
+      Fingerprint: skill.fingerprint,
+    }),
+  );
+
+  const { stringify } = await import('yaml');
+  const sections = {
+    Input: skill.input_schema,
+    Output: skill.output_schema,
+    Errors: skill.errors,
+    Examples: skill.examples,
+    'Not for': skill.not_for,
+    Instructions: skill.instructions,
+  };
+  for (const [title, content] of Object.entries(sections)) {
+    if (content === undefined || Object.keys(content).length === 0) continue;
+    print(`\n${title}`, 'bold');
+    print(indent(typeof content === 'string' ? content : stringify(content)));
+  }
+}

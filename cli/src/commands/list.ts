@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { type JsonOption, note, print, printJson } from '../terminal/output.js';
+import { withClient } from '../with-client.js';
+
+export function addList(program: Command): void {
+  program
+    .command('list')
+    .description('list the skills that your key may see')
+    .option('--domain <name>', "only this domain's")
+    .action(list);
+}
+
+async function list({ domain, json }: JsonOption & { domain?: string }): Promise<void> {
+  const skills = await withClient((client) => client.list({ domain }));
+  if (json) {
+    printJson({ skills });
+  } else if (skills.length === 0) {
+    note('There are no skills that this key may see.');
+  } else {
+    const { table } = await import('../terminal/table.js');
+    const rows = skills.map((s) => [s.name, s.version, s.domain, s.effect, s.description]);
+    print(table([['NAME', 'VERSION', 'DOMAIN', 'EFFECT', 'DESCRIPTION'], ...rows]).join('\n'));
+  }
+}

@@ -1,0 +1,133 @@
+import type { Logger } from 'pino';
+import { Catalog } from '#catalog';
+import type { RunningBroker } from '#launch';
+import {
+  type Environment,
+  loadConfig,
+  Metrics,
+  type RunningService,
+  ServiceConfig,
+  type ServiceDefinition,
+  startService,
+} from '#runtime';
+import { audit } from '../../../services/audit/src/index.js';
+import { executor } from '../../../services/executor/src/index.js';
+import { gateway } from '../../../services/gateway/src/index.js';
+import { registry } from '../../../services/registry/src/index.js';
+import { router } from '../../../services/router/src/index.js';
+import type { DataFolder } from './data-folder.js';
+import { Executors, type SkillState } from './executors.js';
+import { terminalLog } from './terminal-log.js';
+
+export interface DevSetting {
+  broker: RunningBroker;
+  data: DataFolder;
+  skillsDir: string;
+  httpPort: number;
+  /** The user's variables. Those that would take the mesh apart or off loopback are overruled. */
+  env: Environment;
+}
+
+const DEV_SHUTDOWN_TIMEOUT_MS = 5000;
+const CLOSING_MS = 5000;
+
+/** All five services in this process, sharing one log and one set of metrics. */
+export class DevMesh {
+  readonly logger: Logger;
+  private readonly metrics = new Metrics();
+  private readonly env: Environment;
+  private readonly executors: Executors;
+  private gateway!: RunningService;
+  private router!: RunningService;
+  private registry!: RunningService;
+  private audit!: RunningService;
+
+  constructor(private readonly setting: DevSetting) {
+    const { skillsDir } = setting;
+    this.logger = terminalLog(skillsDir);
+    this.env = environmentFor(setting);
+    this.executors = new Executors(skillsDir, (domain) =>
+      this.run(executor, { SKILLBUS_DOMAIN: domain, SKILLBUS_VAR_MESH_URL: this.httpUrl }),
+    );
+  }
+
+  get httpUrl(): string {
+    return this.gateway.url;
+  }
+
+  get catalog(): Catalog {
+    return this.router.get(Catalog);
+  }
+
+  get stopLimitMs(): number {
+    return loadConfig(ServiceConfig, this.env).shutdownTimeoutMs + CLOSING_MS;
+  }
+
+  /** Everything but the executors, which `serveSkills` starts. */
+  async start(adminKey: string): Promise<void> {
+    [this.gateway, this.router, this.registry, this.audit] = await Promise.all([
+      this.run(gateway, { SKILLBUS_HTTP_PORT: String(this.setting.httpPort) }),
+      this.run(router),
+      this.run(registry, { SKILLBUS_ADMIN_KEY: adminKey }),
+      this.run(audit),
+    ]);
+  }
+
+  async replaceAdminKey(adminKey: string): Promise<void> {
+    await this.registry.stop();
+    this.registry = await this.run(registry, { SKILLBUS_ADMIN_KEY: adminKey });
+  }
+
+  /** Resolves once the folder, as it is now, can be called. */
+  async serveSkills(): Promise<SkillState[]> {
+    const skills = await this.executors.sync();
+    await this.catalog.confirm();
+    return skills;
+  }
+
+  /** HTTP skills that are published through the API need an executor for their domain too. */
+  async servePublishedDomains(): Promise<void> {
+    this.catalog.events.on('change', (kind, name) => {
+      const release = kind === 'release' ? this.catalog.release(name) : undefined;
+      if (!release) return;
+      this.executors.ensure(release.domain).catch((err: unknown) => {
+        this.logger.error({ err }, 'Could not start an executor');
+      });
+    });
+    const releases = [...this.catalog.releases()];
+    await Promise.all(releases.map(({ domain }) => this.executors.ensure(domain)));
+  }
+
+  /** From the outside in, so that calls under way can finish. False if any work was cut off. */
+  async stop(): Promise<boolean> {
+    const stopAll = (services: RunningService[]): Promise<boolean[]> =>
+      Promise.all(services.map((service) => service.stop()));
+    const finished = [
+      ...(await stopAll([this.gateway, this.router])),
+      ...(await stopAll(await this.executors.running())),
+      ...(await stopAll([this.registry, this.audit])),
+    ];
+    return finished.every(Boolean);
+  }
+
+  private run(service: ServiceDefinition, own: Environment = {}): Promise<RunningService> {
+    const { logger, metrics } = this;
+    return startService(service, { env: { ...this.env, ...own }, logger, metrics });
+  }
+}
+
+function environmentFor({ broker, data, skillsDir, env }: DevSetting): Environment {
+  return {
+    SKILLBUS_AUDIT_DATABASE: data.audit,
+    SKILLBUS_CACHE_DIR: data.cache,
+    SKILLBUS_SHUTDOWN_TIMEOUT_MS: String(DEV_SHUTDOWN_TIMEOUT_MS),
+    ...env,
+    SKILLBUS_NATS_URL: broker.url,
+    SKILLBUS_STREAM_REPLICAS: '1',
+    SKILLBUS_HTTP_HOST: '127.0.0.1',
+    SKILLBUS_HTTP_PORT: '0',
+    SKILLBUS_SKILLS_DIR: skillsDir,
+    SKILLBUS_TRACK: 'stable',
+    SKILLBUS_DEV_MODE: 'true',
+  };
+}

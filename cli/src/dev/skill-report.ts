@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { describeError } from '../failure.js';
+import { note, type Printer } from '../terminal/output.js';
+import { indent } from '../terminal/printable.js';
+import { hasErrors, labelOf, printProblems, shortPath } from '../terminal/problems.js';
+import { table } from '../terminal/table.js';
+import type { SkillState } from './executors.js';
+
+export function isCallable({ publication, problems }: SkillState): boolean {
+  return publication?.state === 'live' && !hasErrors(problems);
+}
+
+export function printSkills(printer: Printer, skills: SkillState[]): void {
+  const lines = table(skills.map(rowOf));
+  skills.forEach((skill, index) => {
+    printer(lines[index] ?? '');
+    printFaults(printer, skill);
+  });
+}
+
+/** Says what a reload did, leaving out the skills that it did not touch. */
+export function printChanges(before: SkillState[], after: SkillState[]): void {
+  const earlier = new Map(before.map((skill) => [skill.path, signatureOf(skill)]));
+  for (const skill of after) {
+    if (earlier.get(skill.path) === signatureOf(skill)) continue;
+    if (isSound(skill)) note(`✓ ${labelOf(skill)} loaded${stagedNote(skill, ', ')}`, 'green');
+    else
+      note(
+        `✗ ${labelOf(skill)} was not loaded. Any version that worked before still serves.`,
+        'red',
+      );
+    printFaults(note, skill);
+  }
+
+  const paths = new Set(after.map(({ path }) => path));
+  for (const skill of before.filter(({ path }) => !paths.has(path))) {
+    note(`- ${shortPath(skill.path)} is gone. What it published stays in the catalog.`);
+  }
+}
+
+function rowOf(skill: SkillState): string[] {
+  const { domain = '', effect = '', implementation } = skill.contract ?? {};
+  const label = `${isSound(skill) ? '✓' : '✗'} ${labelOf(skill)}`;
+  return [label, domain, effect, implementation?.kind ?? '', stagedNote(skill, '')];
+}
+
+function stagedNote({ publication }: SkillState, prefix: string): string {
+  return publication?.state === 'staged' ? `${prefix}staged` : '';
+}
+
+function isSound({ publication, problems }: SkillState): boolean {
+  return publication !== undefined && !hasErrors(problems);
+}
+
+function signatureOf({ publication, problems, refusal }: SkillState): string {
+  return JSON.stringify([publication?.digest, publication?.state, problems, refusal]);
+}
+
+function printFaults(printer: Printer, { path, problems, refusal }: SkillState): void {
+  printProblems(printer, path, problems);
+  if (!refusal) return;
+  printer(indent(`${shortPath(join(path, 'SKILL.md'))}: ${describeError(refusal)}`), 'red');
+}

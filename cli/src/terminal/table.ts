@@ -1,0 +1,16 @@
+import stringWidth from 'string-width';
+import { oneLine } from './printable.js';
+
+/** Lines with their columns aligned, wide characters included. */
+export function table(rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map(oneLine));
+  const widths: number[] = [];
+  for (const row of cells) {
+    row.forEach((cell, column) => {
+      widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
+    });
+  }
+  const padded = (cell: string, column: number): string =>
+    cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell));
+  return cells.map((row) => row.map(padded).join('  ').trimEnd());
+}
