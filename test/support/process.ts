@@ -1,5 +1,4 @@
 import type { ChildProcess } from 'node:child_process';
-import { spawnSync } from 'node:child_process';
 import { spawnTethered } from '#tether';
 import { eventually } from './eventually.js';
 import { cleanEnvironment, type Variables } from './paths.js';
@@ -77,11 +76,4 @@ export class TestProcess {
     this.signal('SIGCONT');
     return this.exited;
   }
-}
-
-/** A zombie does not count: in a container, nothing may be there to reap it. */
-export function isRunning(pid: number): boolean {
-  const state = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
-  if (state.error) throw state.error;
-  return /^\s*[^Z\s]/.test(state.stdout);
 }

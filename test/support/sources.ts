@@ -1,9 +1,9 @@
 import type { SkillSource } from '#contract';
+import { loadSkills } from '#skill-folder';
 import { type Files, removeFolder, temporaryFolder } from './files.js';
 
 /** Skill folders as a `publish` request carries them. Throws if one is broken. */
 export async function sourcesOf(files: Files): Promise<SkillSource[]> {
-  const { loadSkills } = await import('#skill-folder');
   const folder = await temporaryFolder(files);
   try {
     return (await loadSkills(folder)).map(({ path, skill, problems }) => {
@@ -16,7 +16,6 @@ export async function sourcesOf(files: Files): Promise<SkillSource[]> {
 }
 
 export async function domainsIn(folder: string): Promise<string[]> {
-  const { loadSkills } = await import('#skill-folder');
   const loaded = await loadSkills(folder);
   return [...new Set(loaded.flatMap(({ skill }) => skill?.contract.domain ?? []))];
 }
