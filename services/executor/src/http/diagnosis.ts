@@ -1,7 +1,8 @@
-import { unescape } from 'node:querystring';
+import { Mask } from '../calls/mask.js';
 import type { Exchange, Interruption } from './exchange.js';
 
 const EXCERPT_LENGTH = 500;
+const SEARCHED_BYTES = 64 * 1024;
 
 const INTERRUPTIONS = {
   deadline: 'the deadline passed',
@@ -11,7 +12,7 @@ const INTERRUPTIONS = {
 };
 
 export interface Discretion {
-  /** Values that are masked later, which works only where they appear whole and not encoded. */
+  /** Secrets and sensitive values. */
   masked: string[];
   showPath: boolean;
 }
@@ -19,7 +20,7 @@ export interface Discretion {
 /** What happened, for operators. The query is always left out. */
 export function diagnose(result: Exchange, { masked, showPath }: Discretion): string {
   const { method, url } = result.request;
-  const target = `${method} ${url.origin}${showPath ? unescape(url.pathname) : ''}`;
+  const target = `${method} ${url.origin}${showPath ? url.pathname : ''}`;
   if (result.stage !== 'answered') {
     const stage = result.stage === 'unsent' ? 'was not sent' : 'got no answer';
     return `${target} ${stage}: ${explain(result.interruption)}`;
@@ -31,7 +32,7 @@ export function diagnose(result: Exchange, { masked, showPath }: Discretion): st
   if (status >= 300 && status < 400) {
     return `${answer}, a redirect that leaves the origin, repeats a write or is one too many`;
   }
-  return body.length > 0 ? `${answer}: ${excerpt(body.toString(), masked)}` : answer;
+  return body.length > 0 ? `${answer}: ${excerpt(body, masked)}` : answer;
 }
 
 function explain(interruption: Interruption): string {
@@ -40,12 +41,8 @@ function explain(interruption: Interruption): string {
   return [message, code && `(${code})`].filter(Boolean).join(' ');
 }
 
-function excerpt(text: string, masked: string[]): string {
-  if (text.length <= EXCERPT_LENGTH) return text;
-  const ends = masked.map((value) => {
-    const start = text.lastIndexOf(value, EXCERPT_LENGTH - 1);
-    return start < 0 ? 0 : start + value.length;
-  });
-  const end = ends.reduce((a, b) => Math.max(a, b), EXCERPT_LENGTH);
-  return `${text.slice(0, end)}…`;
+/** Masked before it is cut, as half of a secret would not be recognised later. */
+function excerpt(body: Buffer, masked: string[]): string {
+  const text = new Mask(masked).text(body.toString('utf8', 0, SEARCHED_BYTES));
+  return text.length > EXCERPT_LENGTH ? `${text.slice(0, EXCERPT_LENGTH)}…` : text;
 }

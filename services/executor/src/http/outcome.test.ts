@@ -116,11 +116,13 @@ describe('what is told of a failure', () => {
     },
   );
 
-  it('keeps values whole and unencoded, so that they can be masked', async () => {
-    const { url } = await upstream(answer(500, `${'x'.repeat(495)}${secrets.KEY} and more`));
-    const call = { secrets, input: { to: 'a@b c' }, sensitive_values: ['a@b c'] };
-    const { diagnosis } = (await run({ url: `${url}/{to}` }, call)) as RunFailure;
-    expect(diagnosis).toContain('/a@b c answered');
-    expect(diagnosis).toMatch(/xhunter2-hunter2…$/);
-  });
+  it.each(['hunter2-hunter2', 'hunter2%40example.com'])(
+    'shows no part of %s where the body is cut',
+    async (value) => {
+      const { url } = await upstream(answer(500, `${'x'.repeat(492)}${value} and more`));
+      const call = { secrets, sensitive_values: ['hunter2@example.com'] };
+      const { diagnosis } = (await run({ url }, call)) as RunFailure;
+      expect(diagnosis).toMatch(/x\[redacte…$/);
+    },
+  );
 });
