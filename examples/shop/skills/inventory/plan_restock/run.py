@@ -46,7 +46,7 @@ def fetch_stock(sku: str, ctx: Context) -> dict[str, Any]:
         headers={"Authorization": f"Bearer {ctx.secrets['SHOP_TOKEN']}"},
     )
     try:
-        with urlopen(request, timeout=4) as response:
+        with urlopen(request, timeout=8) as response:
             return json.load(response)
     except HTTPError as error:
         if error.code == 404:
