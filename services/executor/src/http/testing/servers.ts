@@ -1,5 +1,10 @@
 import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type Server as HttpServer,
+  type ServerResponse,
+} from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import {
   type AddressInfo,
@@ -21,6 +26,14 @@ export interface Received {
 }
 
 export type Respond = (response: ServerResponse, request: Received) => void;
+
+export interface Upstream {
+  server: HttpServer;
+  url: string;
+  port: number;
+  sockets: Socket[];
+  received: Received[];
+}
 
 interface Placement {
   host?: string;
@@ -44,11 +57,12 @@ export async function listen(server: Server, { host = '127.0.0.1', port = 0 }: P
   return { sockets, port: (server.address() as AddressInfo).port };
 }
 
-export async function upstream(respond: Respond = answer(200, '{}'), placement: Placement = {}) {
+export async function upstream(
+  respond: Respond = answer(200, '{}'),
+  placement: Placement = {},
+): Promise<Upstream> {
   const received: Received[] = [];
-  const server: ReturnType<typeof createServer> = placement.tls
-    ? createTlsServer(placement.tls)
-    : createServer();
+  const server: HttpServer = placement.tls ? createTlsServer(placement.tls) : createServer();
   server.on('request', (incoming, response) => {
     void text(incoming).then((body) => {
       const { method = '', url = '', headers } = incoming;
