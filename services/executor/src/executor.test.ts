@@ -5,7 +5,7 @@ import { pino } from 'pino';
 import { type RunningBroker, startBroker } from '#launch';
 import { type ErrorBody, type LateResult, meshError, type RunnableSkill } from '#protocol';
 import { type Environment, Lifecycle, Metrics, type RunningService, startService } from '#runtime';
-import { loadSkills } from '#skill-folder';
+import { digestOf, loadSkills } from '#skill-folder';
 import { executor, SkillShelf } from './index.js';
 import {
   eventually,
@@ -76,10 +76,17 @@ async function onDisk(name: string): Promise<Partial<RunnableSkill>> {
 /** Gives the folders that were published, in order. */
 async function openRegistry(refuse?: (folder: string) => ErrorBody | false): Promise<string[]> {
   const folders: string[] = [];
-  await peers.answer('mesh.registry.publish', ({ source: { folder: name } }) => {
+  await peers.answer('mesh.registry.publish', ({ source }) => {
+    const name = source.folder;
     folders.push(name);
     const error = refuse?.(name);
-    const publication = { name, version: '1.0.0', digest: '', fingerprint: '', warnings: [] };
+    const publication = {
+      name,
+      version: '1.0.0',
+      digest: digestOf(source),
+      fingerprint: '',
+      warnings: [],
+    };
     return error ? { error } : { output: { ...publication, created: true, state: 'live' } };
   });
   return folders;
@@ -151,20 +158,22 @@ describe('at start', () => {
 });
 
 describe('on reload', () => {
-  test('an edited skill is served beside the old one, which is then dropped', async () => {
+  test('an edit replaces its skill after a moment, unless it is broken', async () => {
     await openRegistry();
-    const shelf = (await start(skill('edited', 'return process.pid'))).get(SkillShelf);
+    const files = { ...skill('edited', 'return process.pid'), ...skill('spoilt', 'return 1') };
+    const shelf = (await start(files)).get(SkillShelf);
     await shelf.published();
-    const old = await onDisk('edited');
+    const [old, unspoilt] = [await onDisk('edited'), await onDisk('spoilt')];
     const pid = Number(outputOf(await peers.run(requestFor(old, {}))));
 
-    await writeFiles(folder, skill('edited', 'return "new"'));
+    await writeFiles(folder, { ...skill('edited', 'return "new"'), ...skill('spoilt', '', '[') });
     await shelf.reload();
     expect(outputOf(await peers.run(requestFor(old, {})))).toBe(pid);
     expect(outputOf(await peers.run(requestFor(await onDisk('edited'), {})))).toBe('new');
 
     await eventually(() => !isRunning(pid));
     await expect(peers.run(requestFor(old, {}))).rejects.toThrow(/no responders/i);
+    expect(outputOf(await peers.run(requestFor(unspoilt, {})))).toBe(1);
   });
 
   test('a package that was installed meanwhile is picked up', async () => {

@@ -25,6 +25,10 @@ describe('Mask', () => {
     expect(mask.text('\\u00e9/a b! %C3%A9/a%20b%21')).toBe(`${MASKED} ${MASKED}`);
   });
 
+  test("hides the spelling of Python's repr", () => {
+    expect(new Mask([String.raw`a'b"c\d`]).text(String.raw`'a\'b"c\\d'`)).toBe(`'${MASKED}'`);
+  });
+
   test('leaves nothing of values that overlap', () => {
     expect(new Mask(['abcd', 'cdef']).text('abcdef!')).toBe(`${MASKED}!`);
   });

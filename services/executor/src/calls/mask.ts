@@ -59,11 +59,15 @@ function spellingsOf(value: string): string[] {
   // The round trip replaces a lone surrogate, on which the URL encoders would throw.
   const wellFormed = Buffer.from(value).toString();
   const json = JSON.stringify(value).slice(1, -1);
+  // As Python's repr and Node's inspect write it.
+  const quoted = json.replaceAll('\\"', '"');
   const component = encodeURIComponent(wellFormed);
   const strict = component.replace(/[!'()*]/g, (char) => `%${hex(char, 2).toUpperCase()}`);
   return [
     value,
     json,
+    quoted,
+    quoted.replaceAll("'", "\\'"),
     json.replaceAll('/', '\\/'),
     json.replace(/[\u007f-\uffff]/g, (char) => `\\u${hex(char, 4)}`),
     encodeURI(wellFormed),
