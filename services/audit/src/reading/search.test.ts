@@ -1,0 +1,141 @@
+import { describe, expect, it } from '@jest/globals';
+import fc from 'fast-check';
+import { type AuditFilter, type AuditRecord, type CallRecord, MEBIBYTE } from '#protocol';
+import { lastPosition } from '../database/positions.js';
+import type { Connection } from '../database/schema.js';
+import { searchKey } from '../database/search-key.js';
+import { memoryDatabase, store } from '../testing/memory-database.js';
+import { callRecord, idsOf } from '../testing/records.js';
+import type { Place } from './cursors.js';
+import { recordsAfter, searchRecords } from './search.js';
+
+async function pages(database: Connection, filter: AuditFilter, limit: number) {
+  const all: AuditRecord[][] = [];
+  let before: Place | undefined;
+  do {
+    const page = await searchRecords(database, filter, limit, before);
+    all.push(page.records);
+    before = page.cutAt;
+  } while (before);
+  return all;
+}
+
+async function updates(database: Connection, filter: AuditFilter) {
+  const all: AuditRecord[][] = [];
+  const last = await lastPosition(database);
+  for (let after = 0; after < last;) {
+    const update = await recordsAfter(database, filter, after, last);
+    all.push(update.records);
+    after = update.reached;
+  }
+  return all;
+}
+
+function passes(record: CallRecord, filter: AuditFilter): boolean {
+  const { caller, outcome, kinds, since, until, ...exact } = filter;
+  const failed = record.outcome !== undefined && record.outcome !== 'ok';
+  return (
+    Object.entries(exact).every(([field, value]) => record[field as keyof CallRecord] === value) &&
+    (!caller || [record.caller?.id, record.caller?.name].includes(caller)) &&
+    (!outcome || (outcome === 'error' ? failed : record.outcome === outcome)) &&
+    (!kinds || kinds.includes(record.kind)) &&
+    (!since || record.at >= since) &&
+    (!until || record.at < until)
+  );
+}
+
+describe('searching and following', () => {
+  it('gives exactly the matching records, in order, for any filter and page size', async () => {
+    const time = fc.integer({ min: 0, max: 5 }).map((second) => new Date(second * 1000).toJSON());
+    const kind = fc.constantFrom('reply', 'intent', 'step');
+    const shared = {
+      skill: fc.constantFrom('a', 'b'),
+      version: fc.constantFrom('1.0.0', '2.0.0'),
+      user: fc.constantFrom('ann', "o'brien%"),
+      request_id: fc.constantFrom('r1', 'r2'),
+      input_hash: fc.constantFrom('aa', 'bb'),
+    };
+    const anyRecord = fc.record({
+      ...shared,
+      kind,
+      at: time,
+      outcome: fc.constantFrom('ok', 'TIMEOUT', 'SOLD_OUT', undefined),
+      caller: fc.constantFrom({ id: 'i1', name: 'n1' }, { id: 'i2', name: 'n2' }, undefined),
+    });
+    const anyFilter = fc.record(
+      {
+        ...shared,
+        kinds: fc.array(kind, { minLength: 1, maxLength: 3 }),
+        since: time,
+        until: time,
+        outcome: fc.constantFrom('ok', 'error', 'TIMEOUT'),
+        caller: fc.constantFrom('i1', 'n2', 'nobody'),
+      },
+      { requiredKeys: [] },
+    );
+    const fewFields = anyFilter
+      .chain((filter) => fc.subarray(Object.entries(filter)))
+      .map((fields): AuditFilter => Object.fromEntries(fields));
+
+    const records = fc.sample(anyRecord, { seed: 1, numRuns: 150 }).map(callRecord);
+    const database = await memoryDatabase();
+    await store(database, records);
+    await fc.assert(
+      fc.asyncProperty(fewFields, fc.integer({ min: 3, max: 40 }), async (filter, limit) => {
+        const matching = records.filter((record) => passes(record, filter));
+        const newestFirst = matching.toSorted((a, b) => a.at.localeCompare(b.at)).reverse();
+        expect(idsOf((await pages(database, filter, limit)).flat())).toEqual(idsOf(newestFirst));
+        expect(idsOf((await updates(database, filter)).flat())).toEqual(idsOf(matching));
+      }),
+      { seed: 1, numRuns: 150 },
+    );
+  });
+
+  it('joins filters that each match more than the sample by which one is chosen', async () => {
+    const database = await memoryDatabase();
+    const records = Array.from({ length: 2400 }, (_, index) =>
+      callRecord({ user: `user-${index % 2}` }),
+    );
+    await store(database, records);
+    const filter = { skill: 'get_order', user: 'user-1' };
+    const expected = idsOf(records.filter(({ user }) => user === 'user-1'));
+    expect(idsOf((await pages(database, filter, 1000)).flat())).toEqual(expected.toReversed());
+    expect(idsOf((await updates(database, filter)).flat())).toEqual(expected);
+  });
+
+  it('stores any text intact, and tells similar texts apart', async () => {
+    const long = 'x'.repeat(20_000);
+    const texts = [
+      'a',
+      'a\0',
+      'a\0b',
+      '\ud800',
+      '\ud801',
+      '\ufffd',
+      '订单😀',
+      '',
+      long,
+      `${long}y`,
+    ];
+    const records = [...texts, searchKey(long)].map((text) =>
+      callRecord({ skill: text, user: text, input: { [text]: text } }),
+    );
+    const database = await memoryDatabase();
+    await store(database, records);
+    for (const record of records) {
+      const filter = { skill: record.skill, user: record.user };
+      expect(await pages(database, filter, 10)).toEqual([[record]]);
+    }
+  });
+
+  it('cuts pages by size, and gives an oversized record a page of its own', async () => {
+    const database = await memoryDatabase();
+    const sizes = [1.5, 1.5, 5, 1.5];
+    await store(
+      database,
+      sizes.map((size) => callRecord({ output: 'x'.repeat(size * MEBIBYTE) })),
+    );
+    expect((await pages(database, {}, 100)).map((page) => page.length)).toEqual([1, 1, 2]);
+    expect((await updates(database, {})).map((page) => page.length)).toEqual([2, 1, 1]);
+  });
+});

@@ -1,0 +1,31 @@
+import { v7 as uuid } from 'uuid';
+import { AUDIT_BATCH_FORMAT } from '#events';
+import type { Attempt, AuditRecord, CallRecord, Verdict } from '#protocol';
+
+export function attempt(verdict: Verdict, outcome = 'SKILL_FAILED'): Attempt {
+  return { version: '1.0.0', outcome, verdict, duration_ms: 1 };
+}
+
+export function callRecord(fields: Partial<CallRecord> = {}): CallRecord {
+  return {
+    id: uuid(),
+    at: new Date().toISOString(),
+    request_id: uuid(),
+    kind: 'reply',
+    caller: { id: 'caller-id', name: 'caller-name' },
+    skill: 'get_order',
+    version: '1.0.0',
+    outcome: 'ok',
+    attempts: [attempt('answered', 'ok')],
+    duration_ms: 1,
+    ...fields,
+  };
+}
+
+export function batchOf(records: AuditRecord[]): Uint8Array {
+  return Buffer.from(AUDIT_BATCH_FORMAT.encode({ records }));
+}
+
+export function idsOf(records: AuditRecord[]): string[] {
+  return records.map(({ id }) => id);
+}
