@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { Kysely, sql } from 'kysely';
 import { ConfigError } from '#runtime';
 import { migrate } from './migrations.js';
+import { lastPosition } from './positions.js';
 import type { Connection } from './schema.js';
 import { threadedSqlite } from './threaded-sqlite.js';
 
@@ -36,6 +37,8 @@ export class Database {
         await sql.raw(`pragma ${pragma}`).execute(database.writes);
       }
       await migrate(database.writes);
+      // A thread starts at its first query, which should not be a caller's.
+      await Promise.all([database.lookups, database.searches].map(lastPosition));
       return database;
     } catch (cause) {
       await database.onApplicationShutdown();

@@ -31,6 +31,7 @@ describe('a call', () => {
     ["a caller's mistake", { outcome: 'INVALID_INPUT', attempts: [] }],
     ['excused', { outcome: 'TIMEOUT', attempts: [attempt('excused', 'TIMEOUT')] }],
     ['cached', { source: 'cache', attempts: [] }],
+    ['a repeat', { attempts: [], repeat_of: 'earlier', ...hidden('CIRCUIT_OPEN') }],
     ['late', { ...faulty, kind: 'late' }],
     ['a shadow', { ...faulty, kind: 'shadow' }],
   ])('says nothing about health if it is %s', (_, fields) => {

@@ -16,6 +16,7 @@ const CIRCUIT_OPEN = 'CIRCUIT_OPEN';
 export function observationOf(record: AuditRecord): Observation | undefined {
   // An intent or a late record tells of a call that has its reply, and no caller saw a shadow.
   if (record.kind !== 'reply' && record.kind !== 'step') return undefined;
+  if (record.repeat_of !== undefined) return undefined;
   const call = { skill: record.skill, at: Date.parse(record.at), requestId: record.request_id };
   if (record.attempts.some(({ verdict }) => verdict === 'answered')) return call;
   const failure = failureOf(record);

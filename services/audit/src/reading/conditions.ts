@@ -38,6 +38,17 @@ export function byRow({ column, values }: Match): Condition {
   return sql`(${sql.ref(column)} || '') in (${sql.join(values)})`;
 }
 
+/**
+ * The same test for the row named `found`, answered from this match's index alone. Rows are wide
+ * and slow to visit, and `between` keeps the primary key, which leads to the row, out of the plan.
+ */
+export function alsoInIndex(match: Match): Condition {
+  return sql`exists (
+    select 1 from audit_records
+    where ${byIndex(match)} and at = found.at and position between found.position and found.position
+  )`;
+}
+
 /** From `since`, up to but without `until`, and older than `before`. */
 export function inPeriod({ since, until }: AuditFilter, before?: Place): Condition[] {
   const conditions: Condition[] = [];

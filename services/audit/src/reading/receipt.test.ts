@@ -34,6 +34,7 @@ describe('a receipt', () => {
     ['a lone intent', [intent, late]],
     ['a reply of OUTCOME_UNKNOWN', [intent, unknown, late]],
     ['such a reply that was recorded after it', [intent, late, unknown]],
+    ["another attempt's failure", [unknown, late, callRecord({ kind: 'late', outcome: 'BUSY' })]],
   ])('prefers a late result to %s', (_, records) => {
     const receipt = receiptFrom(records);
     expect(receipt).toMatchObject({ outcome: 'ok', input, output: late.output, late: true });

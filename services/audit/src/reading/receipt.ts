@@ -10,7 +10,9 @@ export function receiptFrom(records: AuditRecord[]): Receipt | undefined {
   const ofKind = (kind: CallRecord['kind']): CallRecord[] =>
     records.filter((record): record is CallRecord => record.kind === kind);
   const [reply] = ofKind('reply');
-  const late = ofKind('late').findLast((record) => record.outcome !== UNKNOWN);
+  // Each attempt of a retried write may report, and one success is the truth of the whole call.
+  const results = ofKind('late').filter(({ outcome }) => outcome !== UNKNOWN);
+  const late = results.find(({ outcome }) => outcome === 'ok') ?? results.at(-1);
   const call = reply ?? ofKind('intent')[0] ?? ofKind('late')[0];
   if (!call) return undefined;
 

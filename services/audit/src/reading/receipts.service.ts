@@ -19,11 +19,11 @@ export class ReceiptsService {
   /** Another caller's id takes the same path as an invented one, so nothing tells them apart. */
   async receipt(requestId: string, key: KeyInfo): Promise<Receipt> {
     const early = await this.find(requestId, key);
-    if (early && early.outcome !== UNKNOWN) return early;
+    if (early && isFinal(early)) return early;
 
     const caughtUp = await this.backlog.catchUp(CATCH_UP_MS);
     const receipt = await this.find(requestId, key);
-    if (receipt && (caughtUp || receipt.outcome !== UNKNOWN)) return receipt;
+    if (receipt && (caughtUp || isFinal(receipt))) return receipt;
 
     if (!caughtUp || (await isInUnreadableBatch(this.database.lookups, requestId))) {
       throw SkillbusError.of(
@@ -49,4 +49,9 @@ export class ReceiptsService {
     const original = await recordsOfCall(this.database.lookups, receipt.repeat_of);
     return receiptFrom([...records, ...original.filter((record) => record.kind === 'late')]);
   }
+}
+
+/** Whether no record that is still in the stream could change it. */
+function isFinal({ outcome, late }: Receipt): boolean {
+  return outcome !== UNKNOWN && !late;
 }

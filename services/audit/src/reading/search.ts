@@ -1,7 +1,15 @@
 import { type AuditFilter, type AuditRecord, MEBIBYTE } from '#protocol';
 import type { Connection } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
-import { byIndex, byRow, type Condition, inPeriod, type Match, matchesOf } from './conditions.js';
+import {
+  alsoInIndex,
+  byIndex,
+  byRow,
+  type Condition,
+  inPeriod,
+  type Match,
+  matchesOf,
+} from './conditions.js';
 import type { Place } from './cursors.js';
 
 /** Half of what the broker carries. A larger record has a page to itself. */
@@ -29,7 +37,9 @@ export async function searchRecords(
   const matches = await matchesOf(database, filter);
   const period = inPeriod(filter, before);
   const leading = await rarest(database, matches, period);
-  const conditions = matches.map((match) => (match === leading ? byIndex(match) : byRow(match)));
+  const conditions = matches.map((match) =>
+    match === leading ? byIndex(match) : alsoInIndex(match),
+  );
   const found = await newestFirst(database, [...conditions, ...period])
     .select('bytes')
     .limit(limit + 1)
@@ -105,7 +115,7 @@ async function rarest(
 
 function newestFirst(database: Connection, conditions: Condition[]) {
   return database
-    .selectFrom('audit_records')
+    .selectFrom('audit_records as found')
     .select(['at', 'position'])
     .where((row) => row.and(conditions))
     .orderBy('at', 'desc')
