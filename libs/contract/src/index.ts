@@ -1,4 +1,5 @@
 export { type AgentView, agentView } from './agent-view.js';
+export { type Change, compareContracts, isBreaking } from './compare/index.js';
 export type {
   Contract,
   DeclaredError,

@@ -1,0 +1,82 @@
+import type { JsonSchema } from '../contract.js';
+import type { Change, Severity } from './change.js';
+import type { Sameness } from './sameness.js';
+import type { Shape } from './shape.js';
+
+export type Side = 'input' | 'output';
+
+export interface Versions<Value> {
+  before: Value;
+  after: Value;
+}
+
+/** A change within a schema, before it is known where in the whole value it lies. */
+export interface Difference {
+  severity: Severity;
+  /** When it is not the schema's own side. */
+  area?: Change['area'];
+  steps: string[];
+  /** A sentence without its subject. */
+  text: string;
+}
+
+/** What a rule needs from the comparison that it is part of. */
+export interface Context {
+  readonly side: Side;
+  /** Takes the narrow version's schemas first. */
+  readonly sameRules: Sameness;
+  /** Compares what each version asks of a field or an item. */
+  descend(step: string, schemas: Versions<readonly JsonSchema[]>): Difference[];
+}
+
+export type Rule = (shapes: Versions<Shape>, context: Context) => Difference[];
+
+/** Input may only widen and output only narrow: whatever `narrow` allows, `wide` must allow. */
+export function orient<Value>(
+  side: Side,
+  { before, after }: Versions<Value>,
+): { narrow: Value; wide: Value } {
+  return side === 'input' ? { narrow: before, wide: after } : { narrow: after, wide: before };
+}
+
+export function both<Value, Result>(
+  { before, after }: Versions<Value>,
+  map: (value: Value) => Result,
+): Versions<Result> {
+  return { before: map(before), after: map(after) };
+}
+
+export function compatible(text: string): Difference {
+  return { severity: 'compatible', steps: [], text };
+}
+
+export function breaking(text: string, harm: string): Difference {
+  return { severity: 'breaking', steps: [], text: `${text}: ${harm}` };
+}
+
+/** A change that lets `stray` values through in the narrow version only. */
+export function strays(side: Side, text: string, stray: string): Difference {
+  return breaking(
+    text,
+    side === 'input'
+      ? `callers that send ${stray} will be refused`
+      : `callers may get ${stray}, which they do not expect`,
+  );
+}
+
+export function undecided(side: Side, text: string): Difference {
+  const doubt =
+    side === 'input'
+      ? 'all that callers send is still accepted'
+      : 'callers get only what they expect';
+  return { severity: 'undecided', steps: [], text: `${text}: it cannot be shown that ${doubt}` };
+}
+
+export function under(step: string, differences: readonly Difference[]): Difference[] {
+  return differences.map((difference) => ({ ...difference, steps: [step, ...difference.steps] }));
+}
+
+/** Such as "had no maximum and now has a maximum of 5". */
+export function hadAndHas({ before, after }: Versions<string>): string {
+  return `had ${before} and now has ${after}`;
+}

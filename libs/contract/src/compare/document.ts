@@ -1,0 +1,129 @@
+import { canonicalJson, isJsonObject, type Json, type JsonObject } from '#json';
+import type { JsonSchema } from '../contract.js';
+import { type Dialect, dialectOf } from '../schema/ajv.js';
+import type { SchemaGraph } from '../schema/graph.js';
+import { keysOf, stringsIn } from '../schema/subschemas.js';
+import { Validator } from '../schema/validator.js';
+import type { Budget } from './budget.js';
+import { HOLDING_SCHEMAS, MEANINGFUL, type Role, roleOf } from './keywords.js';
+
+const COMPILE_STEPS = 60;
+const CHARACTERS_PER_STEP = 20;
+
+/** One version of a schema, as its validator reads it. Every look into it is paid for. */
+export class SchemaDocument {
+  readonly validator: Validator;
+  readonly graph: SchemaGraph;
+  private readonly dialect: Dialect;
+  private readonly ids = new Map<JsonSchema, number>();
+  private readonly weights = new Map<JsonSchema, number>();
+
+  constructor(
+    schema: JsonSchema,
+    readonly budget: Budget,
+  ) {
+    this.dialect = dialectOf(schema) ?? '2020-12';
+    this.validator = new Validator(schema);
+    this.graph = this.validator.graph;
+  }
+
+  /** Equal for equal lists of this document's schemas. */
+  keyOf(schemas: readonly JsonSchema[]): string {
+    this.budget.spend(1 + schemas.length);
+    for (const schema of schemas) this.ids.set(schema, this.ids.get(schema) ?? this.ids.size);
+    return schemas.map((schema) => this.ids.get(schema)).join();
+  }
+
+  keywords(node: JsonObject, roles: readonly Role[]): [string, Json][] {
+    const entries = Object.entries(node);
+    this.budget.spend(1 + entries.length);
+    return entries.filter(([key, value]) => roles.includes(roleOf(key, value, this.dialect)));
+  }
+
+  /** The keyword's value, unless the validator ignores it. */
+  assertion(node: JsonObject, keyword: string): Json | undefined {
+    const value = node[keyword];
+    if (value === undefined) return undefined;
+    return roleOf(keyword, value, this.dialect) === 'assertion' ? value : undefined;
+  }
+
+  target(node: JsonObject): JsonSchema | undefined {
+    const { references } = this.graph.index;
+    const target = references.get(node);
+    if (references.has(node) && !target) throw new Error('a reference leads nowhere');
+    return target?.schema;
+  }
+
+  /** Skips references that say nothing of their own. */
+  resolve(schema: JsonSchema): JsonSchema {
+    if (!isJsonObject(schema)) return schema;
+    const target = this.target(schema);
+    return target === undefined || this.keywords(schema, MEANINGFUL).length > 0
+      ? schema
+      : this.resolve(target);
+  }
+
+  /** The schemas and all that they lead to through `$ref` and these keywords. */
+  closure(schemas: readonly JsonSchema[], keywords: readonly string[]): JsonObject[] {
+    return schemas.flatMap((schema) => {
+      const nodes = this.graph.closure(schema, keywords);
+      this.budget.spend(1 + nodes.length * (1 + keywords.length / 4));
+      return nodes;
+    });
+  }
+
+  text(value: Json): string {
+    const text = canonicalJson(value);
+    this.budget.spend(1 + text.length / CHARACTERS_PER_STEP);
+    return text;
+  }
+
+  /** The schemas that the node gives a field. */
+  field(node: JsonObject, name: string): JsonSchema[] {
+    const patterns = keysOf(node.patternProperties).join('');
+    this.budget.spend(1 + (patterns.length * name.length) / CHARACTERS_PER_STEP);
+    return this.graph.children(node, name);
+  }
+
+  fits(schema: JsonSchema, value: Json): boolean {
+    const length = this.text(value).length;
+    this.budget.spend(this.weigh(schema) * (1 + length / CHARACTERS_PER_STEP));
+    return this.validator.fits(schema, value);
+  }
+
+  isMultiple(value: number, divisor: number): boolean {
+    if (value === divisor) return true;
+    this.budget.spend(COMPILE_STEPS);
+    return this.validator.passes({ multipleOf: divisor }, 'multipleOf', value);
+  }
+
+  /** The default that is filled in for a field with these schemas. */
+  defaultOf(schemas: readonly JsonSchema[]): Json | undefined {
+    for (const schema of schemas) {
+      const written = this.writtenDefault([schema]);
+      if (written !== undefined && this.fits(schema, written)) return written;
+    }
+    return undefined;
+  }
+
+  writtenDefault(schemas: readonly JsonSchema[]): Json | undefined {
+    return this.closure(schemas, ['allOf']).find((node) => node.default !== undefined)?.default;
+  }
+
+  /** What checking a short value costs. The first check also pays for compiling. */
+  private weigh(schema: JsonSchema): number {
+    if (!isJsonObject(schema)) return 0;
+    const known = this.weights.get(schema);
+    if (known !== undefined) return known;
+
+    const nodes = this.closure([schema], [...HOLDING_SCHEMAS]);
+    const patterns = nodes.flatMap((node) => [
+      ...stringsIn(node.pattern),
+      ...keysOf(node.patternProperties),
+    ]);
+    const weight = nodes.length + patterns.join('').length / CHARACTERS_PER_STEP;
+    this.budget.spend(weight * COMPILE_STEPS);
+    this.weights.set(schema, weight);
+    return weight;
+  }
+}

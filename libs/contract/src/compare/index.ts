@@ -1,0 +1,2 @@
+export { type Change, isBreaking } from './change.js';
+export { compareContracts } from './contracts.js';
