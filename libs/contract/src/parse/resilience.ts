@@ -1,8 +1,8 @@
-import type { Contract, Fallback, JsonSchema, Rate, RateScope } from '../contract.js';
-import { parseDuration } from '../duration.js';
+import type { Contract, Fallback, JsonSchema } from '../contract.js';
+import { misspellingOf } from '../nearest-names.js';
 import { compileOutput } from '../schema/compile.js';
-import { quote } from '../wording.js';
 import type { Entry } from './entry.js';
+import { readConcurrency, readRateLimit } from './capacity.js';
 import { refuseViolations } from './examples.js';
 import { SKILL_NAME } from './syntax.js';
 import {
@@ -17,9 +17,7 @@ import {
 } from './values.js';
 
 export const MAX_TIMEOUT_MS = 3_600_000;
-const MAX_RATE_PERIOD_MS = 86_400_000;
 const FALLBACK_KINDS = ['skill', 'cache', 'value'] as const;
-const RATE_SCOPES: RateScope[] = ['skill', 'key', 'user'];
 
 type Resilience = Pick<
   Contract,
@@ -86,7 +84,11 @@ function readCache(entry: Entry): Contract['cache'] {
 function readFallback(entry: Entry, skill: Known): Fallback | undefined {
   if (!entry.isMap) return skillFallback(entry, skill.name);
   const kind = FALLBACK_KINDS.find((key) => entry.keys.includes(key));
-  if (kind === undefined) return valueFallback(entry, skill.output_schema);
+  if (kind === undefined) {
+    const meant = entry.keys.length === 1 && misspellingOf(entry.keys.join(), FALLBACK_KINDS);
+    if (meant) entry.warn(`is read as a static answer. Did you mean \`${meant}\`?`);
+    return valueFallback(entry, skill.output_schema);
+  }
   if (entry.keys.length > 1) {
     entry.refuse(
       `has other keys beside \`${kind}\`. Write several fallbacks as a list, and a static answer under \`value\`.`,
@@ -111,31 +113,4 @@ function valueFallback(entry: Entry, schema: JsonSchema | undefined): Fallback {
   const value = entry.value ?? null;
   refuseViolations(entry, compileOutput(schema)(value), 'output');
   return { kind: 'value', value };
-}
-
-function readRateLimit(entry: Entry): Contract['rate_limit'] {
-  if (entry.isMap) checkKeys(entry, RATE_SCOPES);
-  const written: [RateScope, Entry][] = entry.isMap
-    ? RATE_SCOPES.map((scope) => [scope, entry.get(scope)])
-    : [['skill', entry]];
-  const rates = written.map(([scope, rate]) => [scope, readRate(rate)] as const);
-  return Object.fromEntries(rates.filter(([, rate]) => rate !== undefined));
-}
-
-function readRate(entry: Entry): Rate | undefined {
-  if (!entry.given) return undefined;
-  const text = typeof entry.value === 'string' ? entry.value : '';
-  const [, calls, period = ''] = /^([1-9]\d{0,8}) ?\/ ?(\w+)$/.exec(text) ?? [];
-  const per_ms = parseDuration(period) ?? parseDuration(`1${period}`);
-  if (per_ms && per_ms <= MAX_RATE_PERIOD_MS) return { calls: Number(calls), per_ms };
-  entry.refuse(
-    `cannot be ${quote(entry.value ?? null)}. Write calls per period of up to a day, such as 10/s, 600/min or 5/hour.`,
-  );
-  return undefined;
-}
-
-function readConcurrency(entry: Entry): Contract['concurrency'] {
-  if (entry.isMap) checkKeys(entry, ['limit', 'queue']);
-  const limit = readInteger(entry.isMap ? entry.get('limit') : entry, 1, 10_000) ?? 100;
-  return { limit, queue: readInteger(entry.get('queue'), 0, 100_000) ?? 10 * limit };
 }

@@ -1,4 +1,4 @@
-import { Ajv, type FuncKeywordDefinition, type Options } from 'ajv';
+import { _, Ajv, type CodeKeywordDefinition, type Options } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { canonicalJson, isJsonObject, type Json } from '#json';
@@ -34,17 +34,32 @@ const FORMATS = Object.fromEntries(
  * ajv's own versions of these compare objects by their `constructor` field, take quadratic time
  * over a list of objects, and hold that 19.99 is no multiple of 0.01.
  */
-const REPLACED_KEYWORDS: (FuncKeywordDefinition & { keyword: string })[] = [
-  { keyword: 'const', compile: (only: Json) => isAmong([only]) },
-  { keyword: 'enum', schemaType: 'array', compile: isAmong },
-  {
-    keyword: 'uniqueItems',
-    type: 'array',
-    validate: (unique: boolean, items: Json[]) =>
-      !unique || new Set(items.map((item) => canonicalJson(item))).size === items.length,
-  },
-  { keyword: 'multipleOf', type: 'number', validate: isMultiple },
+const REPLACED_KEYWORDS = [
+  defineKeyword('const', (only) => isAmong([only])),
+  defineKeyword('enum', (allowed) => isAmong(allowed as Json[])),
+  defineKeyword(
+    'uniqueItems',
+    (unique) => (value) => !unique || !Array.isArray(value) || isUnique(value),
+  ),
+  defineKeyword(
+    'multipleOf',
+    (divisor) => (value) => typeof value !== 'number' || isMultiple(divisor as number, value),
+  ),
 ];
+
+/** Unlike with ajv's function keywords, the compiled code keeps no hold on the ajv instance. */
+export function defineKeyword(
+  keyword: string,
+  compile: (argument: Json) => (value: Json) => boolean,
+): CodeKeywordDefinition & { keyword: string } {
+  return {
+    keyword,
+    code(context) {
+      const test = context.gen.scopeValue('func', { ref: compile(context.schema as Json) });
+      context.fail(_`!${test}(${context.data})`);
+    },
+  };
+}
 
 /** Undefined when `$schema` names a dialect that is not supported. */
 export function dialectOf(schema: JsonSchema): Dialect | undefined {
@@ -65,7 +80,7 @@ export function createAjv(dialect: Dialect, options: Options): Ajv {
     ...options,
   });
   for (const definition of REPLACED_KEYWORDS) {
-    ajv.removeKeyword(definition.keyword).addKeyword({ ...definition, errors: false });
+    ajv.removeKeyword(definition.keyword).addKeyword(definition);
   }
   return ajv;
 }
@@ -76,6 +91,10 @@ function isAmong(allowed: Json[]): (value: Json) => boolean {
   return (value) =>
     scalars.has(value) ||
     (composites.size > 0 && isComposite(value) && composites.has(canonicalJson(value)));
+}
+
+function isUnique(items: Json[]): boolean {
+  return new Set(items.map((item) => canonicalJson(item))).size === items.length;
 }
 
 function isComposite(value: Json): boolean {

@@ -19,8 +19,7 @@ export function likelyBranches(
   branches: JsonSchema[],
   value: Json,
 ): JsonSchema[] | Tag {
-  const admits = (node: JsonObject): boolean =>
-    ['type', 'enum', 'const'].every((keyword) => validator.passes(node, keyword, value));
+  const admits = (node: JsonObject): boolean => validator.admits(node, value);
   const sameType = branches.filter(
     (branch) => branch !== false && validator.graph.certain(branch).every(admits),
   );

@@ -10,6 +10,8 @@ interface FieldDefault {
   name: string;
   schema: JsonSchema;
   value: Json;
+  /** As JSON. It is charged to the budget, so that defaults cannot swell an input without bound. */
+  size: number;
 }
 
 /** What a node contributes, worked out once because every valid call passes through here. */
@@ -33,7 +35,10 @@ export class Defaults {
     if (!this.relevant.has(root)) return input;
 
     const wanted = new Set<FieldDefault>();
-    const filled = this.fillIn(root, input, (field) => Boolean(wanted.add(field)));
+    const filled = this.fillIn(root, input, (field) => {
+      wanted.add(field);
+      return true;
+    });
     if (filled === input || this.validator.fits(root, filled)) return filled;
 
     // A default may fit its field and still break a rule of the whole, such as `oneOf`.
@@ -57,15 +62,15 @@ export class Defaults {
   private fillIn(schema: JsonSchema, value: Json, use: (field: FieldDefault) => boolean): Json {
     if (typeof value !== 'object' || value === null) return value;
     if (!isJsonObject(schema) || !this.relevant.has(schema)) return value;
-    this.validator.spend(10);
+    this.validator.spend(4);
 
     let filled: Json = value;
     for (const field of this.plan(schema).defaults) {
       if (!isJsonObject(filled) || Object.hasOwn(filled, field.name) || !use(field)) continue;
-      // A default such as `{}` gets its own fields' defaults, unless it may contain itself.
-      const inner = this.fillIn(field.schema, copyOf(field.value), (other) => {
-        return other !== field && use(other);
-      });
+      this.validator.spend(field.size);
+      // A default such as `{}` gets its own fields' defaults, but never itself again.
+      const useInside = (other: FieldDefault): boolean => other !== field && use(other);
+      const inner = this.fillIn(field.schema, copyOf(field.value), useInside);
       filled = { ...filled, [field.name]: inner };
     }
     const given = value;
@@ -93,7 +98,9 @@ export class Defaults {
     const plan = {
       defaults: fields.flatMap(([name, schema]) => {
         const value = this.of(schema);
-        return value === undefined ? [] : [{ name, schema, value }];
+        return value === undefined
+          ? []
+          : [{ name, schema, value, size: JSON.stringify(value).length }];
       }),
       always: this.validator.graph.next(node, ['allOf']),
       branches: ['anyOf', 'oneOf']

@@ -7,7 +7,7 @@ import { fieldFaults } from './field-faults.js';
 import { childOf, isSchema, type Path, schemasUnder, subschemas } from './subschemas.js';
 import type { Validator } from './validator.js';
 
-export const MAX_VIOLATIONS = 50;
+const MAX_VIOLATIONS = 50;
 const MAX_MESSAGE_LENGTH = 700;
 const MAX_STEP_LENGTH = 200;
 
@@ -37,7 +37,7 @@ export class Explanation {
     this.validator.spend(STEPS_PER_FAULT);
 
     if (!isJsonObject(schema)) return this.add(path, 'is not allowed: leave it out');
-    if (!['type', 'enum', 'const'].every((key) => this.validator.passes(schema, key, value))) {
+    if (!this.validator.admits(schema, value)) {
       return this.mismatch([schema], value, path);
     }
     const found = [
@@ -53,7 +53,11 @@ export class Explanation {
   private checkLimits(node: JsonObject, value: Json, path: Path): boolean {
     const unmet = demandsOf(node, (keyword) => !this.validator.passes(node, keyword, value));
     if (unmet.length === 0) return false;
-    return this.add(path, `must ${unmet.join(' and ')}${this.advice([node], value, path)}`);
+    // A value of another type escapes the limits, but is not what was meant.
+    const guesses = this.guesses([node], value, path).filter(
+      (guess) => kindOf(guess) === kindOf(value),
+    );
+    return this.add(path, `must ${unmet.join(' and ')}${advice(guesses)}`);
   }
 
   private checkChildren(node: JsonObject, value: Json, path: Path): boolean {
@@ -79,8 +83,10 @@ export class Explanation {
     const dependent = subschemas(node, ['dependentSchemas', 'dependencies'])
       .filter(([[, name = '']]) => isJsonObject(value) && childOf(value, name) !== undefined)
       .map(([, schema]) => schema);
-    const outcome = isSchema(node.if) && (this.validator.fits(node.if, value) ? 'then' : 'else');
-    return [...this.validator.graph.next(node, ['allOf', outcome || '']), ...dependent];
+    const outcome = isSchema(node.if)
+      ? [this.validator.fits(node.if, value) ? 'then' : 'else']
+      : [];
+    return [...this.validator.graph.next(node, ['allOf', ...outcome]), ...dependent];
   }
 
   /** Reports the branch that the sender came closest to, and none of the others. */
@@ -115,15 +121,16 @@ export class Explanation {
     if (value === undefined) return this.add(path, `is required: it must be ${expected}`);
     const echoed = typeof value !== 'object' && this.mayEcho(path);
     const got = echoed ? `the ${typeof value} ${quote(value)}` : kindOf(value);
-    return this.add(path, `must be ${expected}, but is ${got}${this.advice(schemas, value, path)}`);
+    const guesses = this.guesses(schemas, value, path);
+    return this.add(path, `must be ${expected}, but is ${got}${advice(guesses)}`);
   }
 
-  private advice(schemas: JsonSchema[], value: Json, path: Path): string {
-    if (!this.mayEcho(path)) return '';
-    const passing = corrections(this.validator.graph, schemas, value).find((guess) =>
+  /** Values that would pass, and that the sender may have meant. */
+  private guesses(schemas: JsonSchema[], value: Json, path: Path): Json[] {
+    if (!this.mayEcho(path)) return [];
+    return corrections(this.validator.graph, schemas, value).filter((guess) =>
       schemas.some((schema) => this.validator.fits(schema, guess)),
     );
-    return passing === undefined ? '' : `; send ${quote(passing)}`;
   }
 
   private remainingRule(node: JsonObject, value: Json): string {
@@ -151,4 +158,8 @@ export class Explanation {
     const repeated = this.violations.some((old) => old.path === path && old.message === message);
     if (!repeated && !this.full) this.violations.push({ path, message });
   }
+}
+
+function advice([guess]: Json[]): string {
+  return guess === undefined ? '' : `; send ${quote(guess)}`;
 }

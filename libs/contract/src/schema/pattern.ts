@@ -1,6 +1,8 @@
 import { RE2JS } from 're2js';
 
 export interface Pattern {
+  /** In instructions: `a{100}` has about a hundred. */
+  size: number;
   test(text: string): boolean;
   /** ajv tells patterns apart by this. */
   toString(): string;
@@ -9,5 +11,9 @@ export interface Pattern {
 /** Matches in linear time, so that no pattern can stall a router. Throws on what RE2 cannot run. */
 export function compilePattern(source: string): Pattern {
   const compiled = RE2JS.compile(RE2JS.translateRegExp(source));
-  return { test: (text) => compiled.test(text), toString: () => source };
+  return {
+    size: compiled.programSize(),
+    test: (text) => compiled.test(text),
+    toString: () => source,
+  };
 }

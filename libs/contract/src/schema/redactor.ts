@@ -1,10 +1,11 @@
-import { isJsonObject, type Json, type JsonObject } from '#json';
+import { type Json, type JsonObject } from '#json';
 import type { JsonSchema } from '../contract.js';
 import { nearestNames } from '../nearest-names.js';
 import { SchemaGraph } from './graph.js';
 import { mapChildren, schemasUnder, stringsIn, subschemas } from './subschemas.js';
 
 const MASK = '[redacted]';
+const SENSITIVE = { sensitive: true };
 
 /** Comparing names is slow. Past this many in one value, unknown fields are masked unseen. */
 const MAX_NAME_COMPARISONS = 20_000;
@@ -30,14 +31,14 @@ export function compileRedactor(schema: JsonSchema | undefined): (value: Json) =
     function guess(name: string): JsonSchema[] {
       const known = guesses.get(name);
       if (known) return known;
-      if (guesses.size * fields.size > MAX_NAME_COMPARISONS) return [{ sensitive: true }];
+      if (guesses.size * fields.size > MAX_NAME_COMPARISONS) return [SENSITIVE];
       const near = nearestNames(name, fields.keys()).flatMap((meant) => fields.get(meant) ?? []);
       guesses.set(name, near);
       return near;
     }
 
     function redact(schemas: JsonSchema[], value: Json): Json {
-      const parts = [...new Set(schemas.flatMap((one) => expand(one)))];
+      const parts = [...new Set(schemas.flatMap((one) => graph.possible(one)))];
       const guardedParts = parts.filter((node) => guarded.has(node));
       if (parts.some(isSensitive) || (guardedParts.length > 0 && isFlattened(parts, value))) {
         collectLeaves(value, hidden);
@@ -53,10 +54,6 @@ export function compileRedactor(schema: JsonSchema | undefined): (value: Json) =
 
     return { value: redact([graph.root], root), hidden: [...hidden] };
   };
-
-  function expand(part: JsonSchema): JsonObject[] {
-    return isJsonObject(part) && isSensitive(part) ? [part] : graph.possible(part);
-  }
 }
 
 function isSensitive(node: JsonObject): boolean {
@@ -95,7 +92,7 @@ function isFlattened(parts: JsonObject[], value: Json): boolean {
 
 function collectLeaves(value: Json, leaves: Set<string>): void {
   if (typeof value === 'object') {
-    for (const child of Object.values(value ?? {})) collectLeaves(child as Json, leaves);
+    for (const child of Object.values(value ?? {})) collectLeaves(child, leaves);
   } else if (typeof value !== 'boolean' && value !== '') {
     leaves.add(String(value));
   }

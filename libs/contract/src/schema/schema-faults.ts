@@ -5,18 +5,13 @@ import { misspellingOf } from '../nearest-names.js';
 import { quote, quoteAll, reasonOf } from '../wording.js';
 import { createAjv, type Dialect, dialectOf, META_SCHEMAS } from './ajv.js';
 import { SchemaGraph } from './graph.js';
-import { IN_PLACE, keysOf, type Path, stepsOf, stringsIn, valueAt } from './subschemas.js';
+import { patternFaults } from './pattern-faults.js';
+import { IN_PLACE, type Path, type SchemaFault, stepsOf, valueAt } from './subschemas.js';
 import { Validator } from './validator.js';
-
-export interface SchemaFault {
-  path: Path;
-  message: string;
-}
 
 export const JSON_TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 
 const MAX_SUBSCHEMAS = 5000;
-const MAX_PATTERN_LENGTH = 2000;
 
 /** These only ever compile their meta-schema, so they do not grow. */
 const metaCheckers: Partial<Record<Dialect, Ajv>> = {};
@@ -36,12 +31,12 @@ export function schemaFaults(schema: JsonSchema): SchemaFault[] {
   const faults = [
     ...syntaxFaults(graph, dialect),
     ...[...graph.index.paths].flatMap(([node, path]) =>
-      [
-        ...patternFaults(graph, node),
-        ...sensitiveFaults(node),
-        ...referenceFaults(graph, node),
-      ].map((fault) => ({ ...fault, path: [...path, ...fault.path] })),
+      [...sensitiveFaults(node), ...referenceFaults(graph, node)].map((fault) => ({
+        ...fault,
+        path: [...path, ...fault.path],
+      })),
     ),
+    ...patternFaults(graph),
     ...loopFaults(graph),
   ];
   return faults.length > 0 ? faults : compileFaults(schema);
@@ -77,28 +72,6 @@ function describeSyntaxError(error: ErrorObject, path: Path, value: Json): strin
   return `is ${quote(value)}, which JSON Schema does not allow. It ${rule ?? 'must be changed'}.`;
 }
 
-function patternFaults(graph: SchemaGraph, node: JsonObject): SchemaFault[] {
-  const patterns = [
-    ...stringsIn(node.pattern).map((source) => ({ source, path: ['pattern'] })),
-    ...keysOf(node.patternProperties).map((source) => ({
-      source,
-      path: ['patternProperties', source],
-    })),
-  ];
-  return patterns.flatMap(({ source, path }) => {
-    if (source.length > MAX_PATTERN_LENGTH) {
-      return [{ path, message: `is over ${MAX_PATTERN_LENGTH} characters long. Shorten it.` }];
-    }
-    try {
-      graph.pattern(source);
-      return [];
-    } catch (error) {
-      const message = `cannot be run (${reasonOf(error)}). Patterns run in linear time, without lookaround, backreferences or counts over 1000: combine simpler ones with \`allOf\`, \`not\` and \`maxLength\`.`;
-      return [{ path, message }];
-    }
-  });
-}
-
 /** Other unknown keywords are tolerated, but a slip in this one would put a secret on record. */
 function sensitiveFaults(node: JsonObject): SchemaFault[] {
   return Object.keys(node)
@@ -123,20 +96,27 @@ function referenceFaults(graph: SchemaGraph, node: JsonObject): SchemaFault[] {
   return [{ path: ['$dynamicRef'], message: 'has more than one possible target. Use `$ref`.' }];
 }
 
+/** Finds the parts that apply to one value without end, or an absurd number of times. */
 function loopFaults(graph: SchemaGraph): SchemaFault[] {
-  const states = new Map<JsonObject, 'open' | 'done'>();
-  const loops = (node: JsonObject): boolean => {
-    if (states.has(node)) return states.get(node) === 'open';
-    states.set(node, 'open');
-    const found = graph.next(node, IN_PLACE).filter(isJsonObject).some(loops);
-    states.set(node, 'done');
-    return found;
+  const counts = new Map<JsonObject, number>();
+  const checksOf = (node: JsonObject): number => {
+    const known = counts.get(node);
+    if (known !== undefined) return known;
+    counts.set(node, Infinity);
+    const parts = graph.next(node, IN_PLACE).filter(isJsonObject);
+    const count = parts.reduce((sum, part) => sum + checksOf(part), 1);
+    counts.set(node, count);
+    return count;
   };
+
+  const found = [...graph.index.paths].find(([node]) => checksOf(node) > MAX_SUBSCHEMAS);
+  if (!found) return [];
+  const [node, path] = found;
   const message =
-    'refers to itself without end. A schema may contain itself only as a field or an item.';
-  return [...graph.index.paths]
-    .filter(([node]) => loops(node))
-    .map(([, path]) => ({ path, message }));
+    checksOf(node) === Infinity
+      ? 'refers to itself without end. A schema may contain itself only as a field or an item.'
+      : `makes over ${MAX_SUBSCHEMAS} checks of one value. Repeat fewer references.`;
+  return [{ path, message }];
 }
 
 function compileFaults(schema: JsonSchema): SchemaFault[] {

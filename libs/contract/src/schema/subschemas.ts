@@ -3,6 +3,11 @@ import type { JsonSchema } from '../contract.js';
 
 export type Path = readonly (string | number)[];
 
+export interface SchemaFault {
+  path: Path;
+  message: string;
+}
+
 /** Keywords whose schemas apply to the value itself. */
 export const IN_PLACE = [
   'allOf',

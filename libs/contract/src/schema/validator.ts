@@ -1,7 +1,7 @@
 import type { Ajv, ValidateFunction } from 'ajv';
 import { type Json, type JsonObject, pointerTo } from '#json';
 import type { JsonSchema } from '../contract.js';
-import { createAjv, dialectOf } from './ajv.js';
+import { createAjv, defineKeyword, type Dialect, dialectOf } from './ajv.js';
 import { SchemaGraph } from './graph.js';
 import { childOf, copyOf, type Path } from './subschemas.js';
 
@@ -26,27 +26,21 @@ const HIDDEN_FROM_AJV = [
 
 /**
  * Says whether a value fits a schema or any part of it, compiling each part on first use.
- * It owns its ajv instance, so nothing outlives it.
+ * It shares no ajv instance, so nothing outlives it.
  */
 export class Validator {
   readonly graph: SchemaGraph;
-  private readonly ajv: Ajv;
+  private readonly dialect: Dialect;
+  /** An instance is several times larger than what it compiles, and is soon made again. */
+  private compiler?: WeakRef<Ajv>;
   private readonly compiled = new Map<JsonObject, ValidateFunction>();
   private readonly singleKeywords = new Map<string, ValidateFunction>();
   private steps = 0;
 
   constructor(schema: JsonSchema) {
     this.graph = new SchemaGraph(copyOf(schema));
-    const regExp = Object.assign((source: string) => this.graph.pattern(source), { code: 're2' });
-    this.ajv = createAjv(dialectOf(schema) ?? '2020-12', {
-      meta: false,
-      messages: false,
-      inlineRefs: false,
-      code: { regExp, optimize: false },
-    });
-    this.ajv.addKeyword({ keyword: METER, before: '$ref', validate: () => this.spend(1) });
+    this.dialect = dialectOf(schema) ?? '2020-12';
     for (const node of this.graph.nodes) this.prepare(node);
-    this.ajv.addSchema(this.graph.root, DOCUMENT);
   }
 
   /** Runs checks under one budget of steps. Undefined when the budget or the stack ran out. */
@@ -75,18 +69,39 @@ export class Validator {
     if (node[keyword] === undefined) return true;
     const single = { [keyword]: node[keyword] };
     const key = JSON.stringify(single);
-    const validate = this.singleKeywords.get(key) ?? this.ajv.compile(single);
+    const validate = this.singleKeywords.get(key) ?? this.ajv().compile(single);
     this.singleKeywords.set(key, validate);
     return validate(value);
   }
 
-  compile(node: JsonObject): ValidateFunction {
+  /** Whether the value has the node's type, and is among its values if it lists any. */
+  admits(node: JsonObject, value: Json): boolean {
+    return ['type', 'enum', 'const'].every((keyword) => this.passes(node, keyword, value));
+  }
+
+  private compile(node: JsonObject): ValidateFunction {
     const known = this.compiled.get(node);
     if (known) return known;
     const path = this.graph.index.paths.get(node) ?? [];
-    const validate = this.ajv.getSchema(DOCUMENT + fragmentOf(path)) as ValidateFunction;
+    const validate = this.ajv().getSchema(DOCUMENT + fragmentOf(path)) as ValidateFunction;
     this.compiled.set(node, validate);
     return validate;
+  }
+
+  private ajv(): Ajv {
+    const existing = this.compiler?.deref();
+    if (existing) return existing;
+    const regExp = Object.assign((source: string) => this.graph.pattern(source), { code: 're2' });
+    const ajv = createAjv(this.dialect, {
+      meta: false,
+      messages: false,
+      inlineRefs: false,
+      code: { regExp, optimize: false },
+    });
+    const meter = defineKeyword(METER, () => (value) => this.spend(stepsFor(value)));
+    ajv.addKeyword({ ...meter, before: '$ref' }).addSchema(this.graph.root, DOCUMENT);
+    this.compiler = new WeakRef(ajv);
+    return ajv;
   }
 
   private prepare(node: JsonObject): void {
@@ -105,6 +120,11 @@ export class Validator {
       node.patternProperties = { ...(node.patternProperties as JsonObject), '^__proto__$': proto };
     }
   }
+}
+
+function stepsFor(value: Json): number {
+  const length = typeof value === 'string' || Array.isArray(value) ? value.length : 0;
+  return 1 + length / 16;
 }
 
 function fragmentOf(path: Path): string {

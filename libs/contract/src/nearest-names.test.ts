@@ -1,0 +1,22 @@
+import { expect, it } from '@jest/globals';
+import { nearestNames } from './nearest-names.js';
+
+const NAMES = ['get_order_status', 'cancel_order', 'get_stock', 'city', 'order_id'];
+
+it.each([
+  ['getOrderStatus', 'get_order_status'],
+  ['get_ordr_status', 'get_order_status'],
+  ['order_cancel', 'cancel_order'],
+  [' City ', 'city'],
+  ['ctiy', 'city'],
+  ['orderId', 'order_id'],
+])('takes "%s" for %s', (name, meant) => {
+  expect(nearestNames(name, NAMES, 1)).toEqual([meant]);
+});
+
+it.each(['get_weather', 'user_id', '', '___', 'x'.repeat(1000)])(
+  'suggests nothing for an unrelated name (%#)',
+  (name) => {
+    expect(nearestNames(name, NAMES)).toEqual([]);
+  },
+);
