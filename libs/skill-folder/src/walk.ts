@@ -2,48 +2,59 @@ import type { Dirent } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { isContractFile, isHandlerFile, isSkillFile, type Problem, SOURCE_LIMITS } from '#contract';
+import { FileFault } from './read-source.js';
 
 /** What tools and editors leave behind, and dot files, which may hold secrets. */
 const IGNORED =
   /^\.|^(?:node_modules|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini|#.*#)$|(?:~|\.(?:pyc|sw[op]|bak|orig|tmp)|___jb_\w+___)$/;
 
+const LINKED_FOLDER =
+  'This folder is a link that leads out of the skills folder, or into a hidden one. Copy the skill here.';
+
 export interface FoundFolder {
   path: string;
-  /** Why it could not be looked into. */
+  /** Why it cannot be loaded. */
   error?: unknown;
 }
 
 /** The folders at or below `root` that hold a SKILL.md, or that cannot be read. */
 export async function findSkillFolders(root: string): Promise<FoundFolder[]> {
+  const realRoot = await realpath(root);
   const found: FoundFolder[] = [];
   const visited = new Set<string>();
   const links: string[] = [];
 
   async function visit(path: string, insideSkill: boolean): Promise<void> {
-    let entries: Dirent[];
-    try {
-      const real = await realpath(path);
-      if (visited.has(real)) return;
-      visited.add(real);
-      entries = await entriesOf(path);
-    } catch (error) {
-      if (!insideSkill) found.push({ path, error });
+    const real = await realpath(path);
+    if (visited.has(real)) return;
+    visited.add(real);
+    const entries = await entriesOf(path);
+    const isSkill = holdsSkill(entries);
+    if (real !== realRoot && !isOwn(realRoot, real)) {
+      if (isSkill) throw new FileFault('SKILL.md', LINKED_FOLDER);
       return;
     }
-    const isSkill = holdsSkill(entries);
+
     if (isSkill) found.push({ path });
     for (const entry of entries.filter(({ name }) => name !== 'deprecated')) {
       const child = join(path, entry.name);
-      if (entry.isDirectory()) await visit(child, insideSkill || isSkill);
+      if (entry.isDirectory()) await tryVisit(child, insideSkill || isSkill);
       else if (entry.isSymbolicLink() && !insideSkill && !isSkill) links.push(child);
     }
   }
 
-  await visit(root, false);
+  async function tryVisit(path: string, insideSkill: boolean): Promise<void> {
+    await visit(path, insideSkill).catch((error: unknown) => {
+      // A skill reports its own unreadable folders, when its files are listed.
+      if (!insideSkill) found.push({ path, error });
+    });
+  }
+
+  await tryVisit(root, false);
   // Links come last, so that a folder which is also linked to is known by its own name.
   for (const link of links) {
     const target = await stat(link).catch(() => undefined);
-    if (target?.isDirectory()) await visit(link, false);
+    if (target?.isDirectory()) await tryVisit(link, false);
   }
   return found.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
@@ -97,7 +108,13 @@ function holdsSkill(entries: Dirent[]): boolean {
 
 async function linksToOwnFile(root: string, path: string): Promise<boolean> {
   const target = await realpath(join(root, path)).catch(() => undefined);
-  if (!target?.startsWith(root + sep)) return false;
+  return target !== undefined && isOwn(root, target) && (await stat(target)).isFile();
+}
+
+/** Whether a real path lies below the root, and is not ignored. */
+function isOwn(root: string, target: string): boolean {
   const steps = relative(root, target).split(sep);
-  return !steps.some((step) => IGNORED.test(step)) && (await stat(target)).isFile();
+  // Kubernetes mounts a volume's files as links into a folder such as `..2025_01_31`.
+  const visible = /^\.\.[^.]/.test(steps[0] ?? '') ? steps.slice(1) : steps;
+  return target.startsWith(root + sep) && !visible.some((step) => IGNORED.test(step));
 }
