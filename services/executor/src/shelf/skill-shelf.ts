@@ -117,6 +117,10 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
     });
     await inParallel(families, WIDTH, async (versions) => {
       for (const { entry, skill } of versions) {
+        // Code that does not build must not replace what this folder published before.
+        const isBroken = entry.problems.some(({ severity }) => severity === 'error');
+        if (isBroken && this.acceptedDigests.get(entry.path)) continue;
+
         Object.assign(entry, await this.publisher.publish(skill.source));
       }
     });
