@@ -29,7 +29,7 @@ export async function chooseSkillsFolder(dir?: string): Promise<SkillsFolder> {
 async function readVariables(file: string): Promise<Environment> {
   try {
     // Unlike `readFile`'s own decoding, this drops a byte order mark.
-    return parseEnv(new TextDecoder().decode(await readFile(file))) as Environment;
+    return parseEnv(new TextDecoder().decode(await readFile(file)));
   } catch (error) {
     // A folder of this name is a Python virtual environment.
     if (['ENOENT', 'EISDIR'].includes((error as NodeJS.ErrnoException).code ?? '')) return {};
