@@ -1,5 +1,7 @@
+import { sql } from 'kysely';
 import { NewerFormatError } from '#runtime';
 import type { Connection } from './schema.js';
+import { SCATTERED_COLUMNS, SEGMENT } from './segments.js';
 
 /** Each gets an index that holds its matches in time order, which is the order of a page. */
 const SEARCHED_COLUMNS = [
@@ -58,7 +60,11 @@ async function createRecords({ schema }: Connection): Promise<void> {
   const index = (name: string) => schema.createIndex(`audit_by_${name}`).on('audit_records');
   await index('time').columns(['at', 'position']).execute();
   for (const name of SEARCHED_COLUMNS) {
-    await index(name).columns([name, 'at', 'position']).where(name, 'is not', null).execute();
+    const key = SCATTERED_COLUMNS.includes(name) ? [SEGMENT, sql.ref(name)] : [sql.ref(name)];
+    await index(name)
+      .expression(sql`${sql.join(key)}, at, position`)
+      .where(sql.ref(name), 'is not', null)
+      .execute();
   }
 
   await schema

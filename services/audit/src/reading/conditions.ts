@@ -2,6 +2,12 @@ import { type RawBuilder, sql } from 'kysely';
 import type { AuditFilter } from '#protocol';
 import type { Connection, RecordRow } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
+import {
+  ALL_SEGMENTS,
+  SCATTERED_COLUMNS,
+  SEGMENT,
+  SEGMENT_OF_FOUND,
+} from '../database/segments.js';
 import type { Place } from './cursors.js';
 
 export type Condition = RawBuilder<boolean>;
@@ -29,8 +35,9 @@ export async function matchesOf(database: Connection, filter: AuditFilter): Prom
   return kinds ? [...matches, { column: 'kind', values: [...new Set(kinds)] }] : matches;
 }
 
-export function byIndex({ column, values }: Match): Condition {
-  return sql`${sql.ref(column)} in (${sql.join(values)})`;
+export function byIndex({ column, values }: Match, segments = ALL_SEGMENTS): Condition {
+  const test: Condition = sql`${sql.ref(column)} in (${sql.join(values)})`;
+  return SCATTERED_COLUMNS.includes(column) ? sql`${SEGMENT} in ${segments} and ${test}` : test;
 }
 
 /** The same test, written as an expression so that the database picks no index for it. */
@@ -45,7 +52,8 @@ export function byRow({ column, values }: Match): Condition {
 export function alsoInIndex(match: Match): Condition {
   return sql`exists (
     select 1 from audit_records
-    where ${byIndex(match)} and at = found.at and position between found.position and found.position
+    where ${byIndex(match, SEGMENT_OF_FOUND)}
+      and at = found.at and position between found.position and found.position
   )`;
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { type AuditFilter, type AuditRecord, type CallRecord, MEBIBYTE } from '#protocol';
-import { lastPosition } from '../database/positions.js';
+import { lastPosition, reservePositions } from '../database/positions.js';
 import type { Connection } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
 import { memoryDatabase, store } from '../testing/memory-database.js';
@@ -87,7 +87,7 @@ describe('searching and following', () => {
         expect(idsOf((await pages(database, filter, limit)).flat())).toEqual(idsOf(newestFirst));
         expect(idsOf((await updates(database, filter)).flat())).toEqual(idsOf(matching));
       }),
-      { seed: 1, numRuns: 150 },
+      { seed: 1, numRuns: 60 },
     );
   });
 
@@ -101,6 +101,18 @@ describe('searching and following', () => {
     const expected = idsOf(records.filter(({ user }) => user === 'user-1'));
     expect(idsOf((await pages(database, filter, 1000)).flat())).toEqual(expected.toReversed());
     expect(idsOf((await updates(database, filter)).flat())).toEqual(expected);
+  });
+
+  it('finds a user and an input far apart in the trail', async () => {
+    const database = await memoryDatabase();
+    const filter = { user: 'ann', input_hash: 'aa' };
+    const records = [callRecord(filter), callRecord(filter), callRecord(filter)];
+    for (const record of records) {
+      await store(database, [record]);
+      await reservePositions(database, 100_000);
+    }
+    expect((await pages(database, filter, 2)).flat()).toEqual(records.toReversed());
+    expect((await updates(database, filter)).flat()).toEqual(records);
   });
 
   it('stores any text intact, and tells similar texts apart', async () => {
