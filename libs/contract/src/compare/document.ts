@@ -4,11 +4,8 @@ import { type Dialect, dialectOf } from '../schema/ajv.js';
 import type { SchemaGraph } from '../schema/graph.js';
 import { keysOf, stringsIn } from '../schema/subschemas.js';
 import { Validator } from '../schema/validator.js';
-import type { Budget } from './budget.js';
+import { type Budget, CHARACTERS_PER_STEP, patternSize, STEPS_TO_COMPILE } from './budget.js';
 import { HOLDING_SCHEMAS, MEANINGFUL, type Role, roleOf } from './keywords.js';
-
-const COMPILE_STEPS = 60;
-const CHARACTERS_PER_STEP = 20;
 
 /** One version of a schema, as its validator reads it. Every look into it is paid for. */
 export class SchemaDocument {
@@ -16,6 +13,7 @@ export class SchemaDocument {
   readonly graph: SchemaGraph;
   private readonly dialect: Dialect;
   private readonly ids = new Map<JsonSchema, number>();
+  private readonly lists = new Map<JsonObject, Set<string>[] | undefined>();
   private readonly weights = new Map<JsonSchema, number>();
 
   constructor(
@@ -80,20 +78,27 @@ export class SchemaDocument {
 
   /** The schemas that the node gives a field. */
   field(node: JsonObject, name: string): JsonSchema[] {
-    const patterns = keysOf(node.patternProperties).join('');
-    this.budget.spend(1 + (patterns.length * name.length) / CHARACTERS_PER_STEP);
+    this.budget.spend(1);
+    for (const source of keysOf(node.patternProperties)) {
+      this.budget.spend(1 + (patternSize(source) * (1 + name.length)) / CHARACTERS_PER_STEP);
+    }
     return this.graph.children(node, name);
   }
 
   fits(schema: JsonSchema, value: Json): boolean {
-    const length = this.text(value).length;
-    this.budget.spend(this.weigh(schema) * (1 + length / CHARACTERS_PER_STEP));
+    if (!isJsonObject(schema)) return schema;
+    const text = this.text(value);
+    const lists = this.plainLists(schema);
+    if (lists)
+      return lists.every((list) => list.has(text)) && this.validator.passes(schema, 'type', value);
+
+    this.budget.spend(this.weigh(schema) * (1 + text.length / CHARACTERS_PER_STEP));
     return this.validator.fits(schema, value);
   }
 
   isMultiple(value: number, divisor: number): boolean {
     if (value === divisor) return true;
-    this.budget.spend(COMPILE_STEPS);
+    this.budget.spend(STEPS_TO_COMPILE.node);
     return this.validator.passes({ multipleOf: divisor }, 'multipleOf', value);
   }
 
@@ -110,9 +115,27 @@ export class SchemaDocument {
     return this.closure(schemas, ['allOf']).find((node) => node.default !== undefined)?.default;
   }
 
+  /**
+   * The `enum` and `const` of a node that asks nothing else but a type. Most do, and need no
+   * compiling, which for any one part means compiling the whole document.
+   */
+  private plainLists(node: JsonObject): Set<string>[] | undefined {
+    if (this.lists.has(node)) return this.lists.get(node);
+    const demands = this.keywords(node, ['assertion']).filter(([keyword]) => keyword !== 'type');
+    const isPlain =
+      this.target(node) === undefined &&
+      demands.every(([keyword]) => keyword === 'enum' || keyword === 'const');
+    const lists = isPlain
+      ? demands
+          .map(([keyword, held]) => (keyword === 'enum' ? (held as Json[]) : [held]))
+          .map((values) => new Set(values.map((value) => this.text(value))))
+      : undefined;
+    this.lists.set(node, lists);
+    return lists;
+  }
+
   /** What checking a short value costs. The first check also pays for compiling. */
-  private weigh(schema: JsonSchema): number {
-    if (!isJsonObject(schema)) return 0;
+  private weigh(schema: JsonObject): number {
     const known = this.weights.get(schema);
     if (known !== undefined) return known;
 
@@ -121,8 +144,8 @@ export class SchemaDocument {
       ...stringsIn(node.pattern),
       ...keysOf(node.patternProperties),
     ]);
-    const weight = nodes.length + patterns.join('').length / CHARACTERS_PER_STEP;
-    this.budget.spend(weight * COMPILE_STEPS);
+    const weight = patterns.reduce((sum, source) => sum + patternSize(source), nodes.length);
+    this.budget.spend(STEPS_TO_COMPILE.schema + nodes.length * STEPS_TO_COMPILE.node + weight);
     this.weights.set(schema, weight);
     return weight;
   }

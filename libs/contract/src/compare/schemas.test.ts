@@ -273,6 +273,13 @@ describe('compareSchemas', () => {
       expect(new Set(changes.map(({ severity }) => severity))).toEqual(new Set(['compatible']));
     });
 
+    it('gives up before matching long values against a costly pattern', () => {
+      const before = { enum: ['a'.repeat(100_000)] };
+      expect(messages('input', before, { pattern: '[a-z]{1000}x' })).toEqual([
+        expect.stringContaining('too intricate'),
+      ]);
+    });
+
     it('ends on a reference that leads only to itself', () => {
       expect(verdict('input', string, { $ref: '#' })).toBe('undecided');
     });

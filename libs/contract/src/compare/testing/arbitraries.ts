@@ -72,6 +72,11 @@ const STRING: Keywords = {
   pattern: fc.constantFrom('^a', 'b$'),
   format: fc.constantFrom('date', 'int32', 'colour'),
 };
+const OBJECT: Keywords = {
+  required: fc.uniqueArray(name, { minLength: 1 }),
+  additionalProperties: fc.boolean(),
+};
+const ARRAY: Keywords = { minItems: size, maxItems: size, uniqueItems: fc.boolean() };
 const ANY: Keywords = {
   type: fc.oneof(
     fc.constantFrom(...TYPES),
@@ -177,6 +182,9 @@ function keywordAt(node: JsonObject, position: number): string {
 }
 
 export const edits: fc.Arbitrary<Edit> = fc.oneof(
+  fc.tuple(some(OBJECT), some(ARRAY)).map(([forObject, forArray]) => (node: JsonObject) => {
+    Object.assign(node, node.type === 'array' ? forArray : forObject);
+  }),
   fc
     .oneof(some(NUMBER), some(STRING), some(ANY), schemaOfDepth(1))
     .map((added) => (node: JsonObject) => {
