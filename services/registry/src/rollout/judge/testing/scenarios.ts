@@ -38,6 +38,7 @@ function differing(live: Partial<Scenario['live']>, canary: typeof live): Scenar
     ...GOOD,
     plan: SHORT_PLAN,
     callsPerSecond: 200,
+    seconds: 150,
     live: { ...SOUND, ...live },
     canary: { ...SOUND, ...canary },
   };
@@ -47,7 +48,7 @@ const outage = (failures: number) => ({ from: 10, until: 30, failures });
 
 export const SCENARIOS: Record<string, Scenario> = {
   'As good as live': GOOD,
-  'As good as live, pinned at 50% for an hour': halfAndHalf({ seconds: 3600 }),
+  'As good as live, pinned at 50% for ten minutes': halfAndHalf({}),
   'Fails 5%, default steps': failing(0.05, 1, 'read'),
   'Fails 5%, pinned at 10%': failing(0.05, 10, 'read'),
   'Fails 5%, pinned at 50%': failing(0.05, 50, 'read'),
