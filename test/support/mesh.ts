@@ -128,10 +128,11 @@ export class TestMesh {
     subject: string,
     body: string | Uint8Array,
     headers: Record<string, string> = { Authorization: `Bearer ${this.agentKey}` },
+    timeout = 30_000,
   ): Promise<Reply<Output>> {
     const sent = natsHeaders();
     for (const [name, value] of Object.entries(headers)) sent.append(name, value);
-    const options = { timeout: 30_000, headers: sent.keys().length > 0 ? sent : undefined };
+    const options = { timeout, headers: sent.keys().length > 0 ? sent : undefined };
     return (await this.nats.request(subject, body, options)).json();
   }
 

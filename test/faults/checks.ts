@@ -1,0 +1,102 @@
+import type { Logged } from './callers.js';
+import type { LedgerEntry } from './upstream.js';
+
+export interface History {
+  calls: Logged[];
+  ledger: LedgerEntry[];
+  /** The request id and outcome of every reply record in the audit trail. */
+  records: { request_id: string; outcome?: string }[];
+}
+
+export interface Check {
+  claim: string;
+  /** How many cases it looked at. With none, it has shown nothing. */
+  examined: number;
+  violations: string[];
+}
+
+/** The codes that tell a caller that its write did not run. */
+const NOT_RUN = new Set(['UNAVAILABLE', 'TIMEOUT', 'OVERLOADED', 'CIRCUIT_OPEN', 'RATE_LIMITED']);
+
+export function checkHistory({ calls, ledger, records }: History): Check[] {
+  const runsOf = groupBy(ledger, (entry) => entry.write);
+  const ranUnder = new Set(ledger.map((entry) => entry.requestId));
+  const recordsOf = groupBy(records, (record) => record.request_id);
+  const triesOf = groupBy(calls.filter(isWrite), (call) => call.write!);
+  const answered = calls.flatMap(({ skill, reply }) =>
+    reply?.meta.request_id ? { skill, reply } : [],
+  );
+
+  return [
+    check('no write ran twice', [...runsOf], ([write, runs]) => runs.length > 1 && write),
+
+    check(
+      'every ok write ran',
+      [...triesOf].filter(([, tries]) => tries.some(({ reply }) => reply?.ok)),
+      ([write]) => !runsOf.has(write) && write,
+    ),
+
+    check(
+      'no write reported as not run did run',
+      calls.filter(isWrite).filter(saysNotRun),
+      (call) => {
+        const ranThen = ranUnder.has(call.reply!.meta.request_id);
+        const write = call.write!;
+        const neverSaidOtherwise = triesOf.get(write)!.every(saysNotRun);
+        return (ranThen || (runsOf.has(write) && neverSaidOtherwise)) && JSON.stringify(call);
+      },
+    ),
+
+    check('every answered call has exactly one reply record', answered, ({ reply }) => {
+      const found = recordsOf.get(reply.meta.request_id) ?? [];
+      // An error that says that it could not be recorded in time may have no record.
+      const isRight = reply.ok
+        ? found.length === 1 && found[0]?.outcome === 'ok'
+        : found.length === 1 || (found.length === 0 && reply.meta.recorded === false);
+      return !isRight && `${found.length} records for ${JSON.stringify(reply)}`;
+    }),
+
+    check(
+      'no degraded answer is unmarked',
+      answered.filter(({ skill, reply }) => reply.ok && !isFresh(skill, reply)),
+      ({ reply }) => !(reply.meta.degraded && reply.meta.fallback?.reason) && JSON.stringify(reply),
+    ),
+  ];
+}
+
+/** Whether the skill's own upstream made this answer for this call, or for its cache. */
+function isFresh(skill: string, reply: NonNullable<Logged['reply']>): boolean {
+  if (!reply.ok || reply.output.route !== skill) return false;
+  const { request_id, repeat_of = request_id, source } = reply.meta;
+  return reply.output.made_for === repeat_of || (skill === 'read_cached' && source === 'cache');
+}
+
+function isWrite(call: Logged): boolean {
+  return call.write !== undefined;
+}
+
+function saysNotRun({ reply }: Logged): boolean {
+  return reply !== undefined && !reply.ok && NOT_RUN.has(reply.error.code);
+}
+
+export function check<Case>(
+  claim: string,
+  cases: Case[],
+  violationIn: (each: Case) => string | false,
+): Check {
+  return {
+    claim,
+    examined: cases.length,
+    violations: cases.flatMap((each) => violationIn(each) || []),
+  };
+}
+
+export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? [];
+    groups.set(keyOf(item), group);
+    group.push(item);
+  }
+  return groups;
+}

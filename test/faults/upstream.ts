@@ -1,0 +1,53 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export type Mood = 'well' | 'slow' | 'refusing' | 'garbling';
+
+export interface LedgerEntry {
+  write: string;
+  requestId: string;
+}
+
+const SLOW_MS = 2500;
+
+/**
+ * The system behind the skills. It applies every write that reaches it, and knows nothing of
+ * idempotency keys, so its ledger shows exactly what the mesh sent.
+ */
+export class Upstream {
+  readonly ledger: LedgerEntry[] = [];
+  private readonly server = createServer(
+    (request, response) => void this.answer(request, response),
+  );
+  private mood: Mood = 'well';
+  private port = 0;
+
+  get url(): string {
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  async become(mood: Mood): Promise<void> {
+    this.mood = mood;
+    if (mood === 'refusing') {
+      this.server.close().closeAllConnections();
+    } else if (!this.server.listening) {
+      await once(this.server.listen(this.port, '127.0.0.1'), 'listening');
+      this.port = (this.server.address() as AddressInfo).port;
+    }
+  }
+
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const [, route = '', id = ''] = (request.url ?? '').split('/');
+    const requestId = String(request.headers['x-request-id']);
+    if (request.method === 'POST') this.ledger.push({ write: id, requestId });
+
+    // The spare route stays well, so that fallback skills have something to answer with.
+    const mood = route === 'spare' ? 'well' : this.mood;
+    if (mood === 'slow') await sleep(SLOW_MS);
+    const garbage = id.length % 2 === 0 ? '<html>' : '{"route": 5}';
+    response.setHeader('Content-Type', 'application/json');
+    response.end(mood === 'garbling' ? garbage : JSON.stringify({ route, made_for: requestId }));
+  }
+}
