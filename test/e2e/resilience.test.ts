@@ -107,6 +107,8 @@ describe('the breaker', () => {
     await publish('steady', {}, hang);
     await repeat(20, 20, () => mesh.agent.invoke('steady', { id: 'x' }));
     await repeat(20, 20, () => mesh.agent.invoke('steady', {}, { timeoutMs: 200 }));
+    behaviours.set('steady', status(400));
+    await repeat(20, 20, () => mesh.agent.invoke('steady'));
     expect(await mesh.service('router').metrics()).toContain(
       'skillbus_breaker_open{skill="steady",version="1.0.0"} 0',
     );

@@ -87,6 +87,10 @@ describe('an idempotency key', () => {
       await other.invoke('pay', { row: 'own' }, options),
     ];
     expect(replies).toMatchObject([1, 2, 3, 4].map((count) => ({ output: { count } })));
+
+    // Nor may an upstream that honours keys take the four for one.
+    const forwarded = rowsOf('own').map(({ key }) => key);
+    expect([forwarded[0], new Set(forwarded).size]).toEqual(['order:1', 4]);
   });
 
   test('refuses other input', async () => {

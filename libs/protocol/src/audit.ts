@@ -55,11 +55,12 @@ export interface CallRecord extends RecordBase {
 /**
  * What one attempt says about a version's health.
  * - `answered`: it gave a result, or a declared error that is not retryable.
+ * - `rejected`: its upstream refused the request, which the caller's input may explain.
  * - `faulty`: the skill or its upstream failed.
  * - `unreachable`: no executor took the call, or the one that took it died.
  * - `excused`: it was overloaded, or the caller's input or short deadline was to blame.
  */
-export type Verdict = 'answered' | 'faulty' | 'unreachable' | 'excused';
+export type Verdict = 'answered' | 'rejected' | 'faulty' | 'unreachable' | 'excused';
 
 export interface Attempt {
   version: string;

@@ -2,7 +2,10 @@ import type { Attempt } from './audit.js';
 
 /** The attempts that reached one version in some span of time. Absent keys count zero. */
 export interface Tally {
-  /** Attempts whose verdict is `answered`, by outcome: `ok` or a declared error's code. */
+  /**
+   * Attempts whose verdict is `answered`, by outcome: `ok` or a declared error's code. A `rejected`
+   * one counts like a declared error: only a higher rate than the live version's shows a fault.
+   */
   answered: Record<string, number>;
   /**
    * Attempts whose verdict is `faulty` or `unreachable`, by outcome, even if a retry or a fallback
@@ -74,7 +77,7 @@ export interface AttemptGroup extends Pick<Attempt, 'verdict' | 'outcome'> {
 /** Adds attempts to a tally, in place. Excused ones say nothing about a version and are left out. */
 export function addToTally(tally: Tally, { verdict, outcome, bucket, count }: AttemptGroup): void {
   if (verdict === 'excused') return;
-  if (verdict === 'answered') {
+  if (verdict === 'answered' || verdict === 'rejected') {
     tally.answered[outcome] = (tally.answered[outcome] ?? 0) + count;
     tally.latency[bucket] = (tally.latency[bucket] ?? 0) + count;
   } else {

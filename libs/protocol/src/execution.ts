@@ -71,6 +71,8 @@ export type RunFailureReason =
   | 'upstream_lost'
   /** The upstream turned the request away for now, with 429 or 503. */
   | 'upstream_busy'
+  /** The upstream refused this very request, with a 4xx that the contract does not declare. */
+  | 'upstream_rejected'
   | 'upstream_bad_status'
   | 'upstream_bad_body';
 
@@ -91,8 +93,6 @@ export interface RunFailure {
   diagnosis?: string;
   /** The input field at fault, as a JSON pointer. */
   path?: string;
-  /** Set when trying again cannot help, as with most 4xx statuses. */
-  permanent?: boolean;
   retry_after_ms?: number;
 }
 

@@ -182,7 +182,7 @@ function outcomeOf(outcome: HostOutcome): RunOutcome {
     case 'expired':
       return failure('expired', 'no');
     case 'threw':
-      return failure('threw', 'maybe', outcome.diagnosis);
+      return failure('threw', 'yes', outcome.diagnosis);
     default:
       return failure(outcome.status, 'yes', outcome.diagnosis);
   }

@@ -81,7 +81,7 @@ describeIfPythonHas('asyncio', 'a Python handler', () => {
     ['[[0] * 100000] * 100000', { reason: 'output_too_large' }],
     ['fail(OutOfStock("None left"))', { code: 'OUT_OF_STOCK', message: 'None left' }],
     ['next(iter([]))', { reason: 'threw' }],
-    ['sys.exit(1)', { reason: 'threw', ran: 'maybe' }],
+    ['sys.exit(1)', { reason: 'threw', ran: 'yes' }],
   ])('%s gives %j', async (code, expected) => {
     expect(await evaluator.call(code)).toMatchObject(expected);
   });

@@ -152,7 +152,7 @@ describe('a redirect', () => {
 
   it('is followed three times at most', async () => {
     const { url, received } = await upstream(to(302));
-    expect(await run({ url })).toMatchObject({ reason: 'upstream_bad_status', permanent: true });
+    expect(await run({ url })).toMatchObject({ reason: 'upstream_bad_status' });
     expect(received).toHaveLength(4);
   });
 

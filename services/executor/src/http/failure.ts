@@ -14,14 +14,13 @@ export class RunFailed extends Error {
 }
 
 export function unsafeInput(message: string, path?: string): RunFailed {
-  return new RunFailed({ reason: 'unsafe_input', ran: 'no', permanent: true, message, path });
+  return new RunFailed({ reason: 'unsafe_input', ran: 'no', message, path });
 }
 
 export function misconfigured(diagnosis: string): RunFailed {
   return new RunFailed({
     reason: 'cannot_start',
     ran: 'no',
-    permanent: true,
     message: 'The skill is not configured correctly. An operator must mend it.',
     diagnosis,
   });

@@ -13,17 +13,17 @@ async function outcomeWhen(respond: Respond, definition: Partial<Definition> = {
 
 describe('a status', () => {
   it.each([
-    [400, 'upstream_bad_status', 'yes', true],
-    [404, 'upstream_bad_status', 'yes', true],
-    [429, 'upstream_busy', 'no', false],
-    [500, 'upstream_bad_status', 'yes', false],
-    [502, 'upstream_bad_status', 'maybe', false],
-    [503, 'upstream_busy', 'maybe', false],
-    [504, 'upstream_bad_status', 'maybe', false],
-  ])('%i is %s, and ran is %s', async (status, reason, ran, permanent) => {
+    [400, 'upstream_rejected', 'yes'],
+    [401, 'upstream_bad_status', 'yes'],
+    [404, 'upstream_rejected', 'yes'],
+    [429, 'upstream_busy', 'no'],
+    [500, 'upstream_bad_status', 'yes'],
+    [502, 'upstream_bad_status', 'maybe'],
+    [503, 'upstream_busy', 'maybe'],
+    [504, 'upstream_bad_status', 'maybe'],
+  ])('%i is %s, and ran is %s', async (status, reason, ran) => {
     const outcome = (await outcomeWhen(answer(status))) as RunFailure;
     expect(outcome).toMatchObject({ status: 'failed', reason, ran });
-    expect(outcome.permanent ?? false).toBe(permanent);
   });
 
   it('becomes its declared error, with the wait that was asked for', async () => {

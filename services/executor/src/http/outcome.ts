@@ -29,13 +29,15 @@ const INTERRUPTED: Record<Interruption['kind'], Cause> = {
   too_large: {
     reason: 'output_too_large',
     message: "The upstream service's answer is too large.",
-    permanent: true,
   },
   undecodable: NOT_JSON,
 };
 
 /** undici's codes for a request that it will not write, such as one that sets `Transfer-Encoding`. */
 const UNSENDABLE = new Set(['UND_ERR_INVALID_ARG', 'UND_ERR_NOT_SUPPORTED']);
+
+/** Wrong credentials and a timeout: the skill's trouble, whatever the caller sent. */
+const NOT_ABOUT_THE_REQUEST = new Set([401, 407, 408]);
 
 /** What an exchange means. The router decides by `ran` whether a write may be repeated. */
 export function outcomeOf(result: Exchange, reading: Reading): RunOutcome {
@@ -80,8 +82,9 @@ function badStatus(status: number): RunFailure {
     return failed({ reason: 'upstream_busy', message }, status === 429 ? 'no' : 'maybe');
   }
   const message = `The upstream service answered with HTTP ${status}.`;
-  const cause: Cause = { reason: 'upstream_bad_status', message, permanent: status < 500 };
-  return failed(cause, status === 502 || status === 504 ? 'maybe' : 'yes');
+  const isAboutRequest = status >= 400 && status < 500 && !NOT_ABOUT_THE_REQUEST.has(status);
+  const reason = isAboutRequest ? 'upstream_rejected' : 'upstream_bad_status';
+  return failed({ reason, message }, status === 502 || status === 504 ? 'maybe' : 'yes');
 }
 
 function failed(cause: Cause, ran: RunFailure['ran']): RunFailure {

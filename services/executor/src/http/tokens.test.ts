@@ -74,7 +74,7 @@ describe('an OAuth token', () => {
 
   it('is not renewed again after a second 401', async () => {
     const { call, bearers } = await setUp(answer(401));
-    expect(await call()).toMatchObject({ reason: 'upstream_bad_status', permanent: true });
+    expect(await call()).toMatchObject({ reason: 'upstream_bad_status' });
     expect(bearers()).toEqual(['Bearer token-1', 'Bearer token-2']);
   });
 

@@ -42,6 +42,8 @@ export interface ValidCall extends ResolvedCall {
   input: Json;
   /** The KV key of the claim that this write holds. */
   claim?: string;
+  /** The idempotency key that this write's handler or upstream is given. */
+  forwardedKey?: string;
 }
 
 /** A call that has stopped at any point on the path. */

@@ -84,7 +84,7 @@ function runRequest(call: ValidCall, deadline: number): RunRequest {
   const { skill, input, headers, requestId } = call;
   return {
     request_id: requestId,
-    idempotency_key: headers.idempotencyKey ?? requestId,
+    idempotency_key: call.forwardedKey ?? headers.idempotencyKey ?? requestId,
     caller: call.key.caller,
     user: call.user,
     traceparent: traceIdOf(headers.traceparent) && headers.traceparent,

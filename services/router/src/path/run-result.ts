@@ -26,6 +26,7 @@ const FAILURES: Record<RunFailureReason, [MeshErrorCode, Failed['remedy'], Verdi
   upstream_timed_out: ['TIMEOUT', 'retry', 'faulty'],
   upstream_lost: ['UNAVAILABLE', 'retry', 'faulty'],
   upstream_busy: ['UNAVAILABLE', 'retry', 'faulty'],
+  upstream_rejected: ['SKILL_FAILED', 'fallback', 'rejected'],
   upstream_bad_status: ['SKILL_FAILED', 'retry', 'faulty'],
   upstream_bad_body: ['INVALID_OUTPUT', 'retry', 'faulty'],
 };
@@ -54,8 +55,6 @@ export function failure(failed: Omit<RunFailure, 'status'>, { contract }: Skill)
   const details = path === undefined ? undefined : [{ path, message }];
   const error = meshError(code, message, { details, retry_after_ms });
   const outcome: Failed = { ok: false, error, ran, remedy, verdict, diagnosis };
-  // An upstream that rejects this request, and would again, is judging what the caller sent.
-  if (failed.permanent) Object.assign(outcome, { remedy: 'fallback', verdict: 'excused' });
   return contract.effect === 'write' ? asFailedWrite(outcome) : outcome;
 }
 

@@ -1,12 +1,21 @@
-import type { KV } from '@nats-io/kv';
+import type { KV, KvEntry } from '@nats-io/kv';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import pRetry from 'p-retry';
 import { IDEMPOTENCY_WINDOW_MS } from '#protocol';
-import { isWriteConflict, Logger, NewerFormatError, Storage, storedFormat, within } from '#runtime';
+import {
+  isWriteConflict,
+  Logger,
+  NewerFormatError,
+  sha256,
+  Storage,
+  storedFormat,
+  within,
+} from '#runtime';
 import type { Claim, Transition } from './claim.js';
 
 const CLAIMS_BUCKET = 'skillbus_writes';
 const CLAIM_FORMAT = storedFormat<Claim>('An idempotency claim', 1);
+const SCOPE_FORMAT = storedFormat<{ scope: string }>("An idempotency key's first sender", 1);
 
 /** Long enough for several leader elections. */
 const KEEP_TRYING_MS = 60_000;
@@ -42,6 +51,16 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
     return undefined;
   }
 
+  /** Who has sent this key first, which is `scope` if nobody has; undefined if that is not known. */
+  async firstScopeOf(key: string, scope: string, waitMs: number): Promise<string | undefined> {
+    const id = `scope.${sha256(key)}`;
+    const finding = persist(async () => {
+      const created = await this.create(id, SCOPE_FORMAT.encode({ scope }));
+      return created === true ? scope : SCOPE_FORMAT.decode(created.string()).scope;
+    }, waitMs);
+    return within(waitMs, finding).catch(() => undefined);
+  }
+
   /** Applies a transition, if that request still holds the key, and returns the claim after it. */
   async update(id: string, requestId: string, transition: Transition): Promise<Claim | null> {
     const update = persist(() => this.tryUpdate(id, requestId, transition), KEEP_TRYING_MS);
@@ -57,13 +76,19 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
   }
 
   private async createOrRead(id: string, claim: Claim): Promise<Claim> {
+    const created = await this.create(id, CLAIM_FORMAT.encode(claim));
+    return created === true ? claim : CLAIM_FORMAT.decode(created.string());
+  }
+
+  /** True, or else the entry that was there first. */
+  private async create(id: string, value: string): Promise<true | KvEntry> {
     try {
-      await this.bucket.create(id, CLAIM_FORMAT.encode(claim));
-      return claim;
+      await this.bucket.create(id, value);
+      return true;
     } catch (error) {
-      const holder = isWriteConflict(error) ? await this.read(id) : undefined;
-      if (!holder) throw error;
-      return holder.claim;
+      const entry = isWriteConflict(error) ? await this.bucket.get(id) : null;
+      if (entry?.operation !== 'PUT') throw error;
+      return entry;
     }
   }
 

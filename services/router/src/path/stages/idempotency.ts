@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { validate as isUuid, version as uuidVersion } from 'uuid';
 import { canonicalJson } from '#json';
 import { sha256, within } from '#runtime';
 import { longestAttempts } from '../../resilience/backoff.js';
@@ -11,6 +12,7 @@ import { waitAfterWork, waitBeforeWork } from '../storage-wait.js';
 
 /** Time for a write's records to be stored, beyond that of its attempts. */
 const CLAIM_SLACK_MS = 1000;
+const RANDOM_UUID = 4;
 
 /** Lets a write run at most once for each key, by claiming the key before anything is dispatched. */
 @Injectable()
@@ -24,7 +26,8 @@ export class Idempotency implements Stage<ValidCall> {
 
     const id = sha256(JSON.stringify([call.key.caller.id, call.user, call.name, key]));
     const mine = claimFor(call);
-    const holder = await this.claims.take(id, mine, waitBeforeWork(call));
+    const forwardedKey = await this.keyToForward(call, key);
+    const holder = forwardedKey && (await this.claims.take(id, mine, waitBeforeWork(call)));
     if (!holder) {
       const cause = 'The idempotency key could not be claimed in time, so the write did not run.';
       return refusal('UNAVAILABLE', `${cause} Try again shortly.`);
@@ -33,12 +36,23 @@ export class Idempotency implements Stage<ValidCall> {
       return answerToRepeat(holder, mine.input_hash, Date.now());
     }
 
-    const outcome = await next(learn(call, { claim: id }));
+    const outcome = await next(learn(call, { claim: id, forwardedKey }));
     const storing = this.claims.update(id, call.requestId, (claim) => concluded(claim, outcome));
     call.pendingStores.push(storing);
     const stored = await within(waitAfterWork(call), storing).catch(() => undefined);
     // A late result may have got there first, and the caller must hear what the key will repeat.
     return stored?.state === 'settled' ? settledOutcome(stored) : outcome;
+  }
+
+  /**
+   * An upstream sees one client, the mesh, and would give a second caller who also sends `order:1`
+   * the first one's result. So a key goes on unchanged only for the first caller and user to send it.
+   */
+  private async keyToForward(call: ValidCall, key: string): Promise<string | undefined> {
+    if (isUuid(key) && uuidVersion(key) === RANDOM_UUID) return key;
+    const scope = sha256(JSON.stringify([call.key.caller.id, call.user])).slice(0, 16);
+    const first = await this.claims.firstScopeOf(key, scope, waitBeforeWork(call));
+    return first && (first === scope ? key : `${key}.${scope}`);
   }
 }
 
