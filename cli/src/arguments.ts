@@ -11,6 +11,24 @@ export function wholeNumber(min: number, max: number): (text: string) => number 
   };
 }
 
+/** With or without its sign. */
+export function percentage(text: string): number {
+  const value = /^\s*\d+(\.\d+)?%?\s*$/.test(text) ? Number.parseFloat(text) : NaN;
+  if (value <= 100) return value;
+  throw new InvalidArgumentError('Give a percentage from 0 to 100.');
+}
+
+export function percentages(text: string): number[] {
+  return text.split(',').map(percentage);
+}
+
+/** A major version, also as `v2` or `2.x`. */
+export function line(text: string): number {
+  const [, major] = /^v?(\d{1,15})(\.x)?$/.exec(text) ?? [];
+  if (major !== undefined) return Number(major);
+  throw new InvalidArgumentError('Give a major version, such as 2.');
+}
+
 /** For an option that takes `a,b` and may be repeated. */
 export function commaList(text: string, earlier: string[] = []): string[] {
   const items = text.split(',').map((item) => item.trim());

@@ -1,28 +1,44 @@
 import { Command } from 'commander';
 import { addAudit } from './commands/audit.js';
 import { addCheck } from './commands/check.js';
+import { addDemo } from './commands/demo.js';
+import { addDeprecate } from './commands/deprecate.js';
 import { addDescribe } from './commands/describe.js';
 import { addDev } from './commands/dev.js';
+import { addDiff } from './commands/diff.js';
+import { addHealth } from './commands/health.js';
 import { addInvoke } from './commands/invoke.js';
 import { addKeys } from './commands/keys.js';
 import { addList } from './commands/list.js';
 import { addNew } from './commands/new.js';
 import { addPublish } from './commands/publish.js';
 import { addReceipt } from './commands/receipt.js';
+import { addReplay } from './commands/replay.js';
+import { addRetire } from './commands/retire.js';
+import { addRollout } from './commands/rollout.js';
 import { addServe } from './commands/serve.js';
+import { addSwitches } from './commands/switches.js';
 import { VERSION } from './package-root.js';
 import { printable } from './terminal/printable.js';
 
 /** Each imports what is heavy only when it runs, so that no command pays for another's start-up. */
 const COMMANDS = [
   addDev,
+  addDemo,
   addNew,
   addCheck,
   addInvoke,
   addList,
   addDescribe,
   addReceipt,
+  addDiff,
   addPublish,
+  addRollout,
+  addReplay,
+  addSwitches,
+  addDeprecate,
+  addRetire,
+  addHealth,
   addKeys,
   addAudit,
   addServe,

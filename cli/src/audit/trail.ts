@@ -15,12 +15,13 @@ export async function latestRecords(
 ): Promise<{ records: AuditRecord[]; more: boolean }> {
   const records: AuditRecord[] = [];
   let after: string | undefined;
-  do {
+  while (records.length < limit) {
     const wanted = Math.min(PAGE_SIZE, limit - records.length);
     const page = await client.request('audit.query', { ...filter, after, limit: wanted });
     records.push(...page.records);
     after = page.next;
-  } while (after !== undefined && records.length < limit);
+    if (after === undefined) break;
+  }
   return { records, more: after !== undefined };
 }
 

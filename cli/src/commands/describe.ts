@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { SkillDescription } from '#protocol';
+import { describeDeprecation } from '../releases/words.js';
 import { fields } from '../terminal/fields.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { indent } from '../terminal/printable.js';
@@ -31,6 +32,7 @@ async function show(skill: SkillDescription): Promise<void> {
       Timeout: `${skill.timeout_ms} ms`,
       Permissions: skill.permissions.join(', '),
       'End user': skill.requires_user ? 'required' : undefined,
+      Status: skill.deprecated && describeDeprecation(skill.deprecated),
       Owner: skill.owner,
       Fingerprint: skill.fingerprint,
     }),

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { type Meta, MIN_BROKER_PAYLOAD_BYTES, type Reply, SkillbusError } from '#protocol';
 import { duration } from '../arguments.js';
 import { CliError, describeError } from '../failure.js';
+import { describeDeprecation } from '../releases/words.js';
 import { type JsonOption, note, print, printJson } from '../terminal/output.js';
 import { shellQuote } from '../terminal/shell-quote.js';
 import { withClient } from '../with-client.js';
@@ -69,6 +70,7 @@ function show(reply: Reply): void {
       'yellow',
     );
   }
+  if (meta.deprecated) note(`${meta.skill ?? ''} is ${describeDeprecation(meta.deprecated)}.`, 'yellow');
   const isOpen = !reply.ok && ['OUTCOME_UNKNOWN', 'IN_PROGRESS'].includes(reply.error.code);
   if (isOpen && meta.idempotency_key) {
     note(

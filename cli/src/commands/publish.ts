@@ -5,6 +5,8 @@ import { type ErrorBody, type Publication, SkillbusError } from '#protocol';
 import type { LoadedSkill } from '#skill-folder';
 import { describeError } from '../failure.js';
 import { readSkills } from '../read-skills.js';
+import { printChanges } from '../releases/changes.js';
+import { commitOf } from '../releases/commit.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { indent } from '../terminal/printable.js';
 import { labelOf, printProblems } from '../terminal/problems.js';
@@ -12,6 +14,10 @@ import { withClient } from '../with-client.js';
 
 interface Options extends JsonOption {
   staged?: boolean;
+  dryRun?: boolean;
+  override?: string;
+  commit?: string;
+  image?: string;
 }
 
 interface Result {
@@ -33,17 +39,22 @@ export function addPublish(program: Command): void {
     .description('publish the skills in a folder')
     .argument('<dir>', 'a skill, or a folder of skills')
     .option('--staged', "keep even a skill's first version out of traffic")
+    .option('--dry-run', 'check it against the registry, and store nothing')
+    .option('--override <reason>', 'why changes that cannot be proved compatible are so')
+    .option('--commit <id>', "to record with it (default: git's, if the folder is committed)")
+    .option('--image <name>', 'to record with it')
     .action(publish);
 }
 
-async function publish(dir: string, { json, staged }: Options): Promise<void> {
+async function publish(dir: string, options: Options): Promise<void> {
+  const { json } = options;
   const skills = await highestVersionFirst(await readSkills(dir));
   const results: Result[] = [];
   await withClient(async (client) => {
     for (const skill of skills) {
-      const result = await publishOne(client, skill, staged);
+      const result = await publishOne(client, skill, options);
       results.push(result);
-      if (!json) show(result);
+      if (!json) show(result, options);
     }
   });
   if (results.some(({ ok }) => !ok)) process.exitCode = 1;
@@ -59,22 +70,32 @@ async function highestVersionFirst(skills: LoadedSkill[]): Promise<LoadedSkill[]
   );
 }
 
-async function publishOne(client: Skillbus, loaded: LoadedSkill, staged = false): Promise<Result> {
-  const { skill, ...folder } = loaded;
+async function publishOne(
+  client: Skillbus,
+  { skill, ...folder }: LoadedSkill,
+  { staged, dryRun: dry_run, override, commit, image }: Options,
+): Promise<Result> {
   if (!skill) return { ...folder, ok: false };
-  const reply = await client.send('publish', { source: skill.source, staged });
+  const origin = { commit: commit ?? (await commitOf(folder.path)), image };
+  const request = { source: skill.source, staged, dry_run, override, ...origin };
+  const reply = await client.send('publish', request);
   if (reply.ok) return { ...folder, ok: true, publication: reply.output };
   if (HOPELESS.includes(reply.error.code)) throw new SkillbusError(reply.error);
   return { ...folder, ok: false, error: reply.error };
 }
 
-function show(result: Result): void {
+function show(result: Result, { dryRun }: Options): void {
   const { publication, error } = result;
+  const label = labelOf(result);
   if (publication) {
-    const change = publication.created ? 'published' : 'unchanged';
-    print(`✓ ${labelOf(result)}: ${change}, ${publication.state}`);
+    const { created, state, disabled, compared } = publication;
+    const change = created ? (dryRun ? 'would be published' : 'published') : 'unchanged';
+    print(`✓ ${label}: ${change}, ${state.replace('_', ' ')}${disabled ? ', disabled' : ''}`);
+    if (compared) printChanges(compared.changes);
+    const isWaiting = created && !dryRun && state === 'staged';
+    if (isWaiting) print(`  To give it calls: skillbus rollout start ${label}`, 'dim');
   } else {
-    print(`✗ ${labelOf(result)}: not published`);
+    print(`✗ ${label}: ${dryRun ? 'would not be' : 'not'} published`);
   }
   printProblems(print, result.path, result.problems);
   if (error) print(indent(describeError(error)), 'red');

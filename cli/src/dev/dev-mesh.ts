@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { Catalog } from '#catalog';
 import type { RunningBroker } from '#launch';
 import {
+  Broker,
   type Environment,
   loadConfig,
   Metrics,
@@ -81,6 +82,11 @@ export class DevMesh {
   /** Resolves once the folder, as it is now, can be called. */
   async serveSkills(): Promise<SkillState[]> {
     const skills = await this.executors.sync();
+    // A folder that is too broken to have a name may be any of the skills that seem to be gone.
+    const keep = skills.flatMap(({ name }) => name ?? []);
+    if (keep.length === skills.length) {
+      await this.registry.get(Broker).ask('mesh.registry.prune', { keep });
+    }
     await this.catalog.confirm();
     return skills;
   }

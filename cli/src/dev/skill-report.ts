@@ -7,7 +7,7 @@ import { table } from '../terminal/table.js';
 import type { SkillState } from './executors.js';
 
 export function isCallable({ publication, problems }: SkillState): boolean {
-  return publication?.state === 'live' && !hasErrors(problems);
+  return publication?.state === 'live' && !publication.disabled && !hasErrors(problems);
 }
 
 export function printSkills(printer: Printer, skills: SkillState[]): void {
@@ -34,7 +34,7 @@ export function printChanges(before: SkillState[], after: SkillState[]): void {
 
   const paths = new Set(after.map(({ path }) => path));
   for (const skill of before.filter(({ path }) => !paths.has(path))) {
-    note(`- ${shortPath(skill.path)} is gone. What it published stays in the catalog.`);
+    note(`- ${shortPath(skill.path)} is gone.`);
   }
 }
 
@@ -45,7 +45,8 @@ function rowOf(skill: SkillState): string[] {
 }
 
 function stagedNote({ publication }: SkillState, prefix: string): string {
-  return publication?.state === 'staged' ? `${prefix}staged` : '';
+  const state = publication?.disabled ? 'disabled' : (publication?.state ?? 'live');
+  return state === 'live' ? '' : `${prefix}${state.replace('_', ' ')}`;
 }
 
 function isSound({ publication, problems }: SkillState): boolean {

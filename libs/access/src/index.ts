@@ -1,3 +1,3 @@
 export { Authenticator, requireRoleFor } from './authenticator.js';
 export { Acting, type Actor, Operation } from './operation.js';
-export { isAdmin, mayPublishTo, maySee, requirePermissionsFor } from './permissions.js';
+export { isAdmin, mayCall, mayPublishTo, maySee, requirePermissionsFor } from './permissions.js';

@@ -33,8 +33,12 @@ function missingPermissions(key: KeyInfo, skill: Guarded): string[] {
   );
 }
 
+export function mayCall(key: KeyInfo, skill: Guarded): boolean {
+  return missingPermissions(key, skill).length === 0;
+}
+
 export function maySee(key: KeyInfo, skill: Guarded): boolean {
-  return missingPermissions(key, skill).length === 0 || mayPublishTo(key, skill.domain);
+  return mayCall(key, skill) || mayPublishTo(key, skill.domain);
 }
 
 function grants(held: string, needed: string): boolean {

@@ -126,8 +126,9 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
     if (!this.isKind(kind)) return;
     const id = key.slice(kind.length + 1);
     const entries: Map<string, Entries[EntryKind]> = this.entries[kind];
-    if (value === '') entries.delete(id);
-    else entries.set(id, ENTRY_FORMAT.decode(value));
+    const entry = value === '' ? undefined : ENTRY_FORMAT.decode(value);
+    if (entry && !('retired' in entry)) entries.set(id, entry);
+    else entries.delete(id);
     this.events.emit('change', kind, id);
   }
 

@@ -1,5 +1,5 @@
 import type { Contract } from '#contract';
-import type { Caller, KeyInfo } from '#protocol';
+import type { Caller, Decision, Deprecation, KeyInfo, Rollout } from '#protocol';
 import { storedFormat } from '#runtime';
 
 /** One bucket holds all three kinds of entry, so one sequence number says whether a copy is current. */
@@ -19,6 +19,14 @@ export interface SkillVersion {
   files: { path: string; sha256: string }[];
   published_at: string;
   published_by: Caller;
+  /** Whether an executor published it from its folder. */
+  from_folder: boolean;
+  commit?: string;
+  image?: string;
+  /** The publisher's reason for changes that could not be proved compatible. */
+  override?: string;
+  /** It stays stored, so that its number is never given to other content, but no copy holds it. */
+  retired?: true;
 }
 
 /** Which of a skill's versions take traffic. */
@@ -29,12 +37,25 @@ export interface Release {
   default_line?: number;
   /** By major version. */
   lines: Record<string, Line>;
+  disabled?: { reason?: string };
+  /** What to call in place of the versions that are retired. */
+  replacement?: string;
 }
 
 export interface Line {
-  /** Every published version, lowest first. */
+  /** Every version that is published and not retired, lowest first. */
   versions: string[];
   live?: string;
+  rollout?: Rollout;
+  /** Versions that have been live, in the order in which they were replaced. */
+  superseded: string[];
+  rolled_back: string[];
+  retired: string[];
+  deprecation?: Deprecation;
+  /** The version and plan that a canary executor last asked for, which is not done twice. */
+  requested?: string;
+  /** The latest ones, oldest first. */
+  decisions: Decision[];
 }
 
 export interface StoredKey extends KeyInfo {

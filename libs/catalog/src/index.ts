@@ -12,3 +12,5 @@ export {
   type StoredKey,
   versionId,
 } from './entries.js';
+export { Holders } from './holders.js';
+export { deprecationOf, isRetired, lineOf, stateOf } from './lines.js';

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { type Channel, deliver, HttpChannel, NatsChannel } from '#delivery';
 import type { Json } from '#json';
@@ -41,6 +43,7 @@ export interface InvokeOptions {
 
 const DEFAULT_URL = 'nats://127.0.0.1:4222';
 const CONTROL_TIMEOUT_MS = 45_000;
+const WATCH_RETRY_MS = 1000;
 
 /** Connects to a mesh. Throws a `SkillbusError` if the settings are wrong or NATS is unreachable. */
 export async function connect(options: ConnectOptions = {}): Promise<Skillbus> {
@@ -150,6 +153,22 @@ export class Skillbus {
       after = page.next;
     } while (after !== undefined);
     return skills;
+  }
+
+  /** The skills that this key may see: now, and again after each change. It rides out outages. */
+  async *watch({ signal }: { signal?: AbortSignal } = {}): AsyncGenerator<SkillSummary[]> {
+    const aborted = signal ? [once(signal, 'abort').then(() => undefined)] : [];
+    let after: string | undefined;
+    while (!signal?.aborted) {
+      try {
+        const update = await Promise.race([this.request('catalog.follow', { after }), ...aborted]);
+        if (update?.changed) yield await this.list();
+        after = update?.after;
+      } catch (error) {
+        if (!(error instanceof SkillbusError && error.body.retryable)) throw error;
+        await Promise.race([sleep(WATCH_RETRY_MS), ...aborted]);
+      }
+    }
   }
 
   describe(name: string, version?: string): Promise<SkillDescription> {

@@ -8,6 +8,8 @@ export {
   type Meta,
   type OutputOf,
   type Receipt,
+  type ReleaseStatus,
+  type Replay,
   type Reply,
   type RequestOf,
   SkillbusError,

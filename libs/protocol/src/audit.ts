@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '#json';
+import type { Json } from '#json';
 import type { Caller } from './keys.js';
 import type { Degradation, ErrorBody, Source } from './reply.js';
 import type { PageRequest } from './skills.js';
@@ -48,6 +48,8 @@ export interface CallRecord extends RecordBase {
   source?: Source;
   fallback?: Degradation;
   repeat_of?: string;
+  /** The request that a shadow repeats. */
+  replay_of?: string;
   attempts: Attempt[];
   duration_ms: number;
 }
@@ -85,7 +87,7 @@ export interface AdminRecord extends RecordBase {
   action: string;
   skill?: string;
   version?: string;
-  details: JsonObject;
+  details: Record<string, unknown>;
 }
 
 export interface AuditFilter {

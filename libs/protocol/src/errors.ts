@@ -30,6 +30,35 @@ export function isMeshErrorCode(code: string): code is MeshErrorCode {
   return Object.hasOwn(TRAITS, code);
 }
 
+/** What a caller brought on itself, which says nothing of a skill. */
+const CALLERS_MISTAKES = new Set<string>([
+  'BAD_REQUEST',
+  'UNAUTHENTICATED',
+  'FORBIDDEN',
+  'APPROVAL_REQUIRED',
+  'SKILL_DISABLED',
+  'SKILL_NOT_FOUND',
+  'SKILL_RETIRED',
+  'CONTRACT_CHANGED',
+  'IDEMPOTENCY_CONFLICT',
+  'IN_PROGRESS',
+  'INVALID_INPUT',
+  'RATE_LIMITED',
+] satisfies MeshErrorCode[]);
+
+/**
+ * - `answered`: a result, or a declared error that is not retryable.
+ * - `refused`: the caller's own mistake.
+ * - `failed`: the skill, its upstream or the mesh let the caller down.
+ */
+export type Fate = 'answered' | 'refused' | 'failed';
+
+export function fateOf(error: ErrorBody | undefined): Fate {
+  if (!error) return 'answered';
+  if (CALLERS_MISTAKES.has(error.code)) return 'refused';
+  return isMeshErrorCode(error.code) || error.retryable ? 'failed' : 'answered';
+}
+
 export type ErrorExtras = Partial<Omit<ErrorBody, 'code' | 'message'>>;
 
 export function meshError(code: MeshErrorCode, message: string, extras?: ErrorExtras): ErrorBody {

@@ -8,14 +8,15 @@ export const TRACKS = ['stable', 'canary'] as const;
 export type Track = (typeof TRACKS)[number];
 
 /**
- * An executor subscribes to exactly the code that it holds. Nothing may subscribe to these with a
- * wildcard: "no responders" is the only proof that a call did not run.
+ * An executor subscribes to exactly the versions in its folder. Nothing may subscribe to these with
+ * a wildcard: "no responders" is the only proof that a call did not run. An empty request asks only
+ * whether anyone holds the version.
  */
-export function codeSubject(track: Track, name: string, digest: string): string {
-  return `mesh.run.code.${track}.${name}.${digest}`;
+export function heldSubject(track: Track, name: string, digest: string): string {
+  return `mesh.run.held.${track}.${name}.${digest}`;
 }
 
-/** Any executor of a domain runs its HTTP skills, as the request carries their whole definition. */
+/** Any stable executor of a domain runs its HTTP skills, as the request carries their whole definition. */
 export function httpSubject(domain: string): string {
   return `mesh.run.http.${domain}`;
 }

@@ -4,11 +4,23 @@ import type {
   AuditPage,
   AuditQuery,
   AuditUpdate,
+  FollowRequest,
   Receipt,
   ReceiptRequest,
 } from './audit.js';
+import type { HealthReport, HealthRequest } from './health.js';
 import { type CreatedKey, type CreateKeyRequest, type KeyInfo, type Role, ROLES } from './keys.js';
 import type {
+  DeprecateRequest,
+  NamedSkill,
+  ReleaseStatus,
+  RetireRequest,
+  RolloutRequest,
+  StartRolloutRequest,
+} from './releases.js';
+import type { Replay, ReplayRequest } from './replay.js';
+import type {
+  CatalogUpdate,
   DescribeRequest,
   ListRequest,
   PageRequest,
@@ -40,6 +52,14 @@ function operation<Request, Output>(spec: OperationSpec): Operation<Request, Out
   return spec;
 }
 
+/** A publisher may do these to the skills of its own domains. */
+function releaseOperation<Request>(
+  summary: string,
+  repeatable: boolean,
+): Operation<Request, ReleaseStatus> {
+  return { service: 'registry', roles: ['publisher'], repeatable, summary };
+}
+
 /** Every public operation. NATS subjects, HTTP routes, the client and the reference follow it. */
 export const OPERATIONS = {
   invoke: operation<Json, Json>({
@@ -66,6 +86,12 @@ export const OPERATIONS = {
     repeatable: true,
     summary: 'One file of a skill that has only instructions.',
   }),
+  'catalog.follow': operation<FollowRequest, CatalogUpdate>({
+    service: 'router',
+    roles: ROLES,
+    repeatable: true,
+    summary: 'Wait for the list of skills to change.',
+  }),
   receipt: operation<ReceiptRequest, Receipt>({
     service: 'audit',
     roles: ROLES,
@@ -74,15 +100,27 @@ export const OPERATIONS = {
   }),
   'audit.query': operation<AuditQuery, AuditPage>({
     service: 'audit',
-    roles: ['admin'],
+    roles: ['publisher'],
     repeatable: true,
-    summary: 'Search the audit trail.',
+    summary: 'Search the audit trail. A publisher must name a skill of its own domains.',
   }),
   'audit.follow': operation<AuditFollowRequest, AuditUpdate>({
     service: 'audit',
-    roles: ['admin'],
+    roles: ['publisher'],
     repeatable: true,
-    summary: 'Wait for new audit records.',
+    summary: 'Wait for new audit records, under the same rule.',
+  }),
+  health: operation<HealthRequest, HealthReport>({
+    service: 'audit',
+    roles: ['publisher'],
+    repeatable: true,
+    summary: 'How each skill has fared, who calls it, and whether anyone still does.',
+  }),
+  replay: operation<ReplayRequest, Replay>({
+    service: 'router',
+    roles: ['publisher'],
+    repeatable: false,
+    summary: 'Make an audited call again on any version, and compare the answers.',
   }),
   publish: operation<PublishRequest, Publication>({
     service: 'registry',
@@ -90,6 +128,32 @@ export const OPERATIONS = {
     repeatable: true,
     summary: 'Publish one version of a skill.',
   }),
+  'rollout.status': releaseOperation<NamedSkill>(
+    "A skill's versions, rollouts and decisions.",
+    true,
+  ),
+  'rollout.start': releaseOperation<StartRolloutRequest>('Give a version a share of calls.', true),
+  'rollout.pause': releaseOperation<RolloutRequest>('Keep a rollout at its step.', true),
+  'rollout.resume': releaseOperation<RolloutRequest>('Let a paused rollout go on.', true),
+  'rollout.promote': releaseOperation<RolloutRequest>('Make the canary the live version.', false),
+  'rollout.rollback': releaseOperation<RolloutRequest>(
+    'Take the canary out or, if there is none, go back to the previous live version.',
+    false,
+  ),
+  'rollout.default': releaseOperation<NamedSkill & { line: number }>(
+    'Choose the line for callers who name no version.',
+    true,
+  ),
+  enable: releaseOperation<NamedSkill>('Let a disabled skill take calls.', true),
+  disable: releaseOperation<NamedSkill & { reason?: string }>(
+    'Refuse every call to a skill.',
+    true,
+  ),
+  deprecate: releaseOperation<DeprecateRequest>('Tell callers what to move to, and by when.', true),
+  retire: releaseOperation<RetireRequest>(
+    'Remove a skill, or some of its versions, for good.',
+    true,
+  ),
   'keys.create': operation<CreateKeyRequest, CreatedKey>({
     service: 'registry',
     roles: ['admin'],

@@ -1,5 +1,6 @@
-import type { Violation } from '#contract';
+import type { AgentView, Violation } from '#contract';
 import type { Json } from '#json';
+import type { Deprecation } from './releases.js';
 
 /** The envelope in which every operation answers. */
 export type Reply<Output = Json> = Success<Output> | Failure;
@@ -28,6 +29,10 @@ export interface ErrorBody {
   suggestions?: string[];
   /** A skill that the contract names for the agent to try in this one's place. */
   fallback_skill?: string;
+  /** What to call in place of a skill that is retired. */
+  replacement?: string;
+  /** With `CONTRACT_CHANGED`: the contract as it now is. */
+  contract?: AgentView & { version: string; fingerprint: string };
 }
 
 export type Source = 'live' | 'cache' | 'fallback';
@@ -39,6 +44,7 @@ export interface Meta {
   version?: string;
   fingerprint?: string;
   effect?: 'read' | 'write';
+  deprecated?: Deprecation;
   source?: Source;
   degraded?: boolean;
   /** Present exactly when `degraded` is true. */

@@ -1,4 +1,5 @@
-import type { AgentView, Contract, Implementation, Problem, SkillSource } from '#contract';
+import type { AgentView, Change, Contract, Implementation, Problem, SkillSource } from '#contract';
+import type { Deprecation, VersionState } from './releases.js';
 
 export interface PageRequest {
   limit?: number;
@@ -17,6 +18,7 @@ export interface SkillSummary {
   description: string;
   effect: Contract['effect'];
   fingerprint: string;
+  deprecated?: Deprecation;
 }
 
 export interface SkillList {
@@ -24,6 +26,12 @@ export interface SkillList {
   /** Changes exactly when the list that this key sees, over all its pages, changes. */
   catalog_fingerprint: string;
   next?: string;
+}
+
+/** `after` is a catalog fingerprint. It differs from the one that was sent if the list has changed. */
+export interface CatalogUpdate {
+  after: string;
+  changed: boolean;
 }
 
 export interface DescribeRequest {
@@ -37,6 +45,7 @@ export interface SkillDescription
     AgentView,
     Pick<Contract, 'version' | 'domain' | 'timeout_ms' | 'idempotent' | 'tags' | 'owner'> {
   kind: Implementation['kind'];
+  deprecated?: Deprecation;
   fingerprint: string;
 }
 
@@ -56,6 +65,12 @@ export interface PublishRequest {
   source: SkillSource;
   /** Keep even a skill's first version out of traffic. */
   staged?: boolean;
+  /** Check everything and store nothing. */
+  dry_run?: boolean;
+  /** Why changes that cannot be proved compatible are so. It goes on the record. */
+  override?: string;
+  commit?: string;
+  image?: string;
 }
 
 export interface Publication {
@@ -65,6 +80,10 @@ export interface Publication {
   fingerprint: string;
   /** False when the registry already had exactly this content. */
   created: boolean;
-  state: 'live' | 'staged';
+  state: VersionState;
+  /** A skill with `risk: high` is published disabled. */
+  disabled: boolean;
+  /** How it differs from the version that it was compared with, if its line has another. */
+  compared?: { version: string; changes: Change[] };
   warnings: Problem[];
 }

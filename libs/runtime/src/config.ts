@@ -1,7 +1,8 @@
 import { applyDecorators } from '@nestjs/common';
 import { plainToInstance, Transform } from 'class-transformer';
-import { IsBoolean, IsIn, IsOptional, Matches, ValidateBy, validateSync } from 'class-validator';
+import { IsBoolean, IsIn, IsOptional, Matches, validateSync } from 'class-validator';
 import { DEFAULT_MAX_PAYLOAD_BYTES, MEBIBYTE } from '#protocol';
+import { Satisfies } from './requests.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -13,13 +14,10 @@ export class ConfigError extends Error {
 export function IsWholeNumber(min: number, max: number): PropertyDecorator {
   return applyDecorators(
     Transform(({ value }) => (/^\d+$/.test(String(value)) ? Number(value) : NaN)),
-    ValidateBy({
-      name: 'isWholeNumber',
-      validator: {
-        validate: (value: number) => value >= min && value <= max,
-        defaultMessage: () => `$property must be a whole number from ${min} to ${max}`,
-      },
-    }),
+    Satisfies(
+      (value) => Number(value) >= min && Number(value) <= max,
+      `$property must be a whole number from ${min} to ${max}`,
+    ),
   );
 }
 

@@ -1,5 +1,6 @@
 import 'reflect-metadata';
 
+export { BackgroundLoops } from './background-loops.js';
 export { Broker } from './broker.js';
 export {
   CommaSeparated,
@@ -15,7 +16,7 @@ export { Logger } from './logger.js';
 export { Metrics } from './metrics.js';
 export { NatsTransport, WHOLE_REPLY } from './nats-transport.js';
 export { RequestContext } from './request-context.js';
-export { FollowDto, Internal, IsIntBetween, IsText, PageDto } from './requests.js';
+export { FollowDto, Internal, IsIntBetween, IsText, PageDto, Satisfies } from './requests.js';
 export {
   ENVIRONMENT,
   type RunningService,

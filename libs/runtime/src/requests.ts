@@ -1,11 +1,15 @@
 import { applyDecorators } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
-import { IsInt, IsOptional, IsString, Max, MaxLength, Min } from 'class-validator';
+import { IsInt, IsOptional, IsString, Max, MaxLength, Min, ValidateBy } from 'class-validator';
 import { type FollowRequest, type InternalSubject, MAX_WAIT_MS, type PageRequest } from '#protocol';
 
 /** Serves a request from another service. */
 export function Internal(subject: InternalSubject): MethodDecorator {
   return MessagePattern(subject);
+}
+
+export function Satisfies(check: (value: unknown) => boolean, message: string): PropertyDecorator {
+  return ValidateBy({ name: 'satisfies', validator: { validate: check } }, { message });
 }
 
 export function IsText(maxLength = 256): PropertyDecorator {

@@ -12,6 +12,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import { pino, type Logger as Pino } from 'pino';
 import { type Observable, throwError } from 'rxjs';
 import type { ServiceName } from '#protocol';
+import { BackgroundLoops } from './background-loops.js';
 import { Broker } from './broker.js';
 import { ConfigError, type Environment, loadConfig, ServiceConfig } from './config.js';
 import { Lifecycle } from './lifecycle.js';
@@ -101,7 +102,9 @@ export async function startService(
       { provide: Broker, useValue: broker },
       { provide: NatsTransport, useValue: transport },
       Storage,
+      BackgroundLoops,
     ]));
+    endConnectionsWhenStopping(started, lifecycle);
     await listen(started, transport, config);
     const url = await started.getUrl();
     logger.info({ url }, 'ready');
@@ -129,6 +132,15 @@ async function createApplication(
   const app = await NestFactory.create<NestFastifyApplication>(root, new FastifyAdapter(), options);
   definition.configure?.(app);
   return app;
+}
+
+/** A kept-alive connection that was busy when shutdown began would hold the server open. */
+function endConnectionsWhenStopping(app: NestFastifyApplication, { stopping }: Lifecycle): void {
+  const server = app.getHttpAdapter().getInstance();
+  server.addHook('onSend', (_request, reply, payload, done) => {
+    if (stopping.aborted) reply.header('Connection', 'close');
+    done(null, payload);
+  });
 }
 
 async function listen(

@@ -11,11 +11,14 @@ import { Indexer } from './indexing/indexer.js';
 import { Courier } from './notices/courier.js';
 import { AuditController } from './reading/audit.controller.js';
 import { ReceiptsService } from './reading/receipts.service.js';
+import { TrailAccess } from './reading/trail-access.js';
 import { TrailService } from './reading/trail.service.js';
+import { StatisticsController } from './statistics/statistics.controller.js';
+import { StatisticsService } from './statistics/statistics.service.js';
 import { WorkQueue } from './work-queue.js';
 
 @Module({
-  controllers: [AuditController],
+  controllers: [AuditController, StatisticsController],
   providers: [
     Catalog,
     Authenticator,
@@ -29,6 +32,8 @@ import { WorkQueue } from './work-queue.js';
     Backlog,
     TrailService,
     ReceiptsService,
+    TrailAccess,
+    StatisticsService,
     Notices,
     Incidents,
     Courier,

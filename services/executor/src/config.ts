@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { Transform } from 'class-transformer';
 import { IsIn, IsOptional, IsString, Matches } from 'class-validator';
-import { type Track, TRACKS } from '#protocol';
-import { IsWholeNumber, ServiceConfig } from '#runtime';
+import { isStepList, LONGEST_HOLD_MS, type Track, TRACKS } from '#protocol';
+import { IsText, IsWholeNumber, Satisfies, ServiceConfig } from '#runtime';
 
 export class ExecutorConfig extends ServiceConfig {
   @Matches(/^[\w-]{1,64}$/, { message: '$property must be a domain name, such as orders' })
@@ -14,6 +15,30 @@ export class ExecutorConfig extends ServiceConfig {
 
   @IsIn(TRACKS)
   track: Track = 'stable';
+
+  /** A canary executor asks for a rollout at this weight or, without one, by steps. */
+  @IsOptional()
+  @Transform(({ value }) => Number(value))
+  @Satisfies(isPercentage, '$property must be a percentage from 0 to 100, such as 10')
+  canaryWeight?: number;
+
+  @IsOptional()
+  @Transform(({ value }) => String(value).split(',').map(Number))
+  @Satisfies(isStepList, '$property must be rising percentages, such as 1,5,20,100')
+  canarySteps?: number[];
+
+  @IsOptional()
+  @IsWholeNumber(0, LONGEST_HOLD_MS)
+  canaryHoldMs?: number;
+
+  /** Recorded with each version that this executor publishes. */
+  @IsOptional()
+  @IsText()
+  commit?: string;
+
+  @IsOptional()
+  @IsText(512)
+  image?: string;
 
   @IsString()
   cacheDir = join(homedir(), '.cache', 'skillbus', 'executor');
@@ -30,4 +55,8 @@ export class ExecutorConfig extends ServiceConfig {
 
   @IsString()
   python = 'python3';
+}
+
+function isPercentage(value: unknown): boolean {
+  return typeof value === 'number' && value >= 0 && value <= 100;
 }

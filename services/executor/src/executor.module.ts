@@ -11,26 +11,28 @@ import { ProgramBuilder } from './code/program-builder.js';
 import { Python } from './code/python.js';
 import { HttpModule } from './http/index.js';
 import { ExecutorMetrics } from './metrics.js';
-import { Publisher } from './shelf/publisher.js';
-import { ServedCode } from './shelf/served-code.js';
+import { Arrival } from './shelf/arrival.js';
+import { Holdings } from './shelf/holdings.js';
+import { RegistryLink } from './shelf/registry-link.js';
 import { SkillShelf } from './shelf/skill-shelf.js';
 
 @Module({
   imports: [HttpModule],
   providers: [
+    Arrival,
     Attempts,
     CallServer,
     DiskCache,
     ExecutorMetrics,
     Gates,
+    Holdings,
     LateReports,
     Masks,
     ProcessPool,
     ProgramBuilder,
     Provisions,
-    Publisher,
     Python,
-    ServedCode,
+    RegistryLink,
     SkillShelf,
   ],
 })

@@ -87,8 +87,10 @@ async function openRegistry(refuse?: (folder: string) => ErrorBody | false): Pro
       fingerprint: '',
       warnings: [],
     };
-    return error ? { error } : { output: { ...publication, created: true, state: 'live' } };
+    const output = { ...publication, created: true, disabled: false, state: 'live' as const };
+    return error ? { error } : { output };
   });
+  await peers.answer('mesh.registry.would_displace', () => ({ output: false }));
   return folders;
 }
 
@@ -101,9 +103,10 @@ describe('at start', () => {
 
   test('it serves while the registry is away, and publishes when it comes', async () => {
     const started = await start(skill('hello', '// Saved on Windows.\r\nreturn "hi"'));
-    await eventually(() => started.get(Lifecycle).reasonsNotReady().length === 0);
     const hello = await onDisk('hello');
+    await eventually(() => logs.includes('Waiting for the registry'));
     expect(outputOf(await peers.run(requestFor(hello, {})))).toBe('hi');
+    expect(started.get(Lifecycle).reasonsNotReady()).toEqual(['loading its skills']);
 
     await openRegistry();
     const { skills } = await started.get(SkillShelf).published();

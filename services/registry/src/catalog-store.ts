@@ -1,4 +1,4 @@
-import type { KV } from '@nats-io/kv';
+import type { KV, KvEntry } from '@nats-io/kv';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import {
   CATALOG_BUCKET,
@@ -32,6 +32,15 @@ export class CatalogStore implements OnModuleInit {
     this.files = await this.storage.bucket(FILES_BUCKET);
   }
 
+  /** Unlike the watched copy, this finds retired versions too. */
+  async read<Kind extends EntryKind>(kind: Kind, id: string): Promise<Entries[Kind] | undefined> {
+    return decode(await this.entries.get(entryKey(kind, id))) as Entries[Kind] | undefined;
+  }
+
+  async remove(kind: EntryKind, id: string): Promise<void> {
+    await this.entries.delete(entryKey(kind, id));
+  }
+
   /**
    * Stores what `decide` makes of the current entry. It runs again if another writer came first,
    * may throw to refuse, and returns its argument to leave things as they are.
@@ -44,8 +53,7 @@ export class CatalogStore implements OnModuleInit {
     const key = entryKey(kind, id);
     for (let lost = 0; lost < MAX_LOST_RACES; lost++) {
       const stored = await this.entries.get(key);
-      const text = stored?.operation === 'PUT' ? stored.string() : undefined;
-      const before = text === undefined ? undefined : (ENTRY_FORMAT.decode(text) as Entries[Kind]);
+      const before = decode(stored) as Entries[Kind] | undefined;
       const after = decide(before);
       if (after === before) return { before, after, changed: false };
       try {
@@ -66,4 +74,8 @@ export class CatalogStore implements OnModuleInit {
   async putFile(sha256: string, content: Uint8Array): Promise<void> {
     await this.files.put(sha256, content);
   }
+}
+
+function decode(stored: KvEntry | null): Entries[EntryKind] | undefined {
+  return stored?.operation === 'PUT' ? ENTRY_FORMAT.decode(stored.string()) : undefined;
 }

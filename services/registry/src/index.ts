@@ -1,26 +1,52 @@
 import { Module } from '@nestjs/common';
 import { Authenticator } from '#access';
-import { Catalog } from '#catalog';
-import { AuditLog } from '#events';
+import { Catalog, Holders } from '#catalog';
+import { AuditLog, Notices } from '#events';
 import type { ServiceDefinition } from '#runtime';
 import { AdminTrail } from './admin-trail.js';
 import { CatalogStore } from './catalog-store.js';
 import { KeysController } from './keys/keys.controller.js';
 import { KeysService } from './keys/keys.service.js';
+import { LifecycleController } from './lifecycle/lifecycle.controller.js';
+import { LifecycleService } from './lifecycle/lifecycle.service.js';
+import { RetirementService } from './lifecycle/retirement.service.js';
+import { FolderSyncService } from './publishing/folder-sync.service.js';
 import { PublishingController } from './publishing/publishing.controller.js';
 import { PublishingService } from './publishing/publishing.service.js';
 import { RegistryConfig } from './registry.config.js';
+import { ReleaseDesk } from './releases/release-desk.js';
+import { ReleaseReporter } from './releases/release-reporter.js';
+import { ReleaseStore } from './releases/release-store.js';
+import { Assessor } from './rollout/assessor.js';
+import { Mover } from './rollout/mover.js';
+import { OrphanWatch } from './rollout/orphan-watch.js';
+import { RolloutLoop } from './rollout/rollout-loop.js';
+import { RolloutController } from './rollout/rollout.controller.js';
+import { RolloutService } from './rollout/rollout.service.js';
 
 @Module({
-  controllers: [KeysController, PublishingController],
+  controllers: [KeysController, PublishingController, RolloutController, LifecycleController],
   providers: [
     Catalog,
     Authenticator,
+    Holders,
     AuditLog,
+    Notices,
     AdminTrail,
     CatalogStore,
     KeysService,
     PublishingService,
+    FolderSyncService,
+    ReleaseStore,
+    ReleaseReporter,
+    ReleaseDesk,
+    Mover,
+    Assessor,
+    RolloutService,
+    RolloutLoop,
+    OrphanWatch,
+    LifecycleService,
+    RetirementService,
   ],
 })
 class RegistryModule {}

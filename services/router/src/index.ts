@@ -1,29 +1,34 @@
 import { Module } from '@nestjs/common';
 import { Authenticator } from '#access';
-import { Catalog } from '#catalog';
+import { Catalog, Holders } from '#catalog';
 import { AuditLog } from '#events';
 import type { ServiceDefinition } from '#runtime';
 import { InvokeController } from './invoke.controller.js';
 import { CallMetrics } from './path/call-metrics.js';
 import { CallPath, PATH_PROVIDERS } from './path/call-path.js';
 import { Peers } from './peers/peers.js';
+import { ReplayController } from './replay/replay.controller.js';
+import { ReplayService } from './replay/replay.service.js';
 import { Circuits } from './resilience/circuits.js';
 import { LastGoodResults } from './resilience/last-good-results.js';
 import { RateLimiter } from './resilience/rate-limiter.js';
 import { RouterConfig } from './router.config.js';
 import { DiscoveryController } from './skills/discovery.controller.js';
 import { DiscoveryService } from './skills/discovery.service.js';
+import { Fingerprints } from './skills/fingerprints.js';
 import { SkillDirectory } from './skills/skill-directory.js';
 import { ClaimStore } from './writes/claim-store.js';
 import { LateResults } from './writes/late-results.js';
 
 @Module({
-  controllers: [InvokeController, DiscoveryController],
+  controllers: [InvokeController, DiscoveryController, ReplayController],
   providers: [
     Catalog,
+    Holders,
     Authenticator,
     AuditLog,
     SkillDirectory,
+    Fingerprints,
     DiscoveryService,
     CallPath,
     ...PATH_PROVIDERS,
@@ -34,6 +39,7 @@ import { LateResults } from './writes/late-results.js';
     LastGoodResults,
     ClaimStore,
     LateResults,
+    ReplayService,
   ],
 })
 class RouterModule {}

@@ -3,7 +3,7 @@ import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
 import { type LateResult, type Reply, subjectOf } from '#protocol';
 import { Internal, RequestContext, WHOLE_REPLY } from '#runtime';
 import { CallPath } from './path/call-path.js';
-import type { Call } from './path/call.js';
+import { newCall } from './path/call.js';
 import { toReply } from './path/to-reply.js';
 import { LateResults } from './writes/late-results.js';
 
@@ -19,16 +19,7 @@ export class InvokeController {
   /** It has no guard or pipe, as a call that they refused would go unrecorded. */
   @MessagePattern(`${INVOKE_PREFIX}>`, WHOLE_REPLY)
   async invoke(@Ctx() { requestId, subject, headers, body }: RequestContext): Promise<Reply> {
-    const call: Call = {
-      requestId,
-      name: subject.slice(INVOKE_PREFIX.length),
-      headers,
-      body,
-      receivedAt: Date.now(),
-      attempts: [],
-      onStored: [],
-      pendingStores: [],
-    };
+    const call = newCall({ requestId, name: subject.slice(INVOKE_PREFIX.length), headers, body });
     return toReply(call, await this.path.run(call));
   }
 

@@ -90,6 +90,12 @@ export class Entry {
     return child;
   }
 
+  /** The same entry, with no fault in it tolerated. */
+  strictly(): Entry {
+    const origin = { ...this.origin, tolerant: false };
+    return new Entry(this.value, this.layout, origin, this.label, this.parent);
+  }
+
   /** The entry closest to a path, skipping the steps that a shorthand leaves unwritten. */
   nearest(path: Path): Entry {
     return path.reduce<Entry>(

@@ -44,7 +44,7 @@ type Listing = Pick<
 export function readAccess(front: Entry): Access {
   return {
     domain: readText(front.get('domain'), DOMAIN) ?? 'default',
-    permissions: readTexts(front.get('permissions'), PERMISSION),
+    permissions: readPermissions(front.get('permissions')),
     requires_user: readBoolean(front.get('requires_user')) ?? false,
     risk: readChoice(front.get('risk'), ['normal', 'high']) ?? 'normal',
     approval: readChoice(front.get('approval'), ['none', 'user', 'operator']),
@@ -69,6 +69,11 @@ export function readListing(front: Entry): Listing {
     retire_on: readDate(front.get('retire_on')),
     not_for: readTexts(front.get('not_for')),
   };
+}
+
+/** A map is another tool's setting. A faulty list is ours, and ignoring it would leave the skill open. */
+function readPermissions(entry: Entry): string[] {
+  return readTexts(entry.isMap ? entry : entry.strictly(), PERMISSION);
 }
 
 function readRollout(entry: Entry, declaredCodes: string[]): RolloutPolicy | undefined {

@@ -1,4 +1,4 @@
-import { sql } from 'kysely';
+import { type CreateTableBuilder, sql } from 'kysely';
 import { NewerFormatError } from '#runtime';
 import type { Connection } from './schema.js';
 import { SCATTERED_COLUMNS, SEGMENT } from './segments.js';
@@ -18,7 +18,7 @@ const SEARCHED_COLUMNS = [
 ];
 
 /** Add to the end and never edit one. Each must run on both SQLite and PostgreSQL. */
-const MIGRATIONS: ((database: Connection) => Promise<void>)[] = [createRecords, createIncidents];
+const MIGRATIONS: ((database: Connection) => Promise<void>)[] = [createRecords, createIncidents, createCounts];
 
 /** Brings the database to this release's format, wholly or not at all. */
 export async function migrate(database: Connection): Promise<void> {
@@ -86,4 +86,23 @@ async function createIncidents({ schema }: Connection): Promise<void> {
     .addColumn('position', 'bigint', (column) => column.primaryKey())
     .addColumn('notice', 'text', (column) => column.notNull())
     .execute();
+}
+
+async function createCounts({ schema }: Connection): Promise<void> {
+  const tables = {
+    attempt_counts: { verdict: 'text', outcome: 'text', bucket: 'integer' },
+    reply_counts: { fate: 'text', outcome: 'text', bucket: 'integer' },
+    caller_counts: { caller_id: 'text', caller_name: 'text' },
+  } as const;
+  for (const [table, own] of Object.entries(tables)) {
+    const key = { skill: 'text', span: 'integer', slot: 'bigint', version: 'text', ...own } as const;
+    let counts: CreateTableBuilder<string, string> = schema.createTable(table);
+    for (const [name, type] of Object.entries(key)) {
+      counts = counts.addColumn(name, type, (column) => column.notNull());
+    }
+    await counts
+      .addColumn('count', 'bigint', (column) => column.notNull())
+      .addPrimaryKeyConstraint(`${table}_key`, Object.keys(key))
+      .execute();
+  }
 }

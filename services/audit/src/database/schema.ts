@@ -1,4 +1,5 @@
 import type { Kysely } from 'kysely';
+import type { Fate, Verdict } from '#protocol';
 
 export type Connection = Kysely<Tables>;
 
@@ -8,6 +9,20 @@ export interface Tables {
   audit_unreadable: UnreadableRow;
   skill_health: HealthRow;
   notice_outbox: OutboxRow;
+  attempt_counts: CountRow & { verdict: Verdict; outcome: string; bucket: number };
+  reply_counts: CountRow & { fate: Fate | 'degraded'; outcome: string; bucket: number };
+  caller_counts: CountRow & { caller_id: string; caller_name: string };
+}
+
+/** How many alike events a version had in one slot of time. A `bucket` is a `latencyBucket`. */
+export interface CountRow {
+  skill: string;
+  /** The slot's length, in milliseconds. */
+  span: number;
+  /** Its start, in epoch milliseconds. */
+  slot: number;
+  version: string;
+  count: number;
 }
 
 /** The one row that every writer locks first. */

@@ -6,6 +6,7 @@ import { AUDIT_STREAM, ensureAuditStream } from '#events';
 import { Logger, Metrics, Storage } from '#runtime';
 import { Database } from '../database/database.js';
 import { Incidents } from '../incidents/incidents.js';
+import { addToCounts } from '../statistics/counts.js';
 import { WorkQueue } from '../work-queue.js';
 import { INDEX_CONSUMER } from './backlog.js';
 import { insertRecords } from './insert-records.js';
@@ -82,6 +83,7 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
     const entries = batches.flatMap((batch) => batch.entries);
     const added = await this.database.writes.transaction().execute(async (transaction) => {
       const records = await insertRecords(transaction, entries);
+      await addToCounts(transaction, records);
       await this.incidents.observe(transaction, records);
       for (const batch of toSettle) await settleUnreadable(transaction, batch);
       return records;

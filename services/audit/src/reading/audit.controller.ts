@@ -1,9 +1,11 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { Acting, type Actor, Operation } from '#access';
-import type { AuditPage, AuditUpdate, Receipt } from '#protocol';
+import type { AuditPage, AuditUpdate, CallRecord, Receipt, ReceiptRequest } from '#protocol';
+import { Internal } from '#runtime';
 import { ReceiptsService } from './receipts.service.js';
 import { AuditFollowDto, AuditQueryDto, ReceiptDto } from './requests.js';
+import { TrailAccess } from './trail-access.js';
 import { TrailService } from './trail.service.js';
 
 @Controller()
@@ -11,20 +13,28 @@ export class AuditController {
   constructor(
     private readonly trail: TrailService,
     private readonly receipts: ReceiptsService,
+    private readonly access: TrailAccess,
   ) {}
 
   @Operation('audit.query')
-  query(@Payload() query: AuditQueryDto): Promise<AuditPage> {
+  async query(@Payload() query: AuditQueryDto, @Acting() { key }: Actor): Promise<AuditPage> {
+    await this.access.require(key, query.skill);
     return this.trail.query(query);
   }
 
   @Operation('audit.follow')
-  follow(@Payload() request: AuditFollowDto): Promise<AuditUpdate> {
+  async follow(@Payload() request: AuditFollowDto, @Acting() { key }: Actor): Promise<AuditUpdate> {
+    await this.access.require(key, request.skill);
     return this.trail.follow(request);
   }
 
   @Operation('receipt')
   receipt(@Payload() request: ReceiptDto, @Acting() actor: Actor): Promise<Receipt> {
     return this.receipts.receipt(request.request_id, actor.key);
+  }
+
+  @Internal('mesh.audit.reply')
+  reply(@Payload() { request_id }: ReceiptRequest): Promise<CallRecord | null> {
+    return this.receipts.replyTo(request_id);
   }
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { isAdmin } from '#access';
-import { type KeyInfo, type Receipt, SkillbusError } from '#protocol';
+import { type CallRecord, type KeyInfo, type Receipt, SkillbusError } from '#protocol';
 import { Database } from '../database/database.js';
 import { Backlog } from '../indexing/backlog.js';
 import { isInUnreadableBatch } from '../indexing/unreadable-batches.js';
@@ -37,6 +37,18 @@ export class ReceiptsService {
       'No call by this caller was answered under that request id. ' +
         'Use the meta.request_id of a reply.',
     );
+  }
+
+  /** The whole record of what a caller was told, for the router to replay. */
+  async replyTo(requestId: string): Promise<CallRecord | null> {
+    const find = async (): Promise<CallRecord | undefined> => {
+      const records = await recordsOfCall(this.database.lookups, requestId);
+      return records.find((record): record is CallRecord => record.kind === 'reply');
+    };
+    const indexed = await find();
+    if (indexed) return indexed;
+    await this.backlog.catchUp(CATCH_UP_MS);
+    return (await find()) ?? null;
   }
 
   private async find(requestId: string, key: KeyInfo): Promise<Receipt | undefined> {

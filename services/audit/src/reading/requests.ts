@@ -6,7 +6,7 @@ import { FollowDto, IsText, PageDto } from '#runtime';
 /** A time of day with no zone is refused: the caller's and the server's may differ. */
 const TIME = /^\d{4}-\d\d-\d\d(T([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/;
 
-function IsOptionalTime(): PropertyDecorator {
+export function IsOptionalTime(): PropertyDecorator {
   const message =
     '$property must be a date, or a time with its zone, such as 2026-05-21 or 2026-05-21T09:30:00Z';
   return applyDecorators(

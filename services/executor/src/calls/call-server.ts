@@ -8,6 +8,8 @@ import { Attempts, type SlottedRunner } from './attempts.js';
 import { LateReports } from './late-reports.js';
 
 const ACKNOWLEDGEMENT_TIMEOUT_MS = 5000;
+/** Any text will do: an empty reply would be taken for a heartbeat. */
+const HELD = 'held';
 
 /** The executor's side of the exchange with routers. */
 @Injectable()
@@ -22,12 +24,16 @@ export class CallServer implements OnModuleInit {
   ) {}
 
   onModuleInit(): void {
-    this.serve(httpSubject(this.config.domain), this.http);
+    if (this.config.track === 'stable') this.serve(httpSubject(this.config.domain));
   }
 
   /** Returns the function that ends the subscription. */
-  serve(subject: string, runner: SlottedRunner): () => Promise<void> {
-    return this.transport.serve(subject, (message) => this.answer(message, runner));
+  serve(subject: string, runner: SlottedRunner = this.http): () => Promise<void> {
+    return this.transport.serve(subject, async (message) => {
+      const isProbe = message.data.length === 0;
+      if (isProbe) message.respond(HELD);
+      else await this.answer(message, runner);
+    });
   }
 
   private async answer(message: Msg, runner: SlottedRunner): Promise<void> {

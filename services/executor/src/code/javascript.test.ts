@@ -130,7 +130,7 @@ describe('calling a JavaScript handler', () => {
     });
     const result = await skill.call({}, { request_id: 'traced' });
 
-    expect(result).toMatchObject({ ran: 'maybe', message: expect.not.stringMatching(/private/) });
+    expect(result).toMatchObject({ ran: 'yes', message: expect.not.stringMatching(/private/) });
     expect(diagnosisOf(result)).toContain(`${skill.folder}/handler.ts:3`);
     expect(bench.logged).toContainEqual(
       expect.objectContaining({ request_id: 'traced', diagnosis: diagnosisOf(result) }),

@@ -6,6 +6,7 @@ export interface ShelfEntry {
   path: string;
   name?: string;
   version?: string;
+  digest?: string;
   /** Those of its contract, and those that keep its code from starting. */
   problems: Problem[];
   publication?: Publication;

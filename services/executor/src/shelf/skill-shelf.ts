@@ -6,12 +6,15 @@ import { ConfigError, Lifecycle, Logger } from '#runtime';
 import { type LoadedSkill, loadSkills } from '#skill-folder';
 import { Provisions } from '../calls/provisions.js';
 import { DiskCache } from '../code/disk-cache.js';
+import { BuildError } from '../code/program.js';
+import { ProgramBuilder } from '../code/program-builder.js';
 import { REQUIREMENTS } from '../code/python.js';
 import { ExecutorConfig } from '../config.js';
+import { Arrival } from './arrival.js';
+import { type Holding, Holdings } from './holdings.js';
 import { inParallel } from './in-parallel.js';
-import { Publisher } from './publisher.js';
+import { RegistryLink } from './registry-link.js';
 import type { ShelfEntry, ShelfReport } from './report.js';
-import { ServedCode } from './served-code.js';
 
 const WIDTH = 8;
 
@@ -30,14 +33,14 @@ interface Item extends Folder {
 export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
   private latest: Promise<ShelfReport> = Promise.resolve({ skills: [] });
   private next?: Promise<ShelfReport>;
-  private firstRoundEnded = false;
-  private unprepared = 0;
   /** By folder. It is served on while an edit of that folder is broken or refused. */
   private acceptedDigests = new Map<string, string | undefined>();
 
   constructor(
-    private readonly code: ServedCode,
-    private readonly publisher: Publisher,
+    private readonly holdings: Holdings,
+    private readonly builder: ProgramBuilder,
+    private readonly registry: RegistryLink,
+    private readonly arrival: Arrival,
     private readonly provisions: Provisions,
     private readonly cache: DiskCache,
     private readonly config: ExecutorConfig,
@@ -55,14 +58,9 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
   }
 
   onApplicationBootstrap(): void {
-    this.lifecycle.requireForReadiness(() => {
-      const onlyAwaitsRegistry = this.publisher.registryIsAway && this.unprepared === 0;
-      return this.firstRoundEnded || onlyAwaitsRegistry ? undefined : 'loading its skills';
-    });
-    this.reload().then(
-      () => this.code.prune(),
-      (err: unknown) => this.logger.error({ err }, 'Could not read SKILLBUS_SKILLS_DIR'),
-    );
+    this.reload()
+      .then(({ skills }) => Promise.all([this.arrival.settle(skills), this.holdings.prune()]))
+      .catch((err: unknown) => this.logger.error({ err }, 'Could not read SKILLBUS_SKILLS_DIR'));
   }
 
   /** Rounds never overlap, and those who ask during one share the next. Waits for the registry. */
@@ -84,14 +82,13 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
     const found = skillsDir === undefined ? [] : await loadSkills(skillsDir);
     const folders = found
       .filter(({ skill }) => !skill || skill.contract.domain === domain)
-      .map(({ skill, ...entry }): Folder => ({ entry, skill }));
+      .map(({ skill, ...entry }): Folder => ({ entry: { ...entry, digest: skill?.digest }, skill }));
     const items = folders.filter((folder): folder is Item => folder.skill !== undefined);
 
     // Installing packages can take minutes, which no other skill should have to wait.
     const families = familiesOf(items);
     const slow = families.filter((family) => family.some(installsPackages));
     const quick = families.filter((family) => !slow.includes(family));
-    this.unprepared = items.length;
     await Promise.all([this.shelve(quick), ...slow.map((family) => this.shelve([family]))]);
 
     this.acceptedDigests = new Map(
@@ -101,42 +98,46 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
       ]),
     );
     const current = items.map(({ skill }) => skill.digest);
-    this.code.keepOnly(new Set([...current, ...this.acceptedDigests.values()]));
+    this.holdings.keepOnly(new Set([...current, ...this.acceptedDigests.values()]));
 
     const skills = folders.map(({ entry }) => entry);
     for (const entry of skills) this.logFaults(entry);
-    this.firstRoundEnded = true;
     return { skills };
   }
 
   /** Subscriptions and publications share a connection, so the broker has them in this order. */
   private async shelve(families: Item[][]): Promise<void> {
-    await inParallel(families.flat(), WIDTH, async (item) => {
-      await this.prepare(item);
-      this.unprepared--;
+    await inParallel(families, WIDTH, async (versions) => {
+      const prepared: Holding[] = [];
+      for (const item of versions) prepared.push(await this.prepare(item));
+      // All at once, or a staged version could be taken for a substitute while the live one builds.
+      for (const holding of prepared) this.holdings.hold(holding);
     });
     await inParallel(families, WIDTH, async (versions) => {
+      const beside = versions.map(({ skill }) => skill.contract.version);
       for (const { entry, skill } of versions) {
         // Code that does not build must not replace what this folder published before.
         const isBroken = entry.problems.some(({ severity }) => severity === 'error');
         if (isBroken && this.acceptedDigests.get(entry.path)) continue;
 
-        Object.assign(entry, await this.publisher.publish(skill.source));
+        Object.assign(entry, await this.registry.publish(skill.source, beside));
       }
     });
   }
 
-  private async prepare({ entry, skill: { contract, source, digest } }: Item): Promise<void> {
+  private async prepare({ entry, skill: { contract, source, digest } }: Item): Promise<Holding> {
     const { lack } = this.provisions.for(contract);
     if (lack) this.logger.warn({ skill: contract.name, version: contract.version }, '%s', lack);
 
-    const { implementation } = contract;
-    if (!('entry' in implementation)) return;
+    const { name, implementation } = contract;
+    if (!('entry' in implementation)) return { name, digest };
     const code = { ...implementation, path: entry.path, digest, files: source.files };
-    const fault = await this.code.serve(contract.name, code);
-    if (!fault) return;
-    const { file, line, message } = fault;
-    entry.problems = [...entry.problems, { severity: 'error', file, line, message }];
+    const build = await this.builder.build(code);
+    if (build instanceof BuildError) {
+      const { file, line, message } = build;
+      entry.problems = [...entry.problems, { severity: 'error', file, line, message }];
+    }
+    return { name, digest, build };
   }
 
   private logFaults({ path, name, version, problems, refusal }: ShelfEntry): void {

@@ -1,7 +1,7 @@
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import {
   ACKNOWLEDGED,
-  codeSubject,
+  heldSubject,
   type ErrorBody,
   type InternalOperations,
   type InternalSubject,
@@ -35,7 +35,7 @@ export class Peers {
 
   /** Rejects when no executor holds the code. */
   async run(request: RunRequest, acknowledgement = ACKNOWLEDGED): Promise<RunResult> {
-    const subject = codeSubject('stable', request.skill.name, request.skill.digest);
+    const subject = heldSubject('stable', request.skill.name, request.skill.digest);
     const options = { timeout: 30_000 };
     const reply = await this.connection.request(subject, JSON.stringify(request), options);
     reply.respond(acknowledgement);

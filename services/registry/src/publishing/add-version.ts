@@ -1,28 +1,52 @@
 import semver from 'semver';
-import type { Release } from '#catalog';
+import { type Line, lineOf, type Release } from '#catalog';
+import type { Contract } from '#contract';
+import { withLive } from '../rollout/moves.js';
+
+const EMPTY_LINE: Line = {
+  versions: [],
+  superseded: [],
+  rolled_back: [],
+  retired: [],
+  decisions: [],
+};
 
 /**
  * Puts a version on its line. It goes live only where that moves nobody's traffic: as the skill's
  * first, or as the first of an older line, which callers reach only by asking for it.
  */
-export function addVersion(release: Release, version: string, staged: boolean): Release {
+export function addVersion(release: Release, contract: Contract, staged: boolean): Release {
+  const { version, risk } = contract;
   const major = semver.major(version);
   const line = release.lines[major];
-  if (line?.versions.includes(version)) return release;
+  if (line?.versions.includes(version) || line?.retired.includes(version)) return release;
 
   const isFirst = Object.keys(release.lines).length === 0;
   const opensOlderLine = !line && major < (release.default_line ?? 0);
-  const goesLive = !staged && (isFirst || opensOlderLine);
+  const listed = withVersion(line, version);
+  const placed = !staged && (isFirst || opensOlderLine) ? withLive(listed, version) : listed;
   return {
     ...release,
-    default_line: isFirst && goesLive ? major : release.default_line,
-    lines: {
-      ...release.lines,
-      [major]: {
-        ...line,
-        versions: semver.sort([...(line?.versions ?? []), version]),
-        live: goesLive ? version : line?.live,
-      },
-    },
+    default_line: isFirst && !staged ? major : release.default_line,
+    disabled: isFirst && risk === 'high' ? { reason: 'it is high-risk and new' } : release.disabled,
+    lines: { ...release.lines, [major]: placed },
+  };
+}
+
+/** For `skillbus dev`: an edited folder's version takes the place of the one that it had. */
+export function replaceLive(release: Release, version: string): Release {
+  const major = semver.major(version);
+  const line = lineOf(release, version);
+  if (line?.live === version && release.default_line === major) return release;
+  const lines = { ...release.lines, [major]: withLive(withVersion(line, version), version) };
+  return { ...release, default_line: major, lines };
+}
+
+function withVersion(line: Line | undefined, version: string): Line {
+  const { versions, retired, ...rest } = line ?? EMPTY_LINE;
+  return {
+    ...rest,
+    versions: semver.sort([...new Set([...versions, version])]),
+    retired: retired.filter((each) => each !== version),
   };
 }

@@ -1,20 +1,31 @@
-import { IsBoolean, ValidateBy } from 'class-validator';
+import { IsBoolean, IsNotEmpty, IsOptional } from 'class-validator';
 import type { SkillSource } from '#contract';
 import { isJsonObject, type Json } from '#json';
 import type { PublishRequest } from '#protocol';
+import { IsText, Satisfies } from '#runtime';
 
 export class PublishDto implements PublishRequest {
-  @ValidateBy({
-    name: 'isSkillSource',
-    validator: {
-      validate: isSkillSource,
-      defaultMessage: () => 'source must be {folder, files: [{path, sha256, base64}]}',
-    },
-  })
+  @Satisfies(isSkillSource, 'source must be {folder, files: [{path, sha256, base64}]}')
   source!: SkillSource;
 
   @IsBoolean()
   staged = false;
+
+  @IsBoolean()
+  dry_run = false;
+
+  @IsOptional()
+  @IsNotEmpty()
+  @IsText(500)
+  override?: string;
+
+  @IsOptional()
+  @IsText()
+  commit?: string;
+
+  @IsOptional()
+  @IsText(512)
+  image?: string;
 }
 
 function isSkillSource(source: unknown): boolean {

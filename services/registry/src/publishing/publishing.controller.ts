@@ -1,17 +1,20 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { Acting, type Actor, mayPublishTo, Operation } from '#access';
-import type { ExecutorPublishRequest, Publication } from '#protocol';
+import type { CarriedLine, ExecutorPublishRequest, Publication } from '#protocol';
 import { Internal } from '#runtime';
 import { authorOf, meshAuthor } from '../admin-trail.js';
 import { RegistryConfig } from '../registry.config.js';
+import { FolderSyncService } from './folder-sync.service.js';
 import { PublishDto } from './publish.dto.js';
-import { type Publisher, PublishingService } from './publishing.service.js';
+import type { Publisher } from './publisher.js';
+import { PublishingService } from './publishing.service.js';
 
 @Controller()
 export class PublishingController {
   constructor(
     private readonly publishing: PublishingService,
+    private readonly folders: FolderSyncService,
     private readonly config: RegistryConfig,
   ) {}
 
@@ -20,7 +23,6 @@ export class PublishingController {
     const publisher: Publisher = {
       ...authorOf(actor),
       mayPublishTo: (domain) => mayPublishTo(actor.key, domain),
-      mayReplace: false,
     };
     return this.publishing.publish(publisher, request);
   }
@@ -30,8 +32,18 @@ export class PublishingController {
     const publisher: Publisher = {
       ...meshAuthor(`executor:${request.domain}`),
       mayPublishTo: (domain) => domain === request.domain,
-      mayReplace: this.config.devMode,
+      folder: { beside: request.beside, isEditable: this.config.devMode },
     };
     return this.publishing.publish(publisher, request);
+  }
+
+  @Internal('mesh.registry.would_displace')
+  wouldDisplace(@Payload() carried: CarriedLine): Promise<boolean> {
+    return this.folders.wouldDisplace(carried);
+  }
+
+  @Internal('mesh.registry.prune')
+  prune(@Payload() { keep }: { keep: string[] }): Promise<string[]> {
+    return this.folders.prune(keep);
   }
 }

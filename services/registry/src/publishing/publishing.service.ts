@@ -1,18 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import semver from 'semver';
-import { Catalog, type Release, type SkillVersion, versionId } from '#catalog';
+import { Catalog, lineOf, type Release, type SkillVersion, stateOf, versionId } from '#catalog';
 import type { Contract } from '#contract';
 import { type Publication, type PublishRequest, SkillbusError } from '#protocol';
-import { AdminTrail, type Author } from '../admin-trail.js';
+import { AdminTrail } from '../admin-trail.js';
 import { CatalogStore } from '../catalog-store.js';
-import { addVersion } from './add-version.js';
+import { requireCompatible } from '../releases/compatibility.js';
+import { addVersion, replaceLive } from './add-version.js';
 import { faultInFallbacks } from './fallback-rules.js';
-import { readSubmission } from './submission.js';
+import { ownedBy, type Publisher, replacesLive, unlessPublished } from './publisher.js';
+import { readSubmission, type Submission } from './submission.js';
 
-export interface Publisher extends Author {
-  mayPublishTo(domain: string): boolean;
-  /** True only for the executors of `skillbus dev`. */
-  mayReplace: boolean;
+interface Stored {
+  version: SkillVersion;
+  release: Release;
+  created: boolean;
 }
 
 @Injectable()
@@ -23,41 +25,73 @@ export class PublishingService {
     private readonly trail: AdminTrail,
   ) {}
 
-  /** Each step can be repeated, so publishing again finishes a publication that was cut short. */
   async publish(publisher: Publisher, request: PublishRequest): Promise<Publication> {
-    const {
-      version: candidate,
-      contents,
-      warnings,
-    } = readSubmission(request.source, publisher.caller);
-    const { contract, digest } = candidate;
+    const submission = readSubmission(request, publisher);
+    const { contract, digest } = submission.version;
     const { name, version } = contract;
-    if (!publisher.mayPublishTo(contract.domain)) {
-      const cure = 'Use a key with the publisher role for that domain.';
-      throw SkillbusError.of('FORBIDDEN', `${name} is in the domain ${contract.domain}. ${cure}`);
-    }
 
     await this.catalog.confirm();
-    if (this.catalog.version(name, version)?.digest !== digest) this.checkFallbacks(contract);
-    const { after: owned } = await this.store.change('release', name, (release) =>
+    const release = ownedBy(publisher, contract, this.catalog.release(name));
+    const existing = await this.store.read('version', versionId(name, version));
+    const isNew = unlessPublished(publisher, submission.version, existing) !== existing;
+    if (isNew) this.checkFallbacks(contract);
+    const isComparable = !existing && !replacesLive(publisher, release, version);
+    const compared = isComparable ? this.compare(release, submission.version) : undefined;
+
+    const place = (current: Release): Release => {
+      const added = addVersion(current, contract, request.staged ?? false);
+      return replacesLive(publisher, current, version) ? replaceLive(added, version) : added;
+    };
+    const stored = request.dry_run
+      ? { version: existing ?? submission.version, release: place(release), created: isNew }
+      : await this.keep(publisher, submission, place);
+
+    const { fingerprint, commit = null, image = null, override = null } = stored.version;
+    const line = lineOf(stored.release, version);
+    const state = line ? stateOf(line, version) : 'staged';
+    if (stored.created && !request.dry_run) {
+      const details = { digest, fingerprint, state, commit, image, override };
+      await this.trail.record(publisher, { action: 'publish', skill: name, version, details });
+    }
+    const { created } = stored;
+    const disabled = stored.release.disabled !== undefined;
+    const { warnings } = submission;
+    return { name, version, digest, fingerprint, created, state, disabled, compared, warnings };
+  }
+
+  /** Each step can be repeated, so publishing again finishes a publication that was cut short. */
+  private async keep(
+    publisher: Publisher,
+    { version: candidate, contents }: Submission,
+    place: (release: Release) => Release,
+  ): Promise<Stored> {
+    const { contract } = candidate;
+    const { name } = contract;
+    const owned = await this.store.change('release', name, (release) =>
       ownedBy(publisher, contract, release),
     );
     for (const [hash, content] of contents) await this.store.putFile(hash, content);
-    const stored = await this.store.change('version', versionId(name, version), (existing) =>
-      unlessPublished(publisher, candidate, existing),
+    const version = await this.store.change(
+      'version',
+      versionId(name, contract.version),
+      (existing) => unlessPublished(publisher, candidate, existing),
     );
-    const released = await this.store.change('release', name, (release = owned) =>
-      addVersion(release, version, request.staged ?? false),
+    const release = await this.store.change('release', name, (current = owned.after) =>
+      place(current),
     );
+    return {
+      version: version.after,
+      release: release.after,
+      created: version.changed || release.changed,
+    };
+  }
 
-    const { fingerprint } = stored.after;
-    const state = released.after.lines[semver.major(version)]?.live === version ? 'live' : 'staged';
-    const created = stored.changed || released.changed;
-    if (created) {
-      const details = { digest, fingerprint, state };
-      await this.trail.record(publisher, { action: 'publish', skill: name, version, details });
-    }
-    return { name, version, digest, fingerprint, created, state, warnings };
+  /** With the live version, whose callers it would get; failing that, with the line's highest. */
+  private compare(release: Release, { contract, override }: SkillVersion): Publication['compared'] {
+    const line = lineOf(release, contract.version);
+    const version = line?.live ?? line?.versions.at(-1) ?? '';
+    const other = this.catalog.version(release.name, version)?.contract;
+    return other && { version, changes: requireCompatible(other, contract, override) };
   }
 
   private checkFallbacks(contract: Contract): void {
@@ -70,32 +104,4 @@ export class PublishingService {
       .flatMap(({ versions, live }) => versions.filter((v) => !live || semver.gte(v, live)))
       .flatMap((version) => this.catalog.version(name, version)?.contract ?? []);
   }
-}
-
-/** A name belongs to one domain, so that a team cannot publish a version of another team's skill. */
-function ownedBy(publisher: Publisher, contract: Contract, release?: Release): Release {
-  const { name, domain } = contract;
-  if (!release) return { name, domain, lines: {} };
-  if (release.domain === domain) return release;
-  if (publisher.mayReplace || publisher.mayPublishTo(release.domain)) return { ...release, domain };
-  throw SkillbusError.of(
-    'FORBIDDEN',
-    `The name ${name} belongs to the domain ${release.domain}. ` +
-      'Choose another name, or move it with a key that may publish to both domains.',
-  );
-}
-
-function unlessPublished(
-  publisher: Publisher,
-  candidate: SkillVersion,
-  existing?: SkillVersion,
-): SkillVersion {
-  if (existing?.digest === candidate.digest) return existing;
-  if (!existing || publisher.mayReplace) return candidate;
-  const { name, version } = candidate.contract;
-  throw SkillbusError.of(
-    'CONFLICT',
-    `${name} ${version} is already published with other content, and a published version never ` +
-      `changes. Raise the version in SKILL.md, for example to ${semver.inc(version, 'patch') ?? ''}.`,
-  );
 }

@@ -1,9 +1,10 @@
 import type { SkillVersion } from '#catalog';
-import { agentView, parseSkill, type Problem, type SkillSource, type SourceFile } from '#contract';
+import { agentView, parseSkill, type Problem, type SourceFile } from '#contract';
 import { canonicalJson } from '#json';
-import { type Caller, SkillbusError } from '#protocol';
+import { type PublishRequest, SkillbusError } from '#protocol';
 import { sha256 } from '#runtime';
 import { digestOf } from '#skill-folder';
+import type { Publisher } from './publisher.js';
 
 /** A publication that is sound in itself. Whether it fits the catalog is still to be seen. */
 export interface Submission {
@@ -16,13 +17,19 @@ export interface Submission {
 const FINGERPRINT_LENGTH = 16;
 
 /** Parses the folder again, as the publisher's own reading of it proves nothing. */
-export function readSubmission(source: SkillSource, publisher: Caller): Submission {
+export function readSubmission(request: PublishRequest, publisher: Publisher): Submission {
+  const { source, commit, image, override } = request;
   const contents = new Map(source.files.flatMap(verifiedContent));
   const { contract, problems } = parseSkill(source);
   if (!contract) throw refusalFor(problems.filter((problem) => problem.severity === 'error'));
 
   const isInstructions = contract.implementation.kind === 'instructions';
-  const files = source.files.filter((file) => isInstructions && contents.has(file.sha256));
+  const files = isInstructions ? source.files : [];
+  const unsent = files.find((file) => !contents.has(file.sha256));
+  if (unsent) {
+    const cause = `The files of an instruction skill are published with it, and ${unsent.path}`;
+    throw SkillbusError.of('BAD_REQUEST', `${cause} has no base64 content.`);
+  }
   return {
     version: {
       contract,
@@ -30,7 +37,11 @@ export function readSubmission(source: SkillSource, publisher: Caller): Submissi
       fingerprint: sha256(canonicalJson(agentView(contract))).slice(0, FINGERPRINT_LENGTH),
       files: files.map(({ path, sha256 }) => ({ path, sha256 })),
       published_at: new Date().toISOString(),
-      published_by: publisher,
+      published_by: publisher.caller,
+      from_folder: publisher.folder !== undefined,
+      commit,
+      image,
+      override,
     },
     contents: isInstructions ? contents : new Map<string, Uint8Array>(),
     warnings: problems,

@@ -46,7 +46,7 @@ export class CallMetrics {
   }
 
   observe(call: FinishedCall, outcome: Outcome): void {
-    const { name = '', version = '' } = call.skill?.contract ?? {};
+    const { name = '', version = '' } = (outcome.servedBy ?? call.skill)?.contract ?? {};
     if (call.skill && !this.catalog.version(name, version)) return;
 
     const id = versionId(name, version);

@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleInit, type Type } from '@nestjs/common';
 import { ModuleRef } from '@nestjs/core';
-import type { Call, ParsedCall } from './call.js';
+import type { Call, ParsedCall, ResolvedCall } from './call.js';
 import { Dispatcher } from './dispatcher.js';
 import { type Handler, Stack } from './stage.js';
 import { Admit } from './stages/admit.js';
@@ -15,6 +15,7 @@ import { RateLimit } from './stages/rate-limit.js';
 import { RecordIntent } from './stages/record-intent.js';
 import { RecordReply } from './stages/record-reply.js';
 import { RequireApproval } from './stages/require-approval.js';
+import { Reroute } from './stages/reroute.js';
 import { Resolve } from './stages/resolve.js';
 import { Retry } from './stages/retry.js';
 import { ValidateInput } from './stages/validate-input.js';
@@ -35,6 +36,7 @@ export const PATH_PROVIDERS = [
   RecordIntent,
   Cache,
   Fallback,
+  Reroute,
   Retry,
   Breaker,
   ValidateOutput,
@@ -46,6 +48,7 @@ export const PATH_PROVIDERS = [
 @Injectable()
 export class CallPath implements OnModuleInit {
   run!: Handler<Call>;
+  replay!: Handler<ResolvedCall>;
 
   constructor(private readonly modules: ModuleRef) {}
 
@@ -66,6 +69,8 @@ export class CallPath implements OnModuleInit {
       // Outside the fallbacks, so that a fresh result is served even while the breaker is open.
       .through(the(Cache))
       .through(the(Fallback))
+      // Inside the fallbacks: another version's answer is a full one, and a fallback's is degraded.
+      .through(the(Reroute))
       // The only place in the mesh that repeats an attempt.
       .through(the(Retry))
       .through(the(Breaker))
@@ -83,5 +88,17 @@ export class CallPath implements OnModuleInit {
       .through(the(Admit))
       .through(the(Parse))
       .to(serve);
+
+    // A replay shows what one version does, so nothing may answer in its place or hold it against it.
+    const runOnce = Stack.of<ResolvedCall>()
+      .through(the(Authorize))
+      .through(the(ValidateInput))
+      .through(the(RateLimit))
+      .through(the(RequireApproval))
+      .through(the(RecordIntent))
+      .through(the(Retry))
+      .through(the(ValidateOutput))
+      .to((call) => dispatcher.dispatch(call));
+    this.replay = (call) => the(RecordReply).handle(call, () => runOnce(call));
   }
 }

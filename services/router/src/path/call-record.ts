@@ -23,9 +23,10 @@ export function callRecord(
     caller: call.key?.caller,
     user: call.user,
     skill: call.skill?.contract.name ?? call.name.slice(0, MAX_HEADER_LENGTH),
-    version: outcome?.repeats?.version ?? call.skill?.contract.version,
+    version: outcome?.repeats?.version ?? (outcome?.servedBy ?? call.skill)?.contract.version,
     effect: call.skill?.contract.effect,
     idempotency_key: isWrite(call) ? call.headers.idempotencyKey : undefined,
+    replay_of: call.replays?.request_id,
     trace_id: traceIdOf(call.headers.traceparent),
     input_bytes: call.body.length,
     ...inputFields(call, outcome),
@@ -50,7 +51,9 @@ export function outcomeFields(
     repeat_of: outcome.repeats?.request_id,
   };
   if (!outcome.ok) return { ...shared, error: outcome.error };
-  return { ...shared, source: outcome.source, output: skill?.redactOutput(outcome.output).value };
+  const contracts = [skill ?? [], outcome.servedBy ?? []].flat();
+  const output = contracts.reduce((value, each) => each.redactOutput(value).value, outcome.output);
+  return { ...shared, source: outcome.source, output };
 }
 
 function inputFields({ skill, sent, body }: FinishedCall, outcome?: Outcome): InputFields {

@@ -1,5 +1,5 @@
 import type { Json } from '#json';
-import type { Attempt, Degradation, KeyInfo, RequestHeaders } from '#protocol';
+import type { Attempt, CallRecord, Degradation, Deprecation, KeyInfo, RequestHeaders } from '#protocol';
 import type { Skill } from '../skills/skill.js';
 
 /** A request as it arrived. Each stage adds what it learns, which the types below follow. */
@@ -16,6 +16,8 @@ export interface Call {
   onStored: (() => void)[];
   /** Stores that were still under way when the caller had to be answered. */
   pendingStores: Promise<unknown>[];
+  /** Set when an operator repeats an audited call, whose caller the skill is told of again. */
+  replays?: Pick<CallRecord, 'request_id' | 'caller'>;
 }
 
 export interface AuthenticatedCall extends Call {
@@ -36,6 +38,9 @@ export interface ParsedCall extends AuthenticatedCall {
 
 export interface ResolvedCall extends ParsedCall {
   skill: Skill;
+  /** The live version, when `skill` is a canary that the call came to by weight. */
+  understudy?: Skill;
+  deprecated?: Deprecation;
 }
 
 export interface ValidCall extends ResolvedCall {
@@ -44,10 +49,18 @@ export interface ValidCall extends ResolvedCall {
   claim?: string;
   /** The idempotency key that this write's handler or upstream is given. */
   forwardedKey?: string;
+  /** The version that this write's idempotency key was first tried on. */
+  keyVersion?: string;
+  /** Set while another version is waiting to answer in this one's place. */
+  onTrial?: boolean;
 }
 
 /** A call that has stopped at any point on the path. */
 export type FinishedCall = Call & Partial<ValidCall>;
+
+export function newCall(request: Pick<Call, 'requestId' | 'name' | 'headers' | 'body'>): Call {
+  return { ...request, receivedAt: Date.now(), attempts: [], onStored: [], pendingStores: [] };
+}
 
 /** Adds to the call itself, not to a copy, so that outer stages can record how far it got. */
 export function learn<Known extends Call, Facts extends Partial<ValidCall>>(

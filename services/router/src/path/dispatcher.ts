@@ -2,13 +2,12 @@ import type { Msg } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
 import {
   ACKNOWLEDGED,
-  codeSubject,
-  httpSubject,
   type Instructions,
   meshError,
   type RunRequest,
   type RunResult,
 } from '#protocol';
+import type { Delivery } from '#requester';
 import { Broker } from '#runtime';
 import { RouterConfig } from '../router.config.js';
 import type { Skill } from '../skills/skill.js';
@@ -42,8 +41,7 @@ export class Dispatcher {
     if (time < 1) return outOfTime(skill);
 
     const request = JSON.stringify(runRequest(call, Math.round(Date.now() + time)));
-    const options = { timeoutMs: time + allowance };
-    const delivery = await this.broker.requester.send(subjectFor(skill), request, options);
+    const delivery = await this.send(skill, request, time + allowance);
     const wasCutShort = call.hurried && time < timeout_ms;
 
     switch (delivery.status) {
@@ -64,6 +62,14 @@ export class Dispatcher {
     }
   }
 
+  private async send({ subjects }: Skill, request: string, timeoutMs: number): Promise<Delivery> {
+    for (const subject of subjects) {
+      const delivery = await this.broker.requester.send(subject, request, { timeoutMs });
+      if (delivery.status !== 'unheard') return delivery;
+    }
+    return { status: 'unheard' };
+  }
+
   /** Until it hears this, an executor holds on to a write's result, in case this router dies. */
   private acknowledge(call: ValidCall, result: Msg, outcome: Outcome): void {
     const send = (): void => {
@@ -74,18 +80,12 @@ export class Dispatcher {
   }
 }
 
-function subjectFor({ contract, digest }: Skill): string {
-  return contract.implementation.kind === 'http'
-    ? httpSubject(contract.domain)
-    : codeSubject('stable', contract.name, digest);
-}
-
 function runRequest(call: ValidCall, deadline: number): RunRequest {
   const { skill, input, headers, requestId } = call;
   return {
     request_id: requestId,
     idempotency_key: call.forwardedKey ?? headers.idempotencyKey ?? requestId,
-    caller: call.key.caller,
+    caller: call.replays?.caller ?? call.key.caller,
     user: call.user,
     traceparent: traceIdOf(headers.traceparent) && headers.traceparent,
     deadline,
@@ -128,5 +128,12 @@ function noExecutor({ contract }: Skill): Failed {
     `No executor of the domain ${contract.domain} is serving ${contract.name} ` +
     `${contract.version}, so it did not run. Try again later.`;
   const error = meshError('UNAVAILABLE', message);
-  return { ok: false, error, ran: 'no', remedy: 'fallback', verdict: 'unreachable' };
+  return {
+    ok: false,
+    error,
+    ran: 'no',
+    remedy: 'fallback',
+    verdict: 'unreachable',
+    unserved: true,
+  };
 }

@@ -9,6 +9,7 @@ import {
   type Source,
   type Verdict,
 } from '#protocol';
+import type { Skill } from '../skills/skill.js';
 
 export type Outcome = Answer | Failed;
 
@@ -20,6 +21,8 @@ export interface Origin {
 }
 
 interface Provenance {
+  /** The version that served, where that is not the one that the call resolved to. */
+  servedBy?: Skill;
   /** Makes the reply degraded. */
   fallback?: Degradation;
   /** Set when an idempotency key gave its first outcome again. */
@@ -53,6 +56,8 @@ export interface Failed extends Provenance {
   verdict?: Verdict;
   /** For operators. */
   diagnosis?: string;
+  /** Set when no executor took the call, or the handler was never entered. */
+  unserved?: true;
   /** For a write that may have run: the attempt in doubt, if there is only one. */
   soleAttempt?: string;
   recorded?: false;

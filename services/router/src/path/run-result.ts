@@ -31,6 +31,8 @@ const FAILURES: Record<RunFailureReason, [MeshErrorCode, Failed['remedy'], Verdi
   upstream_bad_body: ['INVALID_OUTPUT', 'retry', 'faulty'],
 };
 
+const BEFORE_THE_SKILL = new Set<RunFailureReason>(['overloaded', 'expired', 'cannot_start']);
+
 /** Turns what an executor reports into an outcome. The output's schema is checked afterwards. */
 export function interpret(result: RunResult, skill: Skill, maxOutputBytes: number): Outcome {
   const outcome = interpretOutcome(result, skill, maxOutputBytes);
@@ -55,6 +57,7 @@ export function failure(failed: Omit<RunFailure, 'status'>, { contract }: Skill)
   const details = path === undefined ? undefined : [{ path, message }];
   const error = meshError(code, message, { details, retry_after_ms });
   const outcome: Failed = { ok: false, error, ran, remedy, verdict, diagnosis };
+  if (BEFORE_THE_SKILL.has(failed.reason)) outcome.unserved = true;
   return contract.effect === 'write' ? asFailedWrite(outcome) : outcome;
 }
 

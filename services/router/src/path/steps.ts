@@ -22,7 +22,7 @@ export class Steps {
   }
 
   async callFallback(parent: ValidCall, name: string, fallback: Degradation): Promise<Outcome> {
-    const { skill, input, ...inherited } = parent;
+    const { skill, understudy, input, keyVersion, ...inherited } = parent;
     const { version, fingerprint, ...headers } = parent.headers;
     const step: ParsedCall = {
       ...inherited,

@@ -4,13 +4,14 @@ import type { Outcome } from './outcome.js';
 
 export function toReply(call: FinishedCall, outcome: Outcome): Reply {
   const now = Date.now();
-  const { skill } = call;
+  const skill = outcome.servedBy ?? call.skill;
   const meta: Meta = {
     request_id: call.requestId,
     skill: skill?.contract.name,
     version: outcome.repeats?.version ?? skill?.contract.version,
     fingerprint: outcome.repeats?.fingerprint ?? skill?.fingerprint,
     effect: skill?.contract.effect,
+    deprecated: call.deprecated,
     source: outcome.ok ? outcome.source : undefined,
     degraded: outcome.fallback !== undefined,
     fallback: outcome.fallback,

@@ -1,20 +1,58 @@
 import semver from 'semver';
-import type { Release } from '#catalog';
+import type { Line, Release } from '#catalog';
+import { weightOf } from '#protocol';
+import { sha256 } from '#runtime';
 
-/** The version that serves a range, or the default line when there is none. */
-export function chooseVersion(
-  release: Release,
-  range: string | undefined,
-  mayPinStaged: boolean,
-): string | undefined {
-  if (range === undefined) return release.lines[release.default_line ?? -1]?.live;
-
-  const lines = Object.values(release.lines);
-  const exact = semver.valid(range);
-  if (exact && mayPinStaged && lines.some((line) => line.versions.includes(exact))) return exact;
-  return semver.maxSatisfying(liveVersions(release), range) ?? undefined;
+export interface Wish {
+  /** A semver range or an exact version. Without one, the default line serves. */
+  range?: string;
+  /** Calls with the same value get the same version. Without one, a canary is never chosen by weight. */
+  stickiness?: string;
+  mayPinAny: boolean;
 }
 
-export function liveVersions(release: Release): string[] {
-  return Object.values(release.lines).flatMap((line) => line.live ?? []);
+export interface Choice {
+  version: string;
+  /** The live version, when `version` is a canary that was chosen by weight. */
+  understudy?: string;
+}
+
+export function chooseVersion(release: Release, wish: Wish): Choice | undefined {
+  const { range } = wish;
+  const defaultLine = release.lines[release.default_line ?? -1];
+  if (range === undefined) return defaultLine && inTraffic(release.name, defaultLine, wish);
+
+  // A range that spans lines does not move a caller to a new major before the operator does.
+  const lines = [defaultLine ?? [], Object.values(release.lines).reverse()].flat();
+  for (const line of lines) {
+    const choice = inTraffic(release.name, line, wish);
+    if (choice) return choice;
+  }
+  const mayPin = wish.mayPinAny && semver.valid(range) !== null;
+  const others = lines.flatMap((line) => (mayPin ? line.versions : line.superseded));
+  const version = semver.maxSatisfying(others, range);
+  return version === null ? undefined : { version };
+}
+
+export function fitsRange(version: string, range: string | undefined): boolean {
+  return range === undefined || semver.satisfies(version, range);
+}
+
+function inTraffic(name: string, { live, rollout }: Line, wish: Wish): Choice | undefined {
+  const liveFits = live !== undefined && fitsRange(live, wish.range);
+  if (!rollout || !fitsRange(rollout.version, wish.range)) {
+    return liveFits ? { version: live } : undefined;
+  }
+  if (!liveFits) return { version: rollout.version };
+
+  const { stickiness } = wish;
+  const isChosen =
+    stickiness !== undefined &&
+    percentile(`${name} ${rollout.version} ${stickiness}`) < weightOf(rollout);
+  return isChosen ? { version: rollout.version, understudy: live } : { version: live };
+}
+
+/** The same on every router. As a weight rises, those who were on the canary stay there. */
+function percentile(text: string): number {
+  return (Number.parseInt(sha256(text).slice(0, 8), 16) / 2 ** 32) * 100;
 }

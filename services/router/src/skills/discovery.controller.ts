@@ -1,8 +1,8 @@
 import { Controller } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
 import { Acting, type Actor, Operation } from '#access';
-import type { SkillDescription, SkillFile, SkillList } from '#protocol';
-import { RequestContext } from '#runtime';
+import type { CatalogUpdate, SkillDescription, SkillFile, SkillList } from '#protocol';
+import { FollowDto, RequestContext } from '#runtime';
 import { DescribeDto, ListDto, ReadFileDto } from './discovery.dto.js';
 import { DiscoveryService } from './discovery.service.js';
 
@@ -13,6 +13,11 @@ export class DiscoveryController {
   @Operation('list')
   list(@Acting() { key }: Actor, @Payload() request: ListDto): Promise<SkillList> {
     return this.discovery.list(key, request);
+  }
+
+  @Operation('catalog.follow')
+  follow(@Acting() { key }: Actor, @Payload() request: FollowDto): Promise<CatalogUpdate> {
+    return this.discovery.follow(key, request);
   }
 
   @Operation('describe')

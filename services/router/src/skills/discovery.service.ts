@@ -2,9 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import type { KV } from '@nats-io/kv';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { maySee, requirePermissionsFor } from '#access';
-import { Catalog, FILES_BUCKET, type SkillVersion } from '#catalog';
+import { Catalog, deprecationOf, FILES_BUCKET, type SkillVersion } from '#catalog';
 import { agentView } from '#contract';
 import {
+  type CatalogUpdate,
   type KeyInfo,
   SkillbusError,
   type SkillDescription,
@@ -12,9 +13,12 @@ import {
   type SkillList,
   type SkillSummary,
 } from '#protocol';
-import { pageOf, sha256, Storage } from '#runtime';
+import { type FollowDto, Lifecycle, pageOf, pause, sha256, Storage } from '#runtime';
 import type { DescribeDto, ListDto, ReadFileDto } from './discovery.dto.js';
 import { SkillDirectory } from './skill-directory.js';
+
+/** A burst of publications costs each follower one look at the catalog in this time. */
+const FOLLOW_INTERVAL_MS = 250;
 
 /** How an agent learns what it can call. */
 @Injectable()
@@ -25,6 +29,7 @@ export class DiscoveryService implements OnModuleInit {
     private readonly directory: SkillDirectory,
     private readonly catalog: Catalog,
     private readonly storage: Storage,
+    private readonly lifecycle: Lifecycle,
   ) {}
 
   async onModuleInit(): Promise<void> {
@@ -34,20 +39,35 @@ export class DiscoveryService implements OnModuleInit {
   async list(key: KeyInfo, request: ListDto): Promise<SkillList> {
     await this.catalog.refresh();
     const { domain } = request;
-    const skills = this.directory
-      .visibleTo(key)
-      .filter(({ contract }) => domain === undefined || contract.domain === domain)
-      .map(summaryOf);
-    const { items, next } = pageOf(skills, request, (skill) => skill.name);
+    const skills = this.summaries(key);
+    const wanted = skills.filter((skill) => domain === undefined || skill.domain === domain);
+    const { items, next } = pageOf(wanted, request, (skill) => skill.name);
     return { skills: items, catalog_fingerprint: fingerprintOf(skills), next };
+  }
+
+  async follow({ id }: KeyInfo, { after, wait_ms }: FollowDto): Promise<CatalogUpdate> {
+    await this.catalog.refresh();
+    const deadline = Date.now() + wait_ms;
+    const { stopping } = this.lifecycle;
+    let current = after ?? '';
+    for (let seen = -1; ; await pause(FOLLOW_INTERVAL_MS, stopping)) {
+      const key = this.catalog.key(id);
+      if (key && !key.revoked_at && seen !== this.catalog.revision) {
+        seen = this.catalog.revision;
+        current = fingerprintOf(this.summaries(key));
+      }
+      const changed = current !== after;
+      if (changed || Date.now() >= deadline || stopping.aborted) return { after: current, changed };
+    }
   }
 
   async describe(key: KeyInfo, request: DescribeDto): Promise<SkillDescription> {
     const { contract, fingerprint } = await this.findVisible(key, request);
+    const deprecated = deprecationOf(this.catalog.release(contract.name), contract);
     const { version, domain, timeout_ms, idempotent, tags, owner, implementation } = contract;
     const { kind } = implementation;
     const about = { version, fingerprint, domain, kind, timeout_ms, idempotent, tags, owner };
-    return { ...agentView(contract), ...about };
+    return { ...agentView(contract), ...about, deprecated };
   }
 
   async readFile(key: KeyInfo, request: ReadFileDto): Promise<SkillFile> {
@@ -66,19 +86,24 @@ export class DiscoveryService implements OnModuleInit {
       : { path, base64: content.toString('base64') };
   }
 
+  private summaries(key: KeyInfo): SkillSummary[] {
+    return this.directory.visibleTo(key).map(({ contract, fingerprint }) => {
+      const { name, version, domain, description, effect } = contract;
+      const deprecated = deprecationOf(this.catalog.release(name), contract);
+      return { name, version, domain, description, effect, fingerprint, deprecated };
+    });
+  }
+
   private async findVisible(key: KeyInfo, { name, version }: DescribeDto): Promise<SkillVersion> {
-    const skill = await this.directory.find(key, name, version);
+    const { skill } = await this.directory.resolve(key, name, { range: version });
     if (!maySee(key, skill.contract)) requirePermissionsFor(skill.contract, key);
     return skill;
   }
 }
 
-function summaryOf({ contract, fingerprint }: SkillVersion): SkillSummary {
-  const { name, version, domain, description, effect } = contract;
-  return { name, version, domain, description, effect, fingerprint };
-}
-
 function fingerprintOf(skills: SkillSummary[]): string {
-  const lines = skills.map((skill) => `${skill.name} ${skill.version} ${skill.fingerprint}`);
+  const lines = skills.map((skill) =>
+    JSON.stringify([skill.name, skill.version, skill.fingerprint, skill.deprecated]),
+  );
   return sha256(lines.sort().join('\n')).slice(0, 16);
 }

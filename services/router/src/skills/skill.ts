@@ -6,7 +6,7 @@ import {
   type Contract,
   parseTemplate,
 } from '#contract';
-import type { RunnableSkill } from '#protocol';
+import { heldSubject, httpSubject, type RunnableSkill, TRACKS } from '#protocol';
 
 /** A published version, made ready to serve calls. */
 export interface Skill extends SkillVersion {
@@ -15,6 +15,8 @@ export interface Skill extends SkillVersion {
   redactInput: ReturnType<typeof compileRedactor>;
   redactOutput: ReturnType<typeof compileRedactor>;
   runnable: RunnableSkill;
+  /** Where its executors listen, in the order in which they are asked. */
+  subjects: string[];
   /** Whether the contract shows that its result differs from one end user to the next. */
   dependsOnUser: boolean;
 }
@@ -48,8 +50,19 @@ function build(version: SkillVersion): Skill {
       error_codes: Object.keys(contract.errors),
       http: implementation.kind === 'http' ? implementation : undefined,
     },
+    subjects: subjectsOf(version),
     dependsOnUser: contract.requires_user || sendsUserUpstream(contract),
   };
+}
+
+/**
+ * The stable track comes first, so a canary executor gets only what stable does not hold. An HTTP
+ * skill goes to those that carry its folder before any other, as they have the settings it needs.
+ */
+function subjectsOf({ contract, digest, from_folder }: SkillVersion): string[] {
+  const holders = TRACKS.map((track) => heldSubject(track, contract.name, digest));
+  if (contract.implementation.kind !== 'http') return holders;
+  return [...(from_folder ? holders : []), httpSubject(contract.domain)];
 }
 
 function sendsUserUpstream({ implementation }: Contract): boolean {

@@ -11,7 +11,7 @@ import {
   storedFormat,
   within,
 } from '#runtime';
-import type { Claim, Transition } from './claim.js';
+import { type Claim, following, type RunningClaim, type Transition } from './claim.js';
 
 const CLAIMS_BUCKET = 'skillbus_writes';
 const CLAIM_FORMAT = storedFormat<Claim>('An idempotency claim', 1);
@@ -40,7 +40,7 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
   }
 
   /** The claim that holds the key afterwards, ours or another's; undefined if that is not known. */
-  async take(id: string, claim: Claim, waitMs: number): Promise<Claim | undefined> {
+  async take(id: string, claim: RunningClaim, waitMs: number): Promise<Claim | undefined> {
     const taking = persist(() => this.createOrRead(id, claim), waitMs).catch(() => undefined);
     const holder = await within(waitMs, taking);
     if (holder) return holder;
@@ -75,9 +75,15 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
     }
   }
 
-  private async createOrRead(id: string, claim: Claim): Promise<Claim> {
+  private async createOrRead(id: string, claim: RunningClaim): Promise<Claim> {
     const created = await this.create(id, CLAIM_FORMAT.encode(claim));
-    return created === true ? claim : CLAIM_FORMAT.decode(created.string());
+    if (created === true) return claim;
+    const holder = CLAIM_FORMAT.decode(created.string());
+    if (holder.state !== 'released') return holder;
+
+    const next = following(holder, claim);
+    await this.bucket.update(id, CLAIM_FORMAT.encode(next), created.revision);
+    return next;
   }
 
   /** True, or else the entry that was there first. */

@@ -5,13 +5,18 @@ import { type Origin, type Outcome, refusal, unknownOutcome } from '../path/outc
 const POLL_AFTER_MS = 250;
 
 /** What is stored under an idempotency key. */
-export type Claim = { origin: Origin; input_hash: string } & (
-  | { state: 'running'; expires_at: number }
-  /** `attempt` is the only attempt that may have run, where there is just one. */
-  | { state: 'unknown'; attempt?: string }
-  | { state: 'settled'; result: StoredResult }
-);
+export type Claim = { origin: Origin; input_hash: string } &
+  /** `follows` is set when the key was released before, by a try on the version in `origin`. */
+  (
+    | { state: 'running'; expires_at: number; follows?: true }
+    /** `attempt` is the only attempt that may have run, where there is just one. */
+    | { state: 'unknown'; attempt?: string }
+    | { state: 'settled'; result: StoredResult }
+    /** The handler ran and left nothing behind. The key is free, and keeps to that version. */
+    | { state: 'released' }
+  );
 
+export type RunningClaim = Extract<Claim, { state: 'running' }>;
 type Settled = Extract<Claim, { state: 'settled' }>;
 type StoredResult = { fallback?: Degradation } & ({ output: Json } | { error: ErrorBody });
 
@@ -20,20 +25,36 @@ export type Transition = (claim: Claim) => Claim | null;
 
 /** The claim once its router has finished with the write. */
 export function concluded(claim: Claim, outcome: Outcome): Claim | null {
-  if (claim.state === 'settled') return claim;
-  if (outcome.ok || outcome.ran === 'yes') return settled(claim, outcome);
-  if (outcome.ran === 'no') return null;
-  const { origin, input_hash } = claim;
-  return { origin, input_hash, state: 'unknown', attempt: outcome.soleAttempt };
+  if (claim.state !== 'running') return claim;
+  const { servedBy } = outcome;
+  const served = servedBy && {
+    version: servedBy.contract.version,
+    fingerprint: servedBy.fingerprint,
+  };
+  const base = { origin: { ...claim.origin, ...served }, input_hash: claim.input_hash };
+
+  if (outcome.ok || outcome.ran === 'yes') return settled(base, outcome);
+  if (outcome.ran === 'maybe') return { ...base, state: 'unknown', attempt: outcome.soleAttempt };
+  const reachedSkill = outcome.verdict !== undefined && !outcome.unserved;
+  return reachedSkill || claim.follows ? { ...base, state: 'released' } : null;
 }
 
 /** The claim once an executor has reported an attempt whose result no router had stored. */
 export function afterLateResult(claim: Claim, attempt: string, outcome: Outcome): Claim | null {
-  if (claim.state === 'settled') return claim;
+  if (claim.state === 'settled' || claim.state === 'released') return claim;
   if (outcome.ok || outcome.ran === 'yes') return settled(claim, outcome);
   // That this attempt did not run frees the key only if no other attempt may have.
   const wasTheOnlyOne = claim.state === 'unknown' && claim.attempt === attempt;
   return outcome.ran === 'no' && wasTheOnlyOne ? null : claim;
+}
+
+/** Our claim on a key that an earlier try has released. */
+export function following(released: Claim, claim: RunningClaim): Claim {
+  return {
+    ...claim,
+    origin: { ...released.origin, request_id: claim.origin.request_id },
+    follows: true,
+  };
 }
 
 /** What to tell a call whose key is already claimed. */
@@ -66,7 +87,10 @@ export function settledOutcome({ result }: Settled): Outcome {
   return { ...result, ok: true, source: result.fallback ? 'fallback' : 'live', settled: true };
 }
 
-function settled({ origin, input_hash }: Claim, outcome: Outcome): Settled {
+function settled(
+  { origin, input_hash }: Pick<Claim, 'origin' | 'input_hash'>,
+  outcome: Outcome,
+): Settled {
   const { fallback } = outcome;
   const result = outcome.ok ? { output: outcome.output } : { error: outcome.error };
   return { origin, input_hash, state: 'settled', result: { ...result, fallback } };

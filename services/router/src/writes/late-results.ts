@@ -24,9 +24,13 @@ export class LateResults {
   /** The executor keeps reporting until this succeeds. */
   async accept({ ticket: sealed, result }: LateResult): Promise<void> {
     const ticket = JSON.parse(sealed) as Ticket;
-    const skills = ticket.versions.map(({ name, version }) => this.directory.exact(name, version));
+    const skills = ticket.versions.flatMap(
+      ({ name, version }) => this.directory.find(name, version) ?? [],
+    );
     const [ran] = skills;
-    if (!ran) return;
+    if (!ran || skills.length < ticket.versions.length) {
+      throw SkillbusError.of('SKILL_NOT_FOUND', 'This router has no contract to check it against.');
+    }
 
     const reported = interpret(result, ran, this.config.maxPayloadBytes);
     const outcome = skills.reduce(conforming, { ...reported, fallback: ticket.fallback });

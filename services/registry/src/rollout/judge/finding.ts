@@ -1,4 +1,5 @@
-import type { HoldCause, RollbackCause, Shortfall } from './judgement.js';
+import type { Shortfall } from '#protocol';
+import type { HoldCause, RollbackCause } from './judgement.js';
 
 /** What one rule has against a canary. */
 export type Finding = { reason: string } & (

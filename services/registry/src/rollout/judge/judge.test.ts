@@ -29,7 +29,7 @@ describe('a good canary', () => {
   });
 
   it('waits out the hold time', () => {
-    const judgement = proven().judge({ plan: { kind: 'steps', weights: [1], hold_ms: 3_600_000 } });
+    const judgement = proven().judge({ plan: { steps: [1], hold_ms: 3_600_000 } });
 
     expect(judgement).toMatchObject({ action: 'hold', cause: 'hold_time' });
     expect(judgement.reason).toContain('ends in 59 minutes');

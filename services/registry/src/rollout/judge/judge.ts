@@ -15,11 +15,11 @@ const STALE_MS = 15_000;
  * without raising its chance of error. docs/canary-judging.md explains the method.
  */
 export function judge(input: JudgeInput): Judgement {
-  const { evidence, plan, step, policy } = input;
+  const { evidence, step, policy } = input;
   if (!evidence) {
     return hold('no_evidence', 'The audit service is not answering, so nothing can be judged.');
   }
-  const floor = floorAt(plan.kind === 'pinned' ? 0 : step, policy);
+  const floor = floorAt(step, policy);
   const decision =
     findFault(input, evidence, floor) ??
     findStandstill(input, evidence) ??
@@ -67,7 +67,7 @@ function proceed(input: JudgeInput, evidence: Evidence, floor: number): Judgemen
   const passed =
     `The canary has shown a health of ${floor}% or better; in this step it failed ` +
     `${share(failuresIn(evidence.step.canary))}.`;
-  if (plan.kind === 'pinned') {
+  if ('weight' in plan) {
     return hold('pinned', `${passed} Its weight is pinned at ${plan.weight}%.`);
   }
   // By the evidence's clock, so that the whole of the hold time has been seen.
@@ -75,6 +75,6 @@ function proceed(input: JudgeInput, evidence: Evidence, floor: number): Judgemen
   if (remainingMs > 0) {
     return hold('hold_time', `${passed} The step ends in ${duration(remainingMs)}.`);
   }
-  const isLastStep = step >= plan.weights.length - 1;
+  const isLastStep = step >= plan.steps.length - 1;
   return { action: isLastStep ? 'promote' : 'advance', cause: 'passed', reason: passed };
 }

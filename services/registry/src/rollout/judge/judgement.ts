@@ -1,19 +1,11 @@
 import type { RolloutPolicy } from '#contract';
-import type { Evidence } from '#protocol';
-
-/** Weights are in percent. */
-export type Plan =
-  | { kind: 'steps'; weights: readonly number[]; hold_ms: number }
-  | { kind: 'pinned'; weight: number };
-
-export const DEFAULT_WEIGHTS: readonly number[] = [1, 5, 20, 100];
-export const DEFAULT_HOLD_MS = 3_600_000;
+import type { Assessment, Evidence, RolloutPlan } from '#protocol';
 
 export interface JudgeInput {
   /** Milliseconds since the epoch, as is `step_started_at`. */
   now: number;
-  plan: Plan;
-  /** An index into the plan's weights. A pinned weight is judged as a first step. */
+  plan: RolloutPlan;
+  /** An index into the plan's steps. A pinned weight is judged as a first step. */
   step: number;
   step_started_at: number;
   paused: boolean;
@@ -41,34 +33,4 @@ export type Decision =
   | { action: 'hold'; cause: HoldCause }
   | { action: 'advance' | 'promote'; cause: 'passed' };
 
-export type Judgement = Decision & {
-  /** In plain words, with the figures that decided it. */
-  reason: string;
-  /** For the current step. Absent without evidence. */
-  figures?: Figures;
-  /** Present when the cause is `too_few_calls`. */
-  shortfall?: Shortfall;
-};
-
-export interface Figures {
-  floor_percent: number;
-  canary: VersionFigures;
-  live: VersionFigures;
-}
-
-export interface VersionFigures {
-  calls: number;
-  failed: number;
-  declared_errors: number;
-  /** Absent without calls. */
-  health_percent?: number;
-  /** Of the answered calls, and absent without any. Up to 5% high. */
-  p95_ms?: number;
-}
-
-export interface Shortfall {
-  /** How many more calls the canary needs, if none of them fails. */
-  calls: number;
-  /** How long they will take at the current rate. Absent when no calls are arriving. */
-  wait_ms?: number;
-}
+export type Judgement = Decision & Assessment;

@@ -19,8 +19,9 @@ interface LatencyComparison extends Comparison {
 }
 
 export function findSlowness(evidence: Evidence, timeoutMs: number): Finding | undefined {
-  const { as_of, step, recent, baseline } = evidence;
-  if (Date.parse(as_of) - Date.parse(step.since) < WARM_UP_MS) return undefined;
+  const { step, recent, baseline } = evidence;
+  // Whether it is still slow is told by its latest calls, so none of them may be from its warm-up.
+  if (Date.parse(recent[10].since) - Date.parse(step.since) < WARM_UP_MS) return undefined;
 
   for (const window of [step, recent[1000]]) {
     const comparison = compareLatency(window, baseline, timeoutMs);
@@ -28,8 +29,9 @@ export function findSlowness(evidence: Evidence, timeoutMs: number): Finding | u
     const isStillSlow = slowCallsIn(recent[10].canary, comparison.limitMs).bad > 0;
     if (bad <= FORGIVEN_CALLS || !isStillSlow) continue;
     const canary = { bad: bad - FORGIVEN_CALLS, calls: calls - FORGIVEN_CALLS };
-    if (convicts({ ...comparison, canary }, evidence))
+    if (convicts({ ...comparison, canary }, evidence)) {
       return rollback('slow', describe(comparison));
+    }
   }
   return undefined;
 }

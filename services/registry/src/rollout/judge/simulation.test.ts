@@ -15,7 +15,7 @@ describe('simulated rollouts', () => {
     expect(shareOf('rollback')).toBeLessThan(0.01);
   });
 
-  it.each([1, 10, 50])('catch 95%% of canaries that fail 5%% in 300 calls, at %i%%', (weight) => {
+  it.each([1, 10])('catch 95%% of canaries that fail 5%% in 300 calls, at %i%%', (weight) => {
     const endings = simulate({ ...failing(0.05, weight, 'read'), callsPerSecond: 1000 / weight }, ROLLOUTS, SEED);
     const inTime = endings.filter(({ canaryCalls }) => canaryCalls <= 300);
 

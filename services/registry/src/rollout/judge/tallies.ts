@@ -1,5 +1,4 @@
-import { latencyBucket, latencyBucketEndMs, type Tally } from '#protocol';
-import type { VersionFigures } from './judgement.js';
+import { latencyBucket, latencyBucketEndMs, type Tally, type VersionFigures } from '#protocol';
 import { rateOf, type Sample } from './statistics.js';
 
 /** The share of calls that may take longer than the p95. */

@@ -13,6 +13,12 @@ export class Authorize implements Stage<ResolvedCall> {
   handle(call: ResolvedCall, next: Handler<ResolvedCall>): Outcome | Promise<Outcome> {
     const { contract } = call.skill;
     requirePermissionsFor(contract, call.key);
+    const disabled = this.catalog.release(contract.name)?.disabled;
+    if (disabled) {
+      const why = disabled.reason ? ` (${disabled.reason})` : '';
+      const message = `${contract.name} is disabled${why}. Only an operator can enable it.`;
+      return refusal('SKILL_DISABLED', message);
+    }
     if (contract.requires_user && call.user === undefined) {
       return refusal(
         'FORBIDDEN',

@@ -18,7 +18,8 @@ export class Breaker implements Stage<ValidCall> {
       const message =
         `${name} keeps failing, so this call was not sent to it. ` +
         `Try again in ${Math.ceil(retry_after_ms / 1000)} s.`;
-      return { ...refusal('CIRCUIT_OPEN', message, { retry_after_ms }), remedy: 'fallback' };
+      const refused = refusal('CIRCUIT_OPEN', message, { retry_after_ms });
+      return { ...refused, remedy: 'fallback', unserved: true };
     }
 
     let outcome: Outcome | undefined;

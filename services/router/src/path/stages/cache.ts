@@ -40,7 +40,8 @@ export class Cache implements Stage<ValidCall> {
   private async lead(key: string, ttlMs: number, work: Promise<Outcome>): Promise<Outcome> {
     try {
       const outcome = await work;
-      if (outcome.ok && !outcome.fallback) this.results.set(key, outcome.output, ttlMs);
+      const isOwnResult = !outcome.fallback && !outcome.servedBy;
+      if (outcome.ok && isOwnResult) this.results.set(key, outcome.output, ttlMs);
       return outcome;
     } finally {
       this.flights.delete(key);
@@ -51,7 +52,7 @@ export class Cache implements Stage<ValidCall> {
     const outcome = await within(timeLeft(call), flight.outcome);
     if (!outcome || !mayShare(outcome, flight.leader, call)) return next(call);
     if (!outcome.ok || outcome.fallback) return outcome;
-    return { ok: true, source: 'cache', output: outcome.output, producedAt: Date.now() };
+    return { ...outcome, source: 'cache', producedAt: Date.now() };
   }
 }
 

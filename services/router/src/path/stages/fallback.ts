@@ -52,7 +52,8 @@ export class Fallback implements Stage<ValidCall> {
       // Publication refuses cycles, but two that race can each miss the other's half.
       if (lineageOf(call).some(({ name }) => name === declared.skill)) return undefined;
       const step = await this.steps.callFallback(call, declared.skill, fallback);
-      return step.ok ? { ...step, source: 'fallback', fallback } : { ...step, fallback };
+      const marked = { ...step, fallback, servedBy: undefined };
+      return marked.ok ? { ...marked, source: 'fallback' } : marked;
     }
     if (isWrite(call)) return undefined;
 

@@ -3,7 +3,12 @@ import { validate as isUuid, version as uuidVersion } from 'uuid';
 import { canonicalJson } from '#json';
 import { sha256, within } from '#runtime';
 import { longestAttempts } from '../../resilience/backoff.js';
-import { answerToRepeat, type Claim, concluded, settledOutcome } from '../../writes/claim.js';
+import {
+  answerToRepeat,
+  concluded,
+  type RunningClaim,
+  settledOutcome,
+} from '../../writes/claim.js';
 import { ClaimStore } from '../../writes/claim-store.js';
 import { isWrite, learn, timeLeft, type ValidCall } from '../call.js';
 import { type Outcome, refusal } from '../outcome.js';
@@ -36,12 +41,14 @@ export class Idempotency implements Stage<ValidCall> {
       return answerToRepeat(holder, mine.input_hash, Date.now());
     }
 
-    const outcome = await next(learn(call, { claim: id, forwardedKey }));
+    const keyVersion = holder.origin.version;
+    const outcome = await next(learn(call, { claim: id, forwardedKey, keyVersion }));
     const storing = this.claims.update(id, call.requestId, (claim) => concluded(claim, outcome));
     call.pendingStores.push(storing);
     const stored = await within(waitAfterWork(call), storing).catch(() => undefined);
     // A late result may have got there first, and the caller must hear what the key will repeat.
-    return stored?.state === 'settled' ? settledOutcome(stored) : outcome;
+    if (stored?.state !== 'settled') return outcome;
+    return { ...settledOutcome(stored), servedBy: outcome.servedBy };
   }
 
   /**
@@ -56,7 +63,7 @@ export class Idempotency implements Stage<ValidCall> {
   }
 }
 
-function claimFor(call: ValidCall): Claim {
+function claimFor(call: ValidCall): RunningClaim {
   const { contract, fingerprint } = call.skill;
   const time = Math.min(timeLeft(call), longestAttempts(contract));
   return {

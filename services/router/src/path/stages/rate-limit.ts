@@ -31,11 +31,13 @@ export class RateLimit implements Stage<ValidCall> {
   }
 }
 
-function quotasFor({ skill, key, user }: ValidCall): Quota[] {
+function quotasFor({ skill, key, user, replays }: ValidCall): Quota[] {
   const { name, rate_limit } = skill.contract;
   // Leaving the user out must be no way around a user's limit, so it then falls on the caller.
   const holders = { skill: [], key: [key.caller.id], user: user ? [user] : [null, key.caller.id] };
-  return (Object.keys(rate_limit) as RateScope[]).flatMap((scope) => {
+  // A replay loads the upstream like any call, but must not use up its user's allowance.
+  const scopes = (replays ? ['skill'] : Object.keys(rate_limit)) as RateScope[];
+  return scopes.flatMap((scope) => {
     const rate = rate_limit[scope];
     return rate ? { ...rate, scope, id: JSON.stringify([name, scope, ...holders[scope]]) } : [];
   });

@@ -21,13 +21,14 @@ export class RecordReply implements Stage<Call> {
   async handle(call: Call, next: Handler<Call>): Promise<Outcome> {
     const outcome = await next(call).catch((error: unknown) => this.unexpected(call, error));
 
-    const recorded = succeeds(this.auditLog.append(callRecord('reply', call, outcome)));
+    const record = callRecord(call.replays ? 'shadow' : 'reply', call, outcome);
+    const recorded = succeeds(this.auditLog.append(record));
     if (call.onStored.length > 0) void runWhenStored(call, recorded);
 
     const sent = (await within(waitAfterWork(call), recorded))
       ? outcome
       : unrecorded(call, outcome);
-    this.metrics.observe(call, sent);
+    if (!call.replays) this.metrics.observe(call, sent);
     return sent;
   }
 

@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import type { Contract } from '#contract';
+import type { KeyInfo } from '#protocol';
 import type { ValidCall } from '../call.js';
 import { type Outcome, refusal } from '../outcome.js';
 import type { Handler, Stage } from '../stage.js';
@@ -7,16 +9,19 @@ import type { Handler, Stage } from '../stage.js';
 @Injectable()
 export class RequireApproval implements Stage<ValidCall> {
   handle(call: ValidCall, next: Handler<ValidCall>): Outcome | Promise<Outcome> {
-    const { name, risk, approval } = call.skill.contract;
-    const needsOperator = risk === 'high' || approval === 'operator';
-    const needsUser = approval === 'user' && !call.key.unattended;
-    if (!needsOperator && !needsUser) return next(call);
+    const { name } = call.skill.contract;
+    const approver = approverOf(call.skill.contract, call.key);
+    if (!approver) return next(call);
 
-    const approver = needsOperator ? 'an operator' : 'the user';
     return refusal(
       'APPROVAL_REQUIRED',
       `${name} needs the approval of ${approver}, which this release of Skillbus cannot take. ` +
         'It did not run.',
     );
   }
+}
+
+export function approverOf({ risk, approval }: Contract, key: KeyInfo): string | undefined {
+  if (risk === 'high' || approval === 'operator') return 'an operator';
+  return approval === 'user' && !key.unattended ? 'the user' : undefined;
 }

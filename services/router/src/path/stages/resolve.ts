@@ -10,9 +10,16 @@ export class Resolve implements Stage<ParsedCall, ResolvedCall> {
   constructor(private readonly directory: SkillDirectory) {}
 
   async handle(call: ParsedCall, next: Handler<ResolvedCall>): Promise<Outcome> {
-    const skill = await this.directory.find(call.key, call.name, call.headers.version);
+    const { key, name, headers, user } = call;
+    const resolution = await this.directory.resolve(key, name, {
+      range: headers.version,
+      fingerprint: headers.fingerprint,
+      // One user, or else one idempotency key, stays on one version for as long as the weight does.
+      stickiness: user ?? headers.idempotencyKey ?? call.requestId,
+    });
+    const { skill } = resolution;
     const ownDeadline = call.receivedAt + (skill.contract.total_timeout_ms ?? Infinity);
     if (ownDeadline < call.deadline) learn(call, { deadline: ownDeadline, hurried: false });
-    return next(learn(call, { skill }));
+    return next(learn(call, resolution));
   }
 }

@@ -17,8 +17,9 @@ export class Retry implements Stage<ValidCall> {
     const budget = this.budgetOf(call.skill);
     budget.earn();
 
+    const retries = call.onTrial || call.replays ? 0 : contract.retries;
     let outcome = await attempt(call, next);
-    for (let retry = 0; retry < contract.retries && mayRetry(call, outcome); retry++) {
+    for (let retry = 0; retry < retries && mayRetry(call, outcome); retry++) {
       const delay = delayBeforeRetry(contract, retry, outcome.error.retry_after_ms);
       if (delay === undefined || delay >= timeLeft(call) || !budget.spend()) break;
       await pause(delay);
@@ -61,7 +62,8 @@ function mayRetry(call: ValidCall, outcome: Outcome): outcome is Failed {
 
 /** That a later attempt at a write did not run says nothing of an earlier one that may have. */
 function afterRetry(call: ValidCall, earlier: Failed, later: Outcome): Outcome {
-  if (later.ok || !isWrite(call) || earlier.ran === 'no') return later;
+  if (later.ok || !isWrite(call)) return later;
+  if (earlier.ran === 'no') return { ...later, unserved: earlier.unserved && later.unserved };
   if (later.ran === 'no') return { ...earlier, remedy: later.remedy };
   return { ...later, soleAttempt: undefined };
 }

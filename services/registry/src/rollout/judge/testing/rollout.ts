@@ -1,10 +1,8 @@
-import { addToTally, type AttemptGroup, emptyTally } from '#protocol';
+import { addToTally, type AttemptGroup, DEFAULT_STEPS, emptyTally, type RolloutPlan } from '#protocol';
 import {
-  DEFAULT_WEIGHTS,
   judge,
   type JudgeInput,
   type Judgement,
-  type Plan,
 } from '../index.js';
 import { attempt, Trail } from './trail.js';
 
@@ -12,8 +10,8 @@ export const ok = (ms = 5) => attempt('answered', 'ok', ms);
 export const FAULT = attempt('faulty', 'SKILL_FAILED', 5);
 export const NOT_FOUND = attempt('answered', 'ORDER_NOT_FOUND', 5);
 
-export const STEPS: Plan = { kind: 'steps', weights: DEFAULT_WEIGHTS, hold_ms: 5000 };
-export const PINNED: Plan = { kind: 'pinned', weight: 10 };
+export const STEPS: RolloutPlan = { steps: DEFAULT_STEPS, hold_ms: 5000 };
+export const PINNED: RolloutPlan = { weight: 10 };
 
 /** Attempts that are repeated in turn. */
 export type Pattern = AttemptGroup | AttemptGroup[];

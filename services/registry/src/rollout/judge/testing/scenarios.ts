@@ -1,11 +1,11 @@
-import { DEFAULT_WEIGHTS } from '../index.js';
+import { DEFAULT_STEPS } from '#protocol';
 import type { Scenario } from './simulate.js';
 
 const SOUND = { failures: 0.001 };
 
 /** A short hold time is the harder test of promotion: only the evidence keeps a canary back. */
 export const GOOD: Scenario = {
-  plan: { kind: 'steps', weights: DEFAULT_WEIGHTS, hold_ms: 2000 },
+  plan: { steps: DEFAULT_STEPS, hold_ms: 2000 },
   canary: SOUND,
   live: SOUND,
   callsPerSecond: 2000,
@@ -18,7 +18,7 @@ export const GOOD: Scenario = {
 export function failing(failures: number, weight: number, effect: Scenario['effect']): Scenario {
   return {
     ...GOOD,
-    plan: weight === DEFAULT_WEIGHTS[0] ? GOOD.plan : { kind: 'pinned', weight },
+    plan: weight === DEFAULT_STEPS[0] ? GOOD.plan : { weight },
     canary: { failures },
     callsPerSecond: 100 / weight,
     seconds: 3600,
@@ -28,10 +28,10 @@ export function failing(failures: number, weight: number, effect: Scenario['effe
 }
 
 function halfAndHalf(changes: Partial<Scenario>): Scenario {
-  return { ...GOOD, plan: { kind: 'pinned', weight: 50 }, callsPerSecond: 20, ...changes };
+  return { ...GOOD, plan: { weight: 50 }, callsPerSecond: 20, ...changes };
 }
 
-const SHORT_PLAN = { kind: 'steps', weights: [10, 50, 100], hold_ms: 2000 } as const;
+const SHORT_PLAN = { steps: [10, 50, 100], hold_ms: 2000 };
 
 function differing(live: Partial<Scenario['live']>, canary: typeof live): Scenario {
   return {

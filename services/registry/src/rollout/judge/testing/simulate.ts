@@ -1,5 +1,5 @@
-import { addToTally, type AttemptGroup, emptyTally } from '#protocol';
-import { judge, type Judgement, type Plan } from '../index.js';
+import { addToTally, type AttemptGroup, emptyTally, type RolloutPlan, weightOf } from '#protocol';
+import { judge, type Judgement } from '../index.js';
 import { attempt, Trail } from './trail.js';
 
 export interface Behaviour {
@@ -10,7 +10,7 @@ export interface Behaviour {
 }
 
 export interface Scenario {
-  plan: Plan;
+  plan: RolloutPlan;
   canary: Behaviour;
   live: Behaviour;
   /** The judge looks once a second. */
@@ -52,7 +52,7 @@ function rollOut(scenario: Scenario, random: Random): Ending {
   let step = 0;
   let canaryCalls = 0;
   for (let second = 0; second < scenario.seconds; second++) {
-    const weight = plan.kind === 'pinned' ? plan.weight : plan.weights[step]!;
+    const weight = weightOf({ plan, step });
     canaryCalls += serveSecond(scenario, second, weight, trail, random);
     const now = (second + 1) * 1000;
     const { action } = judge({

@@ -1,28 +1,35 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { codeSubject } from '#protocol';
+import { heldSubject } from '#protocol';
 import { Lifecycle, Logger } from '#runtime';
 import { CallServer } from '../calls/call-server.js';
 import { CodeRunner } from '../code/code-runner.js';
 import { DiskCache } from '../code/disk-cache.js';
 import { ProcessPool } from '../code/process-pool.js';
 import { BuildError, type Program } from '../code/program.js';
-import { type CodeFolder, ProgramBuilder } from '../code/program-builder.js';
+import { ProgramBuilder } from '../code/program-builder.js';
 import { ExecutorConfig } from '../config.js';
 
 /** Routers hear of a replacement a moment after the registry has accepted it. */
 const WITHDRAWAL_DELAY_MS = 3000;
 const PRUNE_INTERVAL_MS = 60 * 60 * 1000;
 
+export interface Holding {
+  name: string;
+  digest: string;
+  /** Absent for a skill without code. */
+  build?: Program | BuildError;
+}
+
 interface Served {
-  runner: CodeRunner;
+  runner?: CodeRunner;
   unsubscribe(): Promise<void>;
   withdrawal?: NodeJS.Timeout;
 }
 
-/** The code that this executor holds, by digest, each with its subscription. */
+/** The versions that this executor holds, by digest, each with its subscription. */
 @Injectable()
-export class ServedCode implements OnModuleDestroy {
+export class Holdings implements OnModuleDestroy {
   private readonly served = new Map<string, Served>();
   private readonly pruner = setInterval(() => void this.prune(), PRUNE_INTERVAL_MS).unref();
 
@@ -37,22 +44,24 @@ export class ServedCode implements OnModuleDestroy {
   ) {}
 
   /** Code that cannot be built is served too, so that its calls are told why they fail. */
-  async serve(name: string, code: CodeFolder): Promise<BuildError | undefined> {
-    const known = this.served.get(code.digest);
-    clearTimeout(known?.withdrawal);
-    if (known) known.withdrawal = undefined;
+  hold({ name, digest, build }: Holding): void {
+    if (this.lifecycle.stopping.aborted) return;
+    const known = this.served.get(digest);
+    if (!known) {
+      const runner = build && new CodeRunner(this.pool, build);
+      const unsubscribe = this.server.serve(heldSubject(this.config.track, name, digest), runner);
+      this.served.set(digest, { runner, unsubscribe });
+      return;
+    }
+    clearTimeout(known.withdrawal);
+    known.withdrawal = undefined;
 
-    const build = await this.builder.build(code);
-    if (this.lifecycle.stopping.aborted) return undefined;
-
-    const runner = this.served.get(code.digest)?.runner;
-    if (!runner) this.subscribe(name, code.digest, build);
     // A digest covers neither installed packages nor what is imported from outside the folder.
-    else if (!(build instanceof BuildError) && !isDeepStrictEqual(build, runner.build)) {
-      this.unload(runner.build);
+    const { runner } = known;
+    if (runner && isProgram(build) && !isDeepStrictEqual(build, runner.build)) {
+      this.unload(runner);
       runner.build = build;
     }
-    return build instanceof BuildError ? build : undefined;
   }
 
   keepOnly(digests: Set<string | undefined>): void {
@@ -60,16 +69,17 @@ export class ServedCode implements OnModuleDestroy {
       if (digests.has(digest)) continue;
       const withdraw = (): void => {
         this.served.delete(digest);
-        void served.unsubscribe().then(() => this.unload(served.runner.build));
+        void served.unsubscribe().then(() => this.unload(served.runner));
       };
       served.withdrawal ??= setTimeout(withdraw, WITHDRAWAL_DELAY_MS).unref();
     }
   }
 
   async prune(): Promise<void> {
-    const inUse = [...this.served.values()].flatMap(({ runner: { build } }) =>
-      build instanceof BuildError ? [] : this.builder.foldersOf(build),
-    );
+    const inUse = [...this.served.values()]
+      .map(({ runner }) => runner?.build)
+      .filter(isProgram)
+      .flatMap((program) => this.builder.foldersOf(program));
     if (inUse.length === 0) return;
     await this.cache.prune(inUse).catch((err: unknown) => {
       this.logger.warn({ err }, 'Could not prune SKILLBUS_CACHE_DIR');
@@ -81,13 +91,11 @@ export class ServedCode implements OnModuleDestroy {
     for (const { withdrawal } of this.served.values()) clearTimeout(withdrawal);
   }
 
-  private subscribe(name: string, digest: string, build: Program | BuildError): void {
-    const runner = new CodeRunner(this.pool, build);
-    const unsubscribe = this.server.serve(codeSubject(this.config.track, name, digest), runner);
-    this.served.set(digest, { runner, unsubscribe });
+  private unload(runner: CodeRunner | undefined): void {
+    if (isProgram(runner?.build)) this.pool.unload(runner.build);
   }
+}
 
-  private unload(build: Program | BuildError): void {
-    if (!(build instanceof BuildError)) this.pool.unload(build);
-  }
+function isProgram(build: Holding['build']): build is Program {
+  return build !== undefined && !(build instanceof BuildError);
 }

@@ -1,0 +1,108 @@
+import { type Command, Option } from 'commander';
+import type { Skillbus } from '#client';
+import type { ReleaseStatus } from '#protocol';
+import { duration, line, percentage, percentages } from '../arguments.js';
+import { CliError } from '../failure.js';
+import { actOnRelease } from '../releases/act.js';
+import {
+  latestCalls,
+  printReplay,
+  ReplayRun,
+} from '../releases/replays.js';
+import { type JsonOption, note } from '../terminal/output.js';
+import { addComparisonOptions, callCount, type ComparisonOptions } from './replay.js';
+
+interface StatusOptions extends JsonOption {
+  watch?: boolean;
+}
+
+interface StartOptions extends StatusOptions, ComparisonOptions {
+  weight?: number;
+  steps?: number[];
+  hold?: number;
+  replay?: number;
+}
+
+const WATCH = 'follow it until it ends, and exit 1 unless it was promoted';
+
+const MOVES = {
+  pause: 'keep a rollout at its step',
+  resume: 'let a paused rollout go on',
+  promote: 'make the canary the live version',
+  rollback: 'take the canary out or, without one, go back to the previous live version',
+} as const;
+
+export function addRollout(program: Command): void {
+  const rollout = program.command('rollout').description("move a skill's calls to another version");
+  const about = (name: string, description: string): Command =>
+    rollout.command(name).description(description).argument('<name>');
+
+  const starting = about('start', 'give a version a share of calls')
+    .argument('<version>')
+    .addOption(
+      new Option('--weight <percent>', 'keep it at this share')
+        .argParser(percentage)
+        .conflicts(['steps', 'hold']),
+    )
+    .option('--steps <percents>', 'shares to climb by (default: 1,5,20,100)', percentages)
+    .option('--hold <duration>', 'the least time at each step (default: 1h)', duration)
+    .option('--watch', WATCH)
+    .option('--replay <count>', 'start only if it answers the latest calls alike', callCount);
+  addComparisonOptions(starting).action(start);
+
+  about('status', "show a skill's versions, rollouts and decisions")
+    .option('--watch', WATCH)
+    .action(status);
+
+  for (const move of Object.keys(MOVES) as (keyof typeof MOVES)[]) {
+    about(move, MOVES[move])
+      .option('--line <major>', 'needed when several lines have a rollout', line)
+      .option('--reason <text>', 'for the record')
+      .action((name: string, { json, ...rest }: JsonOption & { line?: number; reason?: string }) =>
+        actOnRelease({ json }, (client) => client.request(`rollout.${move}`, { name, ...rest })),
+      );
+  }
+
+  about('default', 'choose the line for callers who name no version')
+    .argument('<line>', 'a major version', line)
+    .action((name: string, line: number, options: JsonOption) =>
+      actOnRelease(options, (client) => client.request('rollout.default', { name, line })),
+    );
+}
+
+function start(name: string, version: string, options: StartOptions): Promise<void> {
+  const { weight, steps, hold: hold_ms } = options;
+  return actOnRelease(options, async (client) => {
+    await requireReplayToPass(client, name, version, options);
+    const started = await client.request('rollout.start', { name, version, weight, steps, hold_ms });
+    return options.watch ? watch(client, name) : started;
+  });
+}
+
+function status(name: string, options: StatusOptions): Promise<void> {
+  return actOnRelease(options, (client) =>
+    options.watch ? watch(client, name) : client.request('rollout.status', { name }),
+  );
+}
+
+async function watch(client: Skillbus, name: string): Promise<ReleaseStatus> {
+  const { watchRollout, wasPromoted } = await import('../releases/watch.js');
+  const ended = await watchRollout(client, name);
+  if (!wasPromoted(ended)) process.exitCode = 1;
+  return ended;
+}
+
+async function requireReplayToPass(
+  client: Skillbus,
+  name: string,
+  version: string,
+  { replay, ignore, tolerate }: StartOptions,
+): Promise<void> {
+  if (replay === undefined) return;
+  const run = new ReplayRun({ version, ignore }, tolerate);
+  for await (const each of run.through(client, await latestCalls(client, name, replay))) {
+    if (each.verdict !== 'same') printReplay(note, each);
+  }
+  if (!run.passed) throw new CliError(`${run.summary} No rollout was started.`);
+  note(run.summary, 'green');
+}

@@ -1,0 +1,79 @@
+import { cp, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Skillbus } from '#client';
+import { findNatsServer, startBroker } from '#launch';
+import { generateKey, type ReleaseStatus } from '#protocol';
+import { claimDataFolder } from '../dev/data-folder.js';
+import { DevMesh } from '../dev/dev-mesh.js';
+import { PACKAGE_ROOT } from '../package-root.js';
+import { describeStatus } from '../releases/status.js';
+import { wasPromoted, watchRollout } from '../releases/watch.js';
+import { stopRequested } from '../shutdown.js';
+import { type JsonOption, note, print, printJson } from '../terminal/output.js';
+import { withClient } from '../with-client.js';
+import { Shoppers } from './shoppers.js';
+
+const EXAMPLE = join(PACKAGE_ROOT, 'examples/bad-release');
+const ROLLOUT = { name: 'quote_shipping', version: '1.1.0', steps: [5, 20, 100], hold_ms: 30_000 };
+
+interface Ending {
+  status: ReleaseStatus;
+  seen: Shoppers['seen'];
+}
+
+/** Releases the example's faulty version in a mesh that is thrown away afterwards. */
+export async function runDemo({ json }: JsonOption): Promise<never> {
+  const stop = stopRequested();
+  const folder = await mkdtemp(join(tmpdir(), 'skillbus-demo-'));
+  const ending = await inMesh(folder, stop).finally(() => rm(folder, { recursive: true }));
+  if (ending === 'stop') process.exit(1);
+
+  const { status, seen } = ending;
+  if (json) printJson({ ...seen, status });
+  else print([...describeStatus(status), ...describeCallers(seen)].join('\n'));
+  process.exit(wasPromoted(status) || seen.failed > 0 ? 1 : 0);
+}
+
+async function inMesh(folder: string, stop: Promise<'stop'>): Promise<Ending | 'stop'> {
+  const skillsDir = join(folder, 'skills');
+  const data = await claimDataFolder(join(folder, 'data'));
+  const binary = await findNatsServer({ announce: note });
+  const broker = await startBroker({ binary, dataDir: data.broker, port: 0 });
+  const env = { SKILLBUS_LOG_LEVEL: 'silent' };
+  const mesh = new DevMesh({ broker, data, env, skillsDir, httpPort: 0 });
+  const key = generateKey();
+  await mesh.start(key);
+  try {
+    for (const version of ['v1.0.0', 'v1.1.0']) {
+      await cp(join(EXAMPLE, version), join(skillsDir, version), { recursive: true });
+      await mesh.serveSkills();
+    }
+    return await withClient((client) => Promise.race([release(client), stop]), {
+      url: broker.url,
+      key,
+    });
+  } finally {
+    await mesh.stop();
+    await broker.stop();
+  }
+}
+
+async function release(client: Skillbus): Promise<Ending> {
+  const { name, version, steps, hold_ms } = ROLLOUT;
+  note(`${name} ${version} returns malformed prices for one country in four. Releasing it:`);
+  note(`$ skillbus rollout start ${name} ${version} --steps ${steps.join(',')} --hold ${hold_ms / 1000}s --watch\n`, 'bold');
+
+  const shoppers = new Shoppers(client, name);
+  await client.request('rollout.start', ROLLOUT);
+  const status = await watchRollout(client, name, () => describeCallers(shoppers.seen));
+  await shoppers.stop();
+  return { status, seen: shoppers.seen };
+}
+
+function describeCallers({ calls, failed, rescued }: Shoppers['seen']): string[] {
+  return [
+    '',
+    `Callers made ${calls} calls, and ${failed} failed. The live version answered ${rescued} in the canary's place.`,
+  ];
+}

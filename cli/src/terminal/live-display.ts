@@ -1,0 +1,22 @@
+import { createLogUpdate } from 'log-update';
+import { note } from './output.js';
+import { printable } from './printable.js';
+
+/** Progress on stderr: redrawn in place on a terminal, and elsewhere printed once for each phase. */
+export class LiveDisplay {
+  private readonly redraw = process.stderr.isTTY
+    ? createLogUpdate(process.stderr, { showCursor: true })
+    : undefined;
+  private phase?: string;
+
+  show(lines: string[], phase: string): void {
+    const text = lines.join('\n');
+    if (this.redraw) this.redraw(printable(text));
+    else if (phase !== this.phase) note(`${text}\n`);
+    this.phase = phase;
+  }
+
+  clear(): void {
+    this.redraw?.clear();
+  }
+}

@@ -1,0 +1,31 @@
+import semver from 'semver';
+import type { Contract } from '#contract';
+import type { Deprecation, VersionState } from '#protocol';
+import type { Line, Release } from './entries.js';
+
+export function lineOf(release: Release | undefined, version: string): Line | undefined {
+  return release?.lines[semver.major(version)];
+}
+
+export function stateOf(line: Line, version: string): VersionState {
+  if (version === line.live) return 'live';
+  if (version === line.rollout?.version) return 'canary';
+  if (line.retired.includes(version)) return 'retired';
+  if (line.rolled_back.includes(version)) return 'rolled_back';
+  return line.superseded.includes(version) ? 'superseded' : 'staged';
+}
+
+/** Whether every version that the skill has had is retired. */
+export function isRetired(release: Release): boolean {
+  const lines = Object.values(release.lines);
+  return lines.length > 0 && lines.every((line) => line.versions.length === 0);
+}
+
+/** An operator's word on the line comes before the contract's own. */
+export function deprecationOf(
+  release: Release | undefined,
+  { version, status, replacement, retire_on }: Contract,
+): Deprecation | undefined {
+  const declared = status === 'deprecated' ? { replacement, retire_on } : undefined;
+  return lineOf(release, version)?.deprecation ?? declared;
+}

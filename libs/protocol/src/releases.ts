@@ -1,0 +1,165 @@
+import type { Caller } from './keys.js';
+
+const MAX_STEPS = 100;
+export const DEFAULT_STEPS = [1, 5, 20, 100];
+const DEFAULT_HOLD_MS = 60 * 60 * 1000;
+export const LONGEST_HOLD_MS = 30 * 24 * DEFAULT_HOLD_MS;
+
+/** A pinned weight, or weights to climb by, each held for a time. Weights are percentages of calls. */
+export type RolloutPlan = { weight: number } | { steps: number[]; hold_ms: number };
+
+/** A weight wins over steps. With neither, it is the default steps. */
+export function planOf(wish: Omit<StartRolloutRequest, 'name' | 'version'>): RolloutPlan {
+  const { weight, steps = DEFAULT_STEPS, hold_ms = DEFAULT_HOLD_MS } = wish;
+  return weight === undefined ? { steps, hold_ms } : { weight };
+}
+
+export function isStepList(value: unknown): value is number[] {
+  if (!Array.isArray(value) || value.length === 0 || value.length > MAX_STEPS) return false;
+  return value.every(
+    (step, index) => typeof step === 'number' && step > (value[index - 1] ?? 0) && step <= 100,
+  );
+}
+
+export interface Rollout {
+  version: string;
+  plan: RolloutPlan;
+  /** Counted from 0. A pinned rollout stays at 0. */
+  step: number;
+  paused: boolean;
+  started_at: string;
+  step_started_at: string;
+}
+
+export function weightOf({ plan, step }: Pick<Rollout, 'plan' | 'step'>): number {
+  return 'weight' in plan ? plan.weight : (plan.steps[step] ?? 100);
+}
+
+/** One move in a line's traffic, by a person or by the controller. */
+export interface Decision {
+  at: string;
+  by: string;
+  action:
+    | 'start'
+    | 'hold'
+    | 'advance'
+    | 'pause'
+    | 'resume'
+    | 'promote'
+    | 'rollback'
+    /** The canary's executor went away. */
+    | 'abandon'
+    /** The live version's executor went away, and another version took its place. */
+    | 'adopt';
+  version: string;
+  /** The version's share of calls afterwards. */
+  weight: number;
+  reason: string;
+  figures?: Figures;
+  /** Why the controller decided so, as in an `Assessment`. */
+  cause?: string;
+}
+
+export interface Deprecation {
+  replacement?: string;
+  /** A calendar date, YYYY-MM-DD. */
+  retire_on?: string;
+}
+
+export type VersionState = 'live' | 'canary' | 'staged' | 'superseded' | 'rolled_back' | 'retired';
+
+export interface NamedSkill {
+  name: string;
+}
+
+export interface NamedVersion extends NamedSkill {
+  version: string;
+}
+
+export interface RolloutRequest extends NamedSkill {
+  /** The major version. It is needed only when more than one line could be meant. */
+  line?: number;
+  reason?: string;
+}
+
+export interface StartRolloutRequest extends NamedVersion {
+  weight?: number;
+  steps?: number[];
+  hold_ms?: number;
+}
+
+export interface DeprecateRequest extends NamedSkill, Required<Deprecation> {
+  /** Every line when left out. */
+  line?: number;
+}
+
+export interface RetireRequest extends NamedSkill {
+  /** A version or a range. The whole skill when left out. */
+  version?: string;
+  replacement?: string;
+  /** Retire it even though it has dependants or recent callers. */
+  force?: boolean;
+}
+
+export interface VersionInfo {
+  version: string;
+  state: VersionState;
+  /** These are not shown for a retired version. */
+  published_at?: string;
+  published_by?: Caller;
+  fingerprint?: string;
+  commit?: string;
+  image?: string;
+}
+
+/** What the controller makes of a rollout just now. */
+export interface Assessment {
+  action: 'hold' | 'advance' | 'promote' | 'rollback';
+  cause: string;
+  reason: string;
+  /** For the current step. Absent without evidence. */
+  figures?: Figures;
+  /** Present when the cause is `too_few_calls`. */
+  shortfall?: Shortfall;
+}
+
+export interface Figures {
+  floor_percent: number;
+  canary: VersionFigures;
+  live: VersionFigures;
+}
+
+export interface VersionFigures {
+  calls: number;
+  failed: number;
+  declared_errors: number;
+  /** Absent without calls. */
+  health_percent?: number;
+  /** Of the answered calls, and absent without any. Up to 5% high. */
+  p95_ms?: number;
+}
+
+export interface Shortfall {
+  /** How many more calls the canary needs, if none of them fails. */
+  calls: number;
+  /** How long they will take at the current rate. Absent when no calls are arriving. */
+  wait_ms?: number;
+}
+
+export interface LineStatus {
+  line: number;
+  live?: string;
+  rollout?: Rollout & { weight: number; assessment?: Assessment };
+  deprecation?: Deprecation;
+  versions: VersionInfo[];
+  /** The latest ones, oldest first. The audit trail has them all. */
+  decisions: Decision[];
+}
+
+export interface ReleaseStatus {
+  name: string;
+  domain: string;
+  default_line?: number;
+  state: 'enabled' | 'disabled' | 'retired';
+  lines: LineStatus[];
+}

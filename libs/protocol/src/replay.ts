@@ -1,0 +1,50 @@
+import type { Json } from '#json';
+import type { ErrorBody } from './reply.js';
+
+export interface ReplayRequest {
+  request_id: string;
+  /** A version or a range. Default: what a caller would get now. */
+  version?: string;
+  /** JSON pointers into the output, with `*` for any item or field. What is below them is not compared. */
+  ignore?: string[];
+  /** A write takes effect again when it is replayed. */
+  allow_write?: boolean;
+}
+
+/**
+ * - `same`: the same output, or the same declared error.
+ * - `extended`: the same, but for fields that were added.
+ * - `different`: another answer.
+ * - `recovered`: an answer, where the caller had got a failure or a fallback.
+ * - `failed`: no answer.
+ * - `skipped`: it was not run.
+ */
+export type ReplayVerdict = 'same' | 'extended' | 'different' | 'recovered' | 'failed' | 'skipped';
+
+/** A side is absent where that output has no such value. */
+export interface Difference {
+  path: string;
+  before?: Json;
+  after?: Json;
+}
+
+export interface ReplaySide {
+  version?: string;
+  /** `ok` or an error code. */
+  outcome: string;
+  error?: ErrorBody;
+  duration_ms: number;
+}
+
+export interface Replay {
+  request_id: string;
+  skill: string;
+  verdict: ReplayVerdict;
+  /** Why it was skipped. */
+  reason?: string;
+  before: ReplaySide;
+  after?: ReplaySide;
+  differences: Difference[];
+  /** How many further differences are left out. */
+  more_differences?: number;
+}

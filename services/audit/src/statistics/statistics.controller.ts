@@ -1,0 +1,27 @@
+import { Controller } from '@nestjs/common';
+import { Payload } from '@nestjs/microservices';
+import { Acting, type Actor, Operation } from '#access';
+import type { CallerCount, CallersRequest, Evidence, EvidenceRequest, HealthReport } from '#protocol';
+import { Internal } from '#runtime';
+import { HealthDto } from './health.dto.js';
+import { StatisticsService } from './statistics.service.js';
+
+@Controller()
+export class StatisticsController {
+  constructor(private readonly statistics: StatisticsService) {}
+
+  @Operation('health')
+  health(@Acting() { key }: Actor, @Payload() request: HealthDto): Promise<HealthReport> {
+    return this.statistics.health(key, request);
+  }
+
+  @Internal('mesh.audit.evidence')
+  evidence(@Payload() request: EvidenceRequest): Promise<Evidence> {
+    return this.statistics.evidence(request);
+  }
+
+  @Internal('mesh.audit.callers')
+  callers(@Payload() request: CallersRequest): Promise<CallerCount[]> {
+    return this.statistics.callers(request);
+  }
+}

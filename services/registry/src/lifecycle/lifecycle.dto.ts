@@ -1,0 +1,43 @@
+import { IsBoolean, IsISO8601, IsOptional, Matches } from 'class-validator';
+import semver from 'semver';
+import type { DeprecateRequest, RetireRequest } from '#protocol';
+import { IsText, Satisfies } from '#runtime';
+import { IsLine, NamedSkillDto } from '../releases/requests.dto.js';
+
+const AS_DATE = { message: 'retire_on must be a date, such as 2030-12-31' };
+
+export class DefaultLineDto extends NamedSkillDto {
+  @IsLine()
+  line!: number;
+}
+
+export class DeprecateDto extends NamedSkillDto implements DeprecateRequest {
+  @IsText(64)
+  replacement!: string;
+
+  @IsISO8601({ strict: true }, AS_DATE)
+  @Matches(/^\d{4}-\d\d-\d\d$/, AS_DATE)
+  retire_on!: string;
+
+  @IsOptional()
+  @IsLine()
+  line?: number;
+}
+
+export class RetireDto extends NamedSkillDto implements RetireRequest {
+  @IsOptional()
+  @Satisfies(isRange, 'version must be a version or a range, such as 1.2.0 or 1.x')
+  version?: string;
+
+  @IsOptional()
+  @IsText(64)
+  replacement?: string;
+
+  @IsBoolean()
+  force = false;
+}
+
+/** To semver, empty text means every version, which nobody means by it. */
+function isRange(value: unknown): boolean {
+  return typeof value === 'string' && value.trim() !== '' && semver.validRange(value) !== null;
+}

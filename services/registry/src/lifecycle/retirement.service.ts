@@ -1,0 +1,131 @@
+import { Injectable } from '@nestjs/common';
+import { Catalog, isRetired, type Release, versionId } from '#catalog';
+import type { Contract } from '#contract';
+import { type RetireRequest, SkillbusError } from '#protocol';
+import { Broker } from '#runtime';
+import { AdminTrail, type Author } from '../admin-trail.js';
+import { CatalogStore } from '../catalog-store.js';
+import { ReleaseStore } from '../releases/release-store.js';
+import { requireReplacement } from './replacement.js';
+import { inRange, retireVersions } from './retire-versions.js';
+
+const RECENT_MS = 7 * 24 * 60 * 60 * 1000;
+const MAX_LISTED = 20;
+
+@Injectable()
+export class RetirementService {
+  constructor(
+    private readonly releases: ReleaseStore,
+    private readonly store: CatalogStore,
+    private readonly catalog: Catalog,
+    private readonly broker: Broker,
+    private readonly trail: AdminTrail,
+  ) {}
+
+  /** Each step can be repeated, so retiring again finishes a retirement that was cut short. */
+  async retire(author: Author, release: Release, request: RetireRequest): Promise<Release> {
+    const { name, version: range, force = false } = request;
+    const lines = Object.values(release.lines);
+    const versions = inRange(
+      lines.flatMap((line) => line.versions),
+      range,
+    );
+    const done = inRange(
+      lines.flatMap((line) => line.retired),
+      range,
+    );
+    if (versions.length + done.length === 0) {
+      throw SkillbusError.of(
+        'NOT_FOUND',
+        `${name} has no version in ${range ?? '*'}. See its status.`,
+      );
+    }
+
+    const after = versions.length > 0 ? await this.withdraw(release, versions, request) : release;
+    if (versions.length > 0) {
+      const details = { versions, force, replacement: after.replacement ?? null };
+      await this.trail.record(author, { action: 'retire', skill: name, details });
+    }
+    for (const version of [...versions, ...done]) await this.archive(name, version);
+    return after;
+  }
+
+  private async withdraw(
+    release: Release,
+    versions: string[],
+    request: RetireRequest,
+  ): Promise<Release> {
+    const { name } = release;
+    const planned = retireVersions(release, versions);
+    const emptied = Object.entries(planned.lines).filter(([, line]) => line.versions.length === 0);
+    if (request.replacement !== undefined) {
+      const majors = emptied.map(([major]) => Number(major));
+      requireReplacement(this.catalog, request.replacement, { name, majors });
+    }
+    if (!request.force) await this.requireUnused(name, versions, isRetired(planned));
+
+    const announced = emptied.findLast(([, line]) => line.deprecation)?.[1].deprecation;
+    const declared = this.catalog.version(name, versions.at(-1) ?? '')?.contract;
+    const replacement = request.replacement ?? announced?.replacement ?? declared?.replacement;
+    const { after } = await this.releases.change(name, (current) => ({
+      ...retireVersions(current, versions),
+      replacement: replacement ?? current.replacement,
+    }));
+    return after;
+  }
+
+  private async requireUnused(skill: string, versions: string[], isWhole: boolean): Promise<void> {
+    const since = new Date(Date.now() - RECENT_MS).toISOString();
+    const callers = await this.broker
+      .ask('mesh.audit.callers', { skill, versions, since })
+      .catch(() => {
+        const cause = 'The audit service cannot say who still calls it.';
+        throw SkillbusError.of('UNAVAILABLE', `${cause} Try again shortly, or force it.`);
+      });
+    const dependants = isWhole ? this.dependantsOf(skill) : [];
+    const users = [
+      ...dependants.map((name) => `the skill ${name} depends on it`),
+      ...callers.map(
+        ({ caller, calls }) => `${caller.name} made ${calls} calls in the last 7 days`,
+      ),
+    ];
+    if (users.length === 0) return;
+
+    const more = users.length > MAX_LISTED ? `, and ${users.length - MAX_LISTED} more` : '';
+    const listed = users.slice(0, MAX_LISTED).join('; ') + more;
+    throw SkillbusError.of(
+      'CONFLICT',
+      `${skill} is in use: ${listed}. Move them first, or force it.`,
+    );
+  }
+
+  private dependantsOf(skill: string): string[] {
+    const dependsOnIt = (name: string, version?: string): boolean => {
+      const contract = this.catalog.version(name, version ?? '')?.contract;
+      return name !== skill && contract !== undefined && skillsNeededBy(contract).includes(skill);
+    };
+    return [...this.catalog.releases()]
+      .filter(({ name, lines }) =>
+        Object.values(lines).some(
+          ({ live, rollout }) => dependsOnIt(name, live) || dependsOnIt(name, rollout?.version),
+        ),
+      )
+      .map(({ name }) => name);
+  }
+
+  private async archive(name: string, version: string): Promise<void> {
+    const held = this.catalog.version(name, version);
+    if (!held) return;
+    await this.store.change('version', versionId(name, version), (stored = held) =>
+      stored.retired ? stored : { ...stored, retired: true },
+    );
+  }
+}
+
+function skillsNeededBy({ dependencies, fallback, errors }: Contract): string[] {
+  return [
+    ...dependencies,
+    ...fallback.flatMap((each) => (each.kind === 'skill' ? each.skill : [])),
+    ...Object.values(errors).flatMap((error) => error.fallback_skill ?? []),
+  ];
+}

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import semver from 'semver';
+import { Catalog, isRetired, type Line, type Release, stateOf } from '#catalog';
+import { type LineStatus, type ReleaseStatus, type VersionInfo, weightOf } from '#protocol';
+import { Assessor } from '../rollout/assessor.js';
+
+@Injectable()
+export class ReleaseReporter {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly assessor: Assessor,
+  ) {}
+
+  report(release: Release): ReleaseStatus {
+    const { name, domain, default_line, disabled } = release;
+    const lines = Object.entries(release.lines).map(([major, line]) =>
+      this.reportLine(name, Number(major), line),
+    );
+    const state = isRetired(release) ? 'retired' : disabled ? 'disabled' : 'enabled';
+    return { name, domain, default_line, state, lines };
+  }
+
+  /** Judges afresh, so that every replica gives the same, current account. */
+  async reportWithAssessments(release: Release): Promise<ReleaseStatus> {
+    const status = this.report(release);
+    for (const { rollout, live } of status.lines) {
+      if (rollout && live)
+        rollout.assessment = await this.assessor.assess(status.name, live, rollout);
+    }
+    return status;
+  }
+
+  private reportLine(name: string, major: number, line: Line): LineStatus {
+    const { live, rollout, deprecation, decisions } = line;
+    const versions = semver.sort([...line.retired, ...line.versions]);
+    return {
+      line: major,
+      live,
+      rollout: rollout && { ...rollout, weight: weightOf(rollout) },
+      deprecation,
+      versions: versions.map((version) => this.reportVersion(name, line, version)),
+      decisions,
+    };
+  }
+
+  private reportVersion(name: string, line: Line, version: string): VersionInfo {
+    const { published_at, published_by, fingerprint, commit, image } =
+      this.catalog.version(name, version) ?? {};
+    const state = stateOf(line, version);
+    return { version, state, published_at, published_by, fingerprint, commit, image };
+  }
+}

@@ -1,0 +1,36 @@
+import { Injectable } from '@nestjs/common';
+import { Catalog } from '#catalog';
+import type { Assessment, Rollout } from '#protocol';
+import { Broker } from '#runtime';
+import { judge } from './judge/index.js';
+
+const EVIDENCE_TIMEOUT_MS = 5000;
+
+/** Fetches a rollout's evidence from the audit service and puts it before the judge. */
+@Injectable()
+export class Assessor {
+  constructor(
+    private readonly broker: Broker,
+    private readonly catalog: Catalog,
+  ) {}
+
+  async assess(skill: string, live: string, rollout: Rollout): Promise<Assessment | undefined> {
+    const { version: canary, plan, step, paused, step_started_at: since } = rollout;
+    const contract = this.catalog.version(skill, canary)?.contract;
+    if (!contract) return undefined;
+
+    const evidence = await this.broker
+      .ask('mesh.audit.evidence', { skill, canary, live, since }, EVIDENCE_TIMEOUT_MS)
+      .catch(() => undefined);
+    return judge({
+      now: Date.now(),
+      plan,
+      step,
+      step_started_at: Date.parse(since),
+      paused,
+      policy: contract.rollout,
+      timeout_ms: contract.timeout_ms,
+      evidence,
+    });
+  }
+}

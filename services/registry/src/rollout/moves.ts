@@ -1,0 +1,107 @@
+import type { Line } from '#catalog';
+import { type Decision, type Rollout, type RolloutPlan, weightOf } from '#protocol';
+
+/** A line as it will be, and the decision that made it so. */
+export interface Move extends Pick<Decision, 'action' | 'version' | keyof Why> {
+  line: Line;
+}
+
+export type Why = Pick<Decision, 'reason' | 'cause' | 'figures'>;
+
+/** Starting a version explicitly is the one thing that undoes its rollback. */
+export function start(line: Line, version: string, plan: RolloutPlan, at: string): Move {
+  const cleared = { ...line, rolled_back: without(line.rolled_back, version) };
+  if (line.live === undefined) {
+    const reason = 'Its line had no live version to share calls with.';
+    return { line: withLive(cleared, version), action: 'promote', version, reason };
+  }
+  const rollout = { version, plan, step: 0, paused: false, started_at: at, step_started_at: at };
+  return { line: { ...cleared, rollout }, action: 'start', version, reason: describePlan(plan) };
+}
+
+export function advance(line: Line, rollout: Rollout, at: string, why: Why): Move {
+  const next = { ...rollout, step: rollout.step + 1, step_started_at: at };
+  return { line: { ...line, rollout: next }, action: 'advance', version: rollout.version, ...why };
+}
+
+export function hold(line: Line, { version }: Rollout, why: Why): Move {
+  return { line, action: 'hold', version, ...why };
+}
+
+export function setPaused(line: Line, rollout: Rollout, paused: boolean, why: Why): Move {
+  const action = paused ? 'pause' : 'resume';
+  return {
+    line: { ...line, rollout: { ...rollout, paused } },
+    action,
+    version: rollout.version,
+    ...why,
+  };
+}
+
+export function promote(line: Line, { version }: Rollout, why: Why): Move {
+  return { line: withLive(line, version), action: 'promote', version, ...why };
+}
+
+export function rollBackCanary(line: Line, { version }: Rollout, why: Why): Move {
+  return {
+    line: { ...withRolledBack(line, version), rollout: undefined },
+    action: 'rollback',
+    version,
+    ...why,
+  };
+}
+
+export function rollBackLive(line: Line, version: string, previous: string, why: Why): Move {
+  return {
+    line: withRolledBack(withLive(line, previous), version),
+    action: 'rollback',
+    version,
+    ...why,
+  };
+}
+
+/** Nothing is known against the version, so its executor may ask again when it returns. */
+export function abandon(line: Line, { version }: Rollout, why: Why): Move {
+  return {
+    line: { ...line, rollout: undefined, requested: undefined },
+    action: 'abandon',
+    version,
+    ...why,
+  };
+}
+
+export function adopt(line: Line, version: string, why: Why): Move {
+  return {
+    line: { ...withLive(line, version), requested: undefined },
+    action: 'adopt',
+    version,
+    ...why,
+  };
+}
+
+export function shareOf(line: Line, version: string): number {
+  const canaryShare = line.rollout ? weightOf(line.rollout) : 0;
+  if (version === line.live) return 100 - canaryShare;
+  return version === line.rollout?.version ? canaryShare : 0;
+}
+
+/** A rollout ends with it: its evidence was a comparison with the version that is replaced. */
+export function withLive(line: Line, version: string): Line {
+  const superseded = without([...line.superseded, line.live ?? []].flat(), version);
+  const rolled_back = without(line.rolled_back, version);
+  return { ...line, live: version, superseded, rolled_back, rollout: undefined };
+}
+
+function withRolledBack(line: Line, version: string): Line {
+  const rolled_back = [...without(line.rolled_back, version), version];
+  return { ...line, rolled_back, superseded: without(line.superseded, version) };
+}
+
+function without(versions: string[], version: string): string[] {
+  return versions.filter((each) => each !== version);
+}
+
+function describePlan(plan: RolloutPlan): string {
+  if ('weight' in plan) return `Pinned at ${plan.weight}%.`;
+  return `By steps of ${plan.steps.join(', ')}%, each held for ${plan.hold_ms / 1000} s.`;
+}

@@ -1,0 +1,108 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Catalog, Holders, type Line, lineOf, versionId } from '#catalog';
+import { BackgroundLoops } from '#runtime';
+import { meshAuthor } from '../admin-trail.js';
+import { RegistryConfig } from '../registry.config.js';
+import { Mover } from './mover.js';
+import { abandon, adopt } from './moves.js';
+
+const INTERVAL_MS = 1000;
+/** A large catalog is swept a part at a time. Lines under suspicion are looked at in every round. */
+const LINES_PER_ROUND = 200;
+
+interface NamedLine {
+  name: string;
+  line: Line;
+}
+
+/**
+ * Brings the record into line with what is deployed. Routers serve a substitute from the moment
+ * that a version's executors are gone; this makes it official once that has lasted.
+ */
+@Injectable()
+export class OrphanWatch implements OnApplicationBootstrap {
+  /** Since when each version has been without an executor. */
+  private suspects = new Map<string, number>();
+  private cursor = 0;
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly holders: Holders,
+    private readonly mover: Mover,
+    private readonly config: RegistryConfig,
+    private readonly loops: BackgroundLoops,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.loops.every(INTERVAL_MS, 'looking for versions without an executor', () => {
+      const due = this.linesDue();
+      const earlier = this.suspects;
+      this.suspects = new Map();
+      return due.flatMap((line) => [
+        this.checkLive(line, earlier),
+        this.checkCanary(line, earlier),
+      ]);
+    });
+  }
+
+  private linesDue(): NamedLine[] {
+    const lines = [...this.catalog.releases()].flatMap(({ name, lines }) =>
+      Object.values(lines).flatMap((line) => (line.versions.length > 1 ? { name, line } : [])),
+    );
+    const from = this.cursor < lines.length ? this.cursor : 0;
+    this.cursor = from + LINES_PER_ROUND;
+    return lines.filter(({ name, line }, index) => {
+      const isSuspect = this.suspects.has(versionId(name, line.live ?? ''));
+      return (index >= from && index < this.cursor) || isSuspect || line.rollout !== undefined;
+    });
+  }
+
+  private async checkLive({ name, line }: NamedLine, earlier: Map<string, number>): Promise<void> {
+    const { live } = line;
+    if (live === undefined || !(await this.isOrphaned(name, live))) return;
+    const candidates = this.holders.candidatesIn(name, line);
+    const substitute = (await this.holders.highestOnStable(candidates))?.contract.version;
+    if (substitute === undefined || substitute === live) return;
+    if (!this.hasLasted(name, live, earlier)) return;
+
+    const reason = `No executor has held ${live} for ${this.grace}, and the stable track holds this.`;
+    await this.mover.move(meshAuthor('controller'), name, (release) => {
+      const current = lineOf(release, live);
+      const stillApplies = current?.live === live && !current.rolled_back.includes(substitute);
+      return stillApplies ? adopt(current, substitute, { reason }) : undefined;
+    });
+  }
+
+  private async checkCanary(
+    { name, line }: NamedLine,
+    earlier: Map<string, number>,
+  ): Promise<void> {
+    const canary = line.rollout?.version;
+    if (canary === undefined || !(await this.isOrphaned(name, canary))) return;
+    if (!this.hasLasted(name, canary, earlier)) return;
+
+    const reason = `No executor has held it for ${this.grace}.`;
+    await this.mover.move(meshAuthor('controller'), name, (release) => {
+      const current = lineOf(release, canary);
+      return current?.rollout?.version === canary
+        ? abandon(current, current.rollout, { reason })
+        : undefined;
+    });
+  }
+
+  private async isOrphaned(name: string, version: string): Promise<boolean> {
+    const published = this.catalog.version(name, version);
+    return published !== undefined && this.holders.isOrphaned(published);
+  }
+
+  private hasLasted(name: string, version: string, earlier: Map<string, number>): boolean {
+    const id = versionId(name, version);
+    const since = earlier.get(id) ?? Date.now();
+    this.suspects.set(id, since);
+    return Date.now() - since >= this.config.executorGraceMs;
+  }
+
+  private get grace(): string {
+    return `${this.config.executorGraceMs / 1000} s`;
+  }
+}

@@ -1,0 +1,71 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Catalog, type Line, lineOf } from '#catalog';
+import type { Assessment, Rollout } from '#protocol';
+import { BackgroundLoops } from '#runtime';
+import { meshAuthor } from '../admin-trail.js';
+import { Assessor } from './assessor.js';
+import { Mover } from './mover.js';
+import { advance, hold, type Move, promote, rollBackCanary } from './moves.js';
+
+const INTERVAL_MS = 1000;
+
+/** Other holds are the ordinary course of a rollout, and its status shows them. */
+const HOLDS_ON_THE_RECORD = new Set(['outage', 'no_evidence']);
+
+/**
+ * The rollout controller. It keeps nothing between rounds and moves only by compare-and-set, so it
+ * can be restarted at any moment and run on every replica.
+ */
+@Injectable()
+export class RolloutLoop implements OnApplicationBootstrap {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly assessor: Assessor,
+    private readonly mover: Mover,
+    private readonly loops: BackgroundLoops,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.loops.every(INTERVAL_MS, 'judging rollouts', () =>
+      [...this.catalog.releases()].flatMap(({ name, lines }) =>
+        Object.values(lines).flatMap(({ live, rollout }) =>
+          live && rollout ? this.review(name, live, rollout) : [],
+        ),
+      ),
+    );
+  }
+
+  private async review(name: string, live: string, rollout: Rollout): Promise<void> {
+    const assessment = await this.assessor.assess(name, live, rollout);
+    const known = lineOf(this.catalog.release(name), live);
+    if (!assessment || !known || !moveFor(known, rollout, assessment)) return;
+
+    await this.mover.move(meshAuthor('controller'), name, (release) => {
+      const line = lineOf(release, live);
+      return line && moveFor(line, rollout, assessment);
+    });
+  }
+}
+
+function moveFor(line: Line, judged: Rollout, assessment: Assessment): Move | undefined {
+  // A person or another replica may have moved it since it was judged.
+  if (!isDeepStrictEqual(line.rollout, judged)) return undefined;
+
+  const { action, cause, reason, figures } = assessment;
+  const why = { reason, cause, figures };
+  switch (action) {
+    case 'rollback':
+      return rollBackCanary(line, judged, why);
+    case 'promote':
+      return promote(line, judged, why);
+    case 'advance':
+      return advance(line, judged, new Date().toISOString(), why);
+    case 'hold': {
+      const isRecorded = line.decisions.some(
+        (decision) => decision.at >= judged.step_started_at && decision.cause === cause,
+      );
+      return HOLDS_ON_THE_RECORD.has(cause) && !isRecorded ? hold(line, judged, why) : undefined;
+    }
+  }
+}

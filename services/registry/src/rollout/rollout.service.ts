@@ -1,0 +1,153 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import semver from 'semver';
+import { Catalog, Holders, type Line, lineOf, type Release, stateOf } from '#catalog';
+import { canonicalJson } from '#json';
+import { type Rollout, type RolloutPlan, type RolloutRequest, SkillbusError } from '#protocol';
+import type { Author } from '../admin-trail.js';
+import { requireCompatible } from '../releases/compatibility.js';
+import { requireLine } from '../releases/release-store.js';
+import { Mover } from './mover.js';
+import {
+  type Move,
+  promote,
+  rollBackCanary,
+  rollBackLive,
+  setPaused,
+  start,
+  type Why,
+} from './moves.js';
+
+/** What people and canary executors ask of a rollout. */
+@Injectable()
+export class RolloutService {
+  constructor(
+    private readonly mover: Mover,
+    private readonly catalog: Catalog,
+    private readonly holders: Holders,
+  ) {}
+
+  async start(author: Author, name: string, version: string, plan: RolloutPlan): Promise<Release> {
+    await this.requireServable(name, version);
+    return this.mover.move(author, name, (release) => {
+      const line = requireLine(release, semver.major(version));
+      const running = line.rollout?.version ?? version;
+      if (running !== version) {
+        throw conflict(`${name} ${running} is being rolled out. Promote it or roll it back first.`);
+      }
+      return this.startMove(name, line, version, plan);
+    });
+  }
+
+  /** Done once for each version and plan, so that a pod that restarts changes nothing. */
+  async startForCanary(
+    author: Author,
+    name: string,
+    version: string,
+    plan: RolloutPlan,
+  ): Promise<void> {
+    await this.catalog.confirm();
+    const requested = canonicalJson([version, plan]);
+    await this.mover.move(author, name, (release) => {
+      const line = requireLine(release, semver.major(version));
+      const isOut = ['rolled_back', 'retired'].includes(stateOf(line, version));
+      if (isOut || line.requested === requested || semver.lt(version, line.live ?? version)) {
+        return undefined;
+      }
+      return this.startMove(name, { ...line, requested }, version, plan);
+    });
+  }
+
+  setPaused(author: Author, request: RolloutRequest, paused: boolean): Promise<Release> {
+    return this.moveRollout(author, request, (line, rollout, why) =>
+      rollout.paused === paused ? undefined : setPaused(line, rollout, paused, why),
+    );
+  }
+
+  promote(author: Author, request: RolloutRequest): Promise<Release> {
+    return this.moveRollout(author, request, promote);
+  }
+
+  async rollBack(author: Author, release: Release, request: RolloutRequest): Promise<Release> {
+    const { name } = release;
+    const { rollout, live, superseded } = chooseLine(release, request.line);
+    if (rollout) return this.moveRollout(author, request, rollBackCanary);
+
+    const previous = superseded.at(-1);
+    if (live === undefined || previous === undefined) {
+      throw conflict(`${name} has no canary and no earlier version. To stop it, disable it.`);
+    }
+    await this.requireServable(name, previous);
+    return this.mover.move(author, name, (current) => {
+      const line = lineOf(current, live);
+      if (line?.live !== live) throw conflict(`${name} has just changed. Look at its status.`);
+      const reason = `${reasonOf(author, request)} ${previous} is live again.`;
+      return rollBackLive(line, live, previous, { reason });
+    });
+  }
+
+  private startMove(
+    name: string,
+    line: Line,
+    version: string,
+    plan: RolloutPlan,
+  ): Move | undefined {
+    const isUnderWay =
+      line.rollout?.version === version && isDeepStrictEqual(line.rollout.plan, plan);
+    if (line.live === version || isUnderWay) return undefined;
+
+    // The live version may be another than it was when this one was published.
+    const canary = this.catalog.version(name, version);
+    const live = this.catalog.version(name, line.live ?? '');
+    if (canary && live && semver.gt(version, live.contract.version)) {
+      requireCompatible(live.contract, canary.contract, canary.override);
+    }
+    return start(line, version, plan, new Date().toISOString());
+  }
+
+  private moveRollout(
+    author: Author,
+    request: RolloutRequest,
+    decide: (line: Line, rollout: Rollout, why: Why) => Move | undefined,
+  ): Promise<Release> {
+    return this.mover.move(author, request.name, (release) => {
+      const line = chooseLine(release, request.line);
+      if (!line.rollout) throw conflict(`${release.name} has no rollout. Start one first.`);
+      return decide(line, line.rollout, { reason: reasonOf(author, request) });
+    });
+  }
+
+  private async requireServable(name: string, version: string): Promise<void> {
+    const published = this.catalog.version(name, version);
+    if (!published) {
+      const cure = 'Publish it, or choose a version from its status that is not retired.';
+      throw SkillbusError.of('NOT_FOUND', `${name} has no version ${version}. ${cure}`);
+    }
+    const { implementation, domain } = published.contract;
+    const isCode = implementation.kind === 'javascript' || implementation.kind === 'python';
+    if (isCode && !(await this.holders.isHeld(published))) {
+      throw conflict(
+        `No executor holds the code of ${name} ${version}. ` +
+          `Deploy an executor of the domain ${domain} that has its folder, then try again.`,
+      );
+    }
+  }
+}
+
+/** The line that was named, or else the one with a rollout, or else the default one. */
+function chooseLine(release: Release, major?: number): Line {
+  if (major !== undefined) return requireLine(release, major);
+  const [rolling, ...others] = Object.values(release.lines).filter((line) => line.rollout);
+  if (others.length > 0) throw conflict(`${release.name} has several rollouts. Name the line.`);
+  const line = rolling ?? release.lines[release.default_line ?? -1];
+  if (!line) throw conflict(`${release.name} has no live version. Start a rollout first.`);
+  return line;
+}
+
+function reasonOf({ caller }: Author, { reason }: RolloutRequest): string {
+  return reason ?? `Asked for by ${caller.name}.`;
+}
+
+function conflict(message: string): SkillbusError {
+  return SkillbusError.of('CONFLICT', message);
+}

@@ -1,0 +1,123 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { mayCall } from '#access';
+import { Catalog, Holders, lineOf, type SkillVersion, stateOf } from '#catalog';
+import { fitsRange } from '../../skills/choose-version.js';
+import { Fingerprints } from '../../skills/fingerprints.js';
+import { SkillDirectory } from '../../skills/skill-directory.js';
+import { prepare, type Skill } from '../../skills/skill.js';
+import { isWrite, timeLeft, type ValidCall } from '../call.js';
+import type { Failed, Outcome } from '../outcome.js';
+import type { Handler, Stage } from '../stage.js';
+import { approverOf } from './require-approval.js';
+
+/** Of a read's deadline, the part that a canary may use before the live version takes over. */
+const CANARY_SHARE = 0.5;
+/** Calls that find the same version gone share one search, for about as long as it stays true. */
+const SUBSTITUTE_TTL_MS = 200;
+
+/** Hands a call to another version of its line, when its canary fails or its executor is gone. */
+@Injectable()
+export class Reroute implements Stage<ValidCall> {
+  private readonly substitutes = new LRUCache<string, Promise<SkillVersion | undefined>>({
+    max: 10_000,
+    ttl: SUBSTITUTE_TTL_MS,
+  });
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly holders: Holders,
+    private readonly directory: SkillDirectory,
+    private readonly fingerprints: Fingerprints,
+  ) {}
+
+  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    const serve = async (moved: ValidCall): Promise<Outcome> => {
+      const outcome = await this.serveOrSubstitute(moved, next);
+      return moved === call ? outcome : { servedBy: moved.skill, ...outcome };
+    };
+
+    const kept = this.onVersionOfKey(call);
+    if (kept) return serve(kept);
+    const onLive = call.understudy && this.movedTo(call.understudy, call);
+    if (!onLive) return serve(call);
+
+    const outcome = await next(isWrite(call) ? call : onTrial(call));
+    if (outcome.ok || !mayHandOver(call, outcome)) return outcome;
+    const answer = await serve(onLive);
+    if (answer.ok && outcome.ran === 'maybe') blameCanaryForTimeout(call);
+    return answer;
+  }
+
+  private async serveOrSubstitute(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    const outcome = await next(call);
+    if (outcome.ok || !outcome.unserved || outcome.verdict !== 'unreachable') return outcome;
+
+    const substitute = await this.substituteFor(call.skill);
+    const moved = substitute && this.movedTo(prepare(substitute), call);
+    return moved ? { ...(await next(moved)), servedBy: moved.skill } : outcome;
+  }
+
+  /** A write's retries keep to the version of its first try, for as long as that may serve at all. */
+  private onVersionOfKey(call: ValidCall): ValidCall | undefined {
+    const { name, keyVersion, skill } = call;
+    if (keyVersion === undefined || keyVersion === skill.contract.version) return undefined;
+    const line = lineOf(this.catalog.release(name), keyVersion);
+    const first = this.directory.find(name, keyVersion);
+    if (!line || !first || stateOf(line, keyVersion) === 'rolled_back') return undefined;
+    return this.movedTo(first, call);
+  }
+
+  private substituteFor({ contract: { name, version } }: Skill): Promise<SkillVersion | undefined> {
+    const id = `${name} ${version}`;
+    const search = this.substitutes.get(id) ?? this.search(name, version);
+    this.substitutes.set(id, search, { noUpdateTTL: true });
+    return search;
+  }
+
+  private async search(name: string, version: string): Promise<SkillVersion | undefined> {
+    // The executor that took its place may have published only a moment ago.
+    await this.catalog.refresh();
+    const line = lineOf(this.catalog.release(name), version);
+    if (!line || line.versions.length < 2) return undefined;
+
+    const highest = await this.holders.highestOnStable(this.holders.candidatesIn(name, line));
+    const live = line.live === undefined ? undefined : this.catalog.version(name, line.live);
+    // Asked last: an executor that started meanwhile must not get a staged version into traffic.
+    return live && (await this.holders.isHeld(live)) ? live : highest;
+  }
+
+  /** The call on another version, if it would have passed every check on the way there. */
+  private movedTo(skill: Skill, call: ValidCall): ValidCall | undefined {
+    const { contract } = skill;
+    const { key, headers } = call;
+    const checked = skill.checkInput(call.sent);
+    const isAllowed =
+      contract.effect === call.skill.contract.effect &&
+      fitsRange(contract.version, headers.version) &&
+      mayCall(key, contract) &&
+      (call.user !== undefined || !contract.requires_user) &&
+      approverOf(contract, key) === undefined &&
+      this.fingerprints.fits(headers.fingerprint, skill);
+    return checked.ok && isAllowed ? { ...call, skill, input: checked.value } : undefined;
+  }
+}
+
+function onTrial(call: ValidCall): ValidCall {
+  const share = Date.now() + timeLeft(call) * CANARY_SHARE;
+  return { ...call, onTrial: true, deadline: share };
+}
+
+/** A write goes to the live version only if the canary's handler was never entered. */
+function mayHandOver(call: ValidCall, failed: Failed): boolean {
+  if (isWrite(call)) return failed.unserved === true;
+  const fatal = call.skill.contract.rollout?.fatal_errors ?? [];
+  return failed.remedy !== 'none' || fatal.includes(failed.error.code);
+}
+
+/** A caller's short deadline is no excuse for a canary if the live version met it with ease. */
+function blameCanaryForTimeout({ attempts }: ValidCall): void {
+  const [canary, live] = attempts;
+  if (canary?.verdict !== 'excused' || !live) return;
+  if (live.duration_ms < canary.duration_ms / 2) canary.verdict = 'faulty';
+}

@@ -1,0 +1,105 @@
+import { Injectable } from '@nestjs/common';
+import { type Actor, mayPublishTo, requirePermissionsFor } from '#access';
+import { Catalog } from '#catalog';
+import { type CallRecord, fateOf, type Replay, SkillbusError } from '#protocol';
+import { Broker } from '#runtime';
+import { CallPath } from '../path/call-path.js';
+import { newCall, type ResolvedCall } from '../path/call.js';
+import { codeOf } from '../path/outcome.js';
+import { SkillDirectory } from '../skills/skill-directory.js';
+import type { Skill } from '../skills/skill.js';
+import { compareAnswers } from './compare-answers.js';
+import type { ReplayDto } from './replay.dto.js';
+
+/** These come of the operator's key or timing, and say nothing about the version. */
+const NOT_RUN = new Set(['FORBIDDEN', 'APPROVAL_REQUIRED', 'SKILL_DISABLED', 'RATE_LIMITED']);
+
+/** Makes an audited call again, for its caller and user, on the version that an operator names. */
+@Injectable()
+export class ReplayService {
+  constructor(
+    private readonly broker: Broker,
+    private readonly catalog: Catalog,
+    private readonly directory: SkillDirectory,
+    private readonly path: CallPath,
+  ) {}
+
+  async replay(actor: Actor, request: ReplayDto): Promise<Replay> {
+    const record = await this.findRecord(actor, request.request_id);
+    const { request_id, skill: name, version, outcome = '', error, duration_ms } = record;
+    const about = { request_id, skill: name, before: { version, outcome, error, duration_ms } };
+    const skipped = (reason: string): Replay => {
+      return { ...about, verdict: 'skipped', reason, differences: [] };
+    };
+
+    const { skill } = await this.directory.resolve(actor.key, name, { range: request.version });
+    requirePermissionsFor(skill.contract, actor.key);
+    const reason = whyNotReplayable(record, skill, request.allow_write);
+    if (reason) return skipped(reason);
+
+    const call = callFor(actor, record, skill);
+    const result = await this.path.replay(call);
+    if (!result.ok && NOT_RUN.has(result.error.code)) return skipped(result.error.message);
+
+    const after = {
+      version: skill.contract.version,
+      outcome: codeOf(result),
+      error: result.ok ? undefined : result.error,
+      duration_ms: Date.now() - call.receivedAt,
+    };
+    // Both sides are masked by both contracts: nothing sensitive shows, and no mask is a difference.
+    const contracts = [this.directory.find(name, version ?? '') ?? [], skill].flat();
+    const [was, is] = [record.output, result.ok ? result.output : undefined].map((output) =>
+      output === undefined
+        ? undefined
+        : contracts.reduce((value, each) => each.redactOutput(value).value, output),
+    );
+    const comparison = compareAnswers(
+      { ...record, output: was },
+      { error: after.error, output: is },
+      request.ignore,
+    );
+    return { ...about, after, ...comparison };
+  }
+
+  /** Another domain's call takes the same path as an invented one, so nothing tells them apart. */
+  private async findRecord({ key }: Actor, request_id: string): Promise<CallRecord> {
+    const record = await this.broker.ask('mesh.audit.reply', { request_id });
+    if (record && mayPublishTo(key, this.catalog.release(record.skill)?.domain ?? '')) {
+      return record;
+    }
+    throw SkillbusError.of(
+      'NOT_FOUND',
+      "No call to a skill of this key's domains was answered under that request id. " +
+        'Take one from the audit trail.',
+    );
+  }
+}
+
+function whyNotReplayable(
+  record: CallRecord,
+  { contract }: Skill,
+  allowWrite: boolean,
+): string | undefined {
+  if (fateOf(record.error) === 'refused') return `It was refused, with ${record.outcome ?? ''}.`;
+  if (record.input_redacted) return 'Its input has sensitive fields, which were not recorded.';
+  if (record.input === undefined) return 'Its input was not recorded.';
+  if (record.effect === 'read' && contract.effect === 'read') return undefined;
+  if (record.repeat_of !== undefined) return `It only repeated the outcome of ${record.repeat_of}.`;
+  return allowWrite ? undefined : 'It is a write, and would take effect again.';
+}
+
+function callFor({ key, requestId }: Actor, record: CallRecord, skill: Skill): ResolvedCall {
+  const { request_id, caller, user, input: sent = null } = record;
+  const body = Buffer.from(JSON.stringify(sent));
+  return {
+    ...newCall({ requestId, name: record.skill, headers: {}, body }),
+    replays: { request_id, caller },
+    key,
+    user,
+    sent,
+    skill,
+    deadline: Infinity,
+    hurried: false,
+  };
+}

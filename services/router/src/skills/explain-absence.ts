@@ -1,0 +1,53 @@
+import { maySee } from '#access';
+import { type Catalog, isRetired, type Release, type SkillVersion } from '#catalog';
+import { nearestNames } from '#contract';
+import { type KeyInfo, SkillbusError } from '#protocol';
+import { fitsRange } from './choose-version.js';
+
+/** Why no version serves a request, and what the caller can ask for instead. */
+export function explainAbsence(
+  catalog: Catalog,
+  key: KeyInfo,
+  { name, range }: { name: string; range?: string },
+  visibleSkills: () => SkillVersion[],
+): SkillbusError {
+  const release = catalog.release(name);
+  const lines = Object.values(release?.lines ?? {});
+  const live = lines
+    .flatMap((line) => (line.live === undefined ? [] : (catalog.version(name, line.live) ?? [])))
+    .filter(({ contract }) => maySee(key, contract))
+    .map(({ contract }) => contract.version);
+
+  const namesRetired = (version: string): boolean =>
+    range !== undefined && fitsRange(version, range);
+  if (release && (isRetired(release) || lines.some((line) => line.retired.some(namesRetired)))) {
+    return retired(release, range, live);
+  }
+  if (range !== undefined && live.length > 0) {
+    const message = `No live version of ${name} matches ${range}. It has ${live.join(', ')}.`;
+    return SkillbusError.of('SKILL_NOT_FOUND', message);
+  }
+
+  const shown = name.slice(0, 80);
+  const suggestions = nearestNames(
+    shown,
+    visibleSkills().map(({ contract }) => contract.name),
+  );
+  const cure =
+    suggestions.length > 0
+      ? `Did you mean ${suggestions.join(' or ')}?`
+      : 'Use a name from the list of skills.';
+  const message = `No live skill is named ${JSON.stringify(shown)}. ${cure}`;
+  return SkillbusError.of('SKILL_NOT_FOUND', message, { suggestions });
+}
+
+function retired(release: Release, range: string | undefined, live: string[]): SkillbusError {
+  const { name, replacement } = release;
+  const subject = isRetired(release) ? name : `${name} ${range ?? ''}`;
+  const options = [...live.map((version) => `version ${version}`), replacement ?? []]
+    .flat()
+    .filter((option) => option !== name);
+  const cure =
+    options.length > 0 ? `Call ${options.join(' or ')} instead.` : 'Nothing replaces it.';
+  return SkillbusError.of('SKILL_RETIRED', `${subject} is retired. ${cure}`, { replacement });
+}
