@@ -19,7 +19,8 @@ async function diff(oldDir: string, newDir: string, { json }: JsonOption): Promi
   const [before, after] = [await readSkills(oldDir), await readSkills(newDir)];
   const broken = [...before, ...after].filter(({ skill }) => !skill);
   for (const { path, problems } of broken) printProblems(note, path, problems);
-  if (broken.length > 0) throw new CliError('A skill with errors cannot be compared. Mend it first.');
+  if (broken.length > 0)
+    throw new CliError('A skill with errors cannot be compared. Mend it first.');
 
   const { diffFolders } = await import('../releases/diff-folders.js');
   const skills = diffFolders(before, after);

@@ -1,6 +1,11 @@
 import type { Command } from 'commander';
 import type { Skillbus } from '#client';
-import { type HealthReport, type HealthRequest, type SkillHealth, UNUSED_AFTER_DAYS } from '#protocol';
+import {
+  type HealthReport,
+  type HealthRequest,
+  type SkillHealth,
+  UNUSED_AFTER_DAYS,
+} from '#protocol';
 import { pointInTime } from '../arguments.js';
 import { figure } from '../releases/words.js';
 import { type JsonOption, note, print, printJson } from '../terminal/output.js';

@@ -70,7 +70,8 @@ function show(reply: Reply): void {
       'yellow',
     );
   }
-  if (meta.deprecated) note(`${meta.skill ?? ''} is ${describeDeprecation(meta.deprecated)}.`, 'yellow');
+  if (meta.deprecated)
+    note(`${meta.skill ?? ''} is ${describeDeprecation(meta.deprecated)}.`, 'yellow');
   const isOpen = !reply.ok && ['OUTCOME_UNKNOWN', 'IN_PROGRESS'].includes(reply.error.code);
   if (isOpen && meta.idempotency_key) {
     note(

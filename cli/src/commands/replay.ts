@@ -3,12 +3,7 @@ import type { Skillbus } from '#client';
 import type { Replay } from '#protocol';
 import { commaList, percentage, wholeNumber } from '../arguments.js';
 import { CliError } from '../failure.js';
-import {
-  latestCalls,
-  newCalls,
-  printReplay,
-  ReplayRun,
-} from '../releases/replays.js';
+import { latestCalls, newCalls, printReplay, ReplayRun } from '../releases/replays.js';
 import { stopRequested } from '../shutdown.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { withClient } from '../with-client.js';

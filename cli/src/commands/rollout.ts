@@ -4,11 +4,7 @@ import type { ReleaseStatus } from '#protocol';
 import { duration, line, percentage, percentages } from '../arguments.js';
 import { CliError } from '../failure.js';
 import { actOnRelease } from '../releases/act.js';
-import {
-  latestCalls,
-  printReplay,
-  ReplayRun,
-} from '../releases/replays.js';
+import { latestCalls, printReplay, ReplayRun } from '../releases/replays.js';
 import { type JsonOption, note } from '../terminal/output.js';
 import { addComparisonOptions, callCount, type ComparisonOptions } from './replay.js';
 
@@ -74,7 +70,13 @@ function start(name: string, version: string, options: StartOptions): Promise<vo
   const { weight, steps, hold: hold_ms } = options;
   return actOnRelease(options, async (client) => {
     await requireReplayToPass(client, name, version, options);
-    const started = await client.request('rollout.start', { name, version, weight, steps, hold_ms });
+    const started = await client.request('rollout.start', {
+      name,
+      version,
+      weight,
+      steps,
+      hold_ms,
+    });
     return options.watch ? watch(client, name) : started;
   });
 }

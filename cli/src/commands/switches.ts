@@ -9,7 +9,9 @@ export function addSwitches(program: Command): void {
     .argument('<name>')
     .option('--reason <text>', 'for the record, and for its callers')
     .action((name: string, options: JsonOption & { reason?: string }) =>
-      actOnRelease(options, (client) => client.request('disable', { name, reason: options.reason })),
+      actOnRelease(options, (client) =>
+        client.request('disable', { name, reason: options.reason }),
+      ),
     );
   program
     .command('enable')

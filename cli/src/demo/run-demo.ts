@@ -62,7 +62,10 @@ async function inMesh(folder: string, stop: Promise<'stop'>): Promise<Ending | '
 async function release(client: Skillbus): Promise<Ending> {
   const { name, version, steps, hold_ms } = ROLLOUT;
   note(`${name} ${version} returns malformed prices for one country in four. Releasing it:`);
-  note(`$ skillbus rollout start ${name} ${version} --steps ${steps.join(',')} --hold ${hold_ms / 1000}s --watch\n`, 'bold');
+  note(
+    `$ skillbus rollout start ${name} ${version} --steps ${steps.join(',')} --hold ${hold_ms / 1000}s --watch\n`,
+    'bold',
+  );
 
   const shoppers = new Shoppers(client, name);
   await client.request('rollout.start', ROLLOUT);

@@ -25,7 +25,10 @@ export class Shoppers {
 
   private async keepCalling(): Promise<void> {
     while (!this.isStopping) {
-      const input = { country: COUNTRIES[randomInt(COUNTRIES.length)], grams: randomInt(1, 30_000) };
+      const input = {
+        country: COUNTRIES[randomInt(COUNTRIES.length)],
+        grams: randomInt(1, 30_000),
+      };
       const { ok, meta } = await this.client.invoke(this.skill, input);
       this.seen.calls++;
       if (!ok) this.seen.failed++;

@@ -9,7 +9,11 @@ const SHOWN_CHARACTERS = 120;
 
 const TONES: Partial<Record<ReplayVerdict, Tone>> = { different: 'yellow', failed: 'red' };
 
-export async function latestCalls(client: Skillbus, skill: string, count: number): Promise<string[]> {
+export async function latestCalls(
+  client: Skillbus,
+  skill: string,
+  count: number,
+): Promise<string[]> {
   const { records } = await latestRecords(client, repliesOf(skill), count);
   return records.map(({ request_id }) => request_id).reverse();
 }

@@ -52,7 +52,12 @@ function describeVersions({ versions, rollout }: LineStatus): string[] {
   return [...(hidden > 0 ? [`(${hidden} earlier versions; --json has them)`] : []), ...table(rows)];
 }
 
-function describeFigures({ calls, health_percent, declared_errors, p95_ms }: VersionFigures): string {
+function describeFigures({
+  calls,
+  health_percent,
+  declared_errors,
+  p95_ms,
+}: VersionFigures): string {
   if (calls === 0) return 'no calls yet';
   const declared = declared_errors > 0 ? `, ${declared_errors} declared errors` : '';
   return `${calls} calls, health ${figure(health_percent, '%')}, p95 ${figure(p95_ms, ' ms')}${declared}`;

@@ -20,7 +20,7 @@ const FLUSH_TIMEOUT_MS = 2000;
 export class Broker {
   readonly requester: Requester;
 
-  private constructor(readonly connection: NatsConnection) {
+  constructor(readonly connection: NatsConnection) {
     this.requester = new Requester(connection);
   }
 

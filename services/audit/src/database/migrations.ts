@@ -18,7 +18,11 @@ const SEARCHED_COLUMNS = [
 ];
 
 /** Add to the end and never edit one. Each must run on both SQLite and PostgreSQL. */
-const MIGRATIONS: ((database: Connection) => Promise<void>)[] = [createRecords, createIncidents, createCounts];
+const MIGRATIONS: ((database: Connection) => Promise<void>)[] = [
+  createRecords,
+  createIncidents,
+  createCounts,
+];
 
 /** Brings the database to this release's format, wholly or not at all. */
 export async function migrate(database: Connection): Promise<void> {
@@ -95,7 +99,13 @@ async function createCounts({ schema }: Connection): Promise<void> {
     caller_counts: { caller_id: 'text', caller_name: 'text' },
   } as const;
   for (const [table, own] of Object.entries(tables)) {
-    const key = { skill: 'text', span: 'integer', slot: 'bigint', version: 'text', ...own } as const;
+    const key = {
+      skill: 'text',
+      span: 'integer',
+      slot: 'bigint',
+      version: 'text',
+      ...own,
+    } as const;
     let counts: CreateTableBuilder<string, string> = schema.createTable(table);
     for (const [name, type] of Object.entries(key)) {
       counts = counts.addColumn(name, type, (column) => column.notNull());

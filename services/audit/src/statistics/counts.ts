@@ -74,7 +74,10 @@ async function add<Table extends CountTable>(
 }
 
 /** How often each combination of these columns occurred for a skill in a period. */
-export async function sumCounts<Table extends CountTable, Column extends keyof Event<Table> & string>(
+export async function sumCounts<
+  Table extends CountTable,
+  Column extends keyof Event<Table> & string,
+>(
   database: Connection,
   table: Table,
   { skill, ...period }: Period & { skill: string },

@@ -29,7 +29,11 @@ export async function evidenceFor(
   return {
     last_call_at: seconds[0] && new Date(seconds[0].slot).toISOString(),
     step,
-    recent: { 10: await sinceLatest(10), 100: await sinceLatest(100), 1000: await sinceLatest(1000) },
+    recent: {
+      10: await sinceLatest(10),
+      100: await sinceLatest(100),
+      1000: await sinceLatest(1000),
+    },
     baseline: before.live,
   };
 }

@@ -1,7 +1,13 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { Acting, type Actor, Operation } from '#access';
-import type { CallerCount, CallersRequest, Evidence, EvidenceRequest, HealthReport } from '#protocol';
+import type {
+  CallerCount,
+  CallersRequest,
+  Evidence,
+  EvidenceRequest,
+  HealthReport,
+} from '#protocol';
 import { Internal } from '#runtime';
 import { HealthDto } from './health.dto.js';
 import { StatisticsService } from './statistics.service.js';

@@ -52,7 +52,11 @@ export class StatisticsService {
   async health(key: KeyInfo, request: HealthDto): Promise<HealthReport> {
     const since = request.since === undefined ? Date.now() - DAY : Date.parse(request.since);
     await Promise.all([this.catalog.refresh(), this.backlog.catchUp(CATCH_UP_MS)]);
-    const { items, next } = pageOf(this.releasesFor(key, request.name), request, ({ name }) => name);
+    const { items, next } = pageOf(
+      this.releasesFor(key, request.name),
+      request,
+      ({ name }) => name,
+    );
 
     const skills: SkillHealth[] = [];
     for (const release of items) {

@@ -21,8 +21,8 @@ export function store(database: Connection, records: AuditRecord[]): Promise<Aud
   const { entries, fault } = readBatch(batchOf(records));
   if (fault) throw new Error(fault);
   return database.transaction().execute(async (transaction) => {
- const added = await insertRecords(transaction, entries);
- await addToCounts(transaction, added);
- return added;
-});
+    const added = await insertRecords(transaction, entries);
+    await addToCounts(transaction, added);
+    return added;
+  });
 }

@@ -62,7 +62,9 @@ export class Arrival {
       `its version of ${name} is broken, refused or rolled back, and the executors that it ` +
       'would replace have one that works';
 
-    while (await this.registry.ask('mesh.registry.would_displace', { name, line, sound, unsound })) {
+    while (
+      await this.registry.ask('mesh.registry.would_displace', { name, line, sound, unsound })
+    ) {
       if (this.obstacle !== obstacle) this.logger.error({ skill: name }, 'Not ready: %s', obstacle);
       this.obstacle = obstacle;
       await pause(RECHECK_MS, this.lifecycle.stopping);

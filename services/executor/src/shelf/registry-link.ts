@@ -1,11 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { SkillSource } from '#contract';
-import {
-  type InternalOperations,
-  type InternalSubject,
-  meshError,
-  SkillbusError,
-} from '#protocol';
+import { type InternalOperations, type InternalSubject, meshError, SkillbusError } from '#protocol';
 import { Broker, Lifecycle, Logger, pause } from '#runtime';
 import { ExecutorConfig } from '../config.js';
 import type { ShelfEntry } from './report.js';

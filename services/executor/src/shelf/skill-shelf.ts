@@ -82,7 +82,10 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
     const found = skillsDir === undefined ? [] : await loadSkills(skillsDir);
     const folders = found
       .filter(({ skill }) => !skill || skill.contract.domain === domain)
-      .map(({ skill, ...entry }): Folder => ({ entry: { ...entry, digest: skill?.digest }, skill }));
+      .map(({ skill, ...entry }): Folder => ({
+        entry: { ...entry, digest: skill?.digest },
+        skill,
+      }));
     const items = folders.filter((folder): folder is Item => folder.skill !== undefined);
 
     // Installing packages can take minutes, which no other skill should have to wait.

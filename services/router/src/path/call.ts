@@ -1,5 +1,12 @@
 import type { Json } from '#json';
-import type { Attempt, CallRecord, Degradation, Deprecation, KeyInfo, RequestHeaders } from '#protocol';
+import type {
+  Attempt,
+  CallRecord,
+  Degradation,
+  Deprecation,
+  KeyInfo,
+  RequestHeaders,
+} from '#protocol';
 import type { Skill } from '../skills/skill.js';
 
 /** A request as it arrived. Each stage adds what it learns, which the types below follow. */

@@ -9,6 +9,8 @@ import { count, percent, share } from './words.js';
 const DEFAULT_FLOORS = [99.5, 99, 98];
 /** No number of calls can prove a health of 100%. */
 const HIGHEST_FLOOR = 99.99;
+/** Against a health of exactly 0%, the ratios of evidence are not defined. */
+const LOWEST_FLOOR = 0.01;
 /** However low the floor, a canary may fail only this much more of its calls than live does. */
 const MARGIN_OVER_LIVE = 0.005;
 /** Failures come in clusters, as when a connection drops, so a handful proves nothing. */
@@ -20,7 +22,7 @@ const DOUBT = 10;
 export function floorAt(step: number, policy?: RolloutPolicy): number {
   const floors = policy?.floors?.length ? policy.floors : DEFAULT_FLOORS;
   const floor = floors[Math.min(step, floors.length - 1)] ?? HIGHEST_FLOOR;
-  return Math.min(floor, HIGHEST_FLOOR);
+  return Math.max(LOWEST_FLOOR, Math.min(floor, HIGHEST_FLOOR));
 }
 
 export function failureLimitOf(floor: number): number {

@@ -16,7 +16,11 @@ describe('simulated rollouts', () => {
   });
 
   it.each([1, 10])('catch 95%% of canaries that fail 5%% in 300 calls, at %i%%', (weight) => {
-    const endings = simulate({ ...failing(0.05, weight, 'read'), callsPerSecond: 1000 / weight }, ROLLOUTS, SEED);
+    const endings = simulate(
+      { ...failing(0.05, weight, 'read'), callsPerSecond: 1000 / weight },
+      ROLLOUTS,
+      SEED,
+    );
     const inTime = endings.filter(({ canaryCalls }) => canaryCalls <= 300);
 
     expect(endings.filter(({ action }) => action !== 'rollback')).toEqual([]);

@@ -1,9 +1,11 @@
-import { addToTally, type AttemptGroup, DEFAULT_STEPS, emptyTally, type RolloutPlan } from '#protocol';
 import {
-  judge,
-  type JudgeInput,
-  type Judgement,
-} from '../index.js';
+  addToTally,
+  type AttemptGroup,
+  DEFAULT_STEPS,
+  emptyTally,
+  type RolloutPlan,
+} from '#protocol';
+import { judge, type JudgeInput, type Judgement } from '../index.js';
 import { attempt, Trail } from './trail.js';
 
 export const ok = (ms = 5) => attempt('answered', 'ok', ms);
