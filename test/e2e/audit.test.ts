@@ -115,7 +115,7 @@ describe('receipt', () => {
 });
 
 describe('audit.query and audit.follow', () => {
-  it('are for admins only', async () => {
+  it('are not for agents', async () => {
     for (const operation of ['audit.query', 'audit.follow'] as const) {
       expect(await mesh.agent.send(operation, {})).toMatchObject({ error: { code: 'FORBIDDEN' } });
     }

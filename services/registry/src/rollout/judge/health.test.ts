@@ -46,7 +46,7 @@ describe('floors', () => {
 
   it('fall by step, the last serving further steps and the first a pinned weight', () => {
     expect([0, 1, 2, 5].map((step) => floorOf({ step }))).toEqual([99.5, 99, 98, 98]);
-    expect(floorOf({ plan: PINNED, step: 2 })).toBe(99.5);
+    expect(floorOf({ plan: PINNED })).toBe(99.5);
   });
 
   it("are the contract's, if it has any", () => {
