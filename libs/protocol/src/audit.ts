@@ -59,10 +59,11 @@ export interface CallRecord extends RecordBase {
  * - `answered`: it gave a result, or a declared error that is not retryable.
  * - `rejected`: its upstream refused the request, which the caller's input may explain.
  * - `faulty`: the skill or its upstream failed.
- * - `unreachable`: no executor took the call, or the one that took it died.
+ * - `lost`: the executor that took the call died.
+ * - `unreachable`: no executor took the call, as while one restarts.
  * - `excused`: it was overloaded, or the caller's input or short deadline was to blame.
  */
-export type Verdict = 'answered' | 'rejected' | 'faulty' | 'unreachable' | 'excused';
+export type Verdict = 'answered' | 'rejected' | 'faulty' | 'lost' | 'unreachable' | 'excused';
 
 export interface Attempt {
   version: string;

@@ -20,11 +20,12 @@ describe('latency buckets', () => {
   });
 });
 
-it('tallies faulty and unreachable attempts as failed, and leaves excused ones out', () => {
+it('tallies faulty and lost attempts as failed, and leaves excused and unreachable ones out', () => {
   const tally = emptyTally();
   addToTally(tally, { verdict: 'answered', outcome: 'ok', bucket: 7, count: 3 });
   addToTally(tally, { verdict: 'faulty', outcome: 'TIMEOUT', bucket: 90, count: 1 });
-  addToTally(tally, { verdict: 'unreachable', outcome: 'TIMEOUT', bucket: 90, count: 1 });
+  addToTally(tally, { verdict: 'lost', outcome: 'TIMEOUT', bucket: 90, count: 1 });
+  addToTally(tally, { verdict: 'unreachable', outcome: 'UNAVAILABLE', bucket: 0, count: 9 });
   addToTally(tally, { verdict: 'excused', outcome: 'OVERLOADED', bucket: 0, count: 9 });
 
   expect(tally).toEqual({ answered: { ok: 3 }, failed: { TIMEOUT: 2 }, latency: { 7: 3 } });

@@ -1,4 +1,4 @@
-import type { Attempt } from './audit.js';
+import type { Attempt, Verdict } from './audit.js';
 
 /** The attempts that reached one version in some span of time. Absent keys count zero. */
 export interface Tally {
@@ -8,8 +8,8 @@ export interface Tally {
    */
   answered: Record<string, number>;
   /**
-   * Attempts whose verdict is `faulty` or `unreachable`, by outcome, even if a retry or a fallback
-   * hid them. A version whose executors die or are gone is as useless as one that throws.
+   * Attempts whose verdict is `faulty` or `lost`, by outcome, even if a retry or a fallback hid
+   * them. A version whose executors die under its calls is as useless as one that throws.
    */
   failed: Record<string, number>;
   /** The answered attempts again, by `latencyBucket`. */
@@ -74,9 +74,12 @@ export interface AttemptGroup extends Pick<Attempt, 'verdict' | 'outcome'> {
   count: number;
 }
 
-/** Adds attempts to a tally, in place. Excused ones say nothing about a version and are left out. */
+/** These say nothing about a version. If they counted, restarting a canary would roll it back. */
+export const UNCOUNTED_VERDICTS: readonly Verdict[] = ['excused', 'unreachable'];
+
+/** Adds attempts to a tally, in place. */
 export function addToTally(tally: Tally, { verdict, outcome, bucket, count }: AttemptGroup): void {
-  if (verdict === 'excused') return;
+  if (UNCOUNTED_VERDICTS.includes(verdict)) return;
   if (verdict === 'answered' || verdict === 'rejected') {
     tally.answered[outcome] = (tally.answered[outcome] ?? 0) + count;
     tally.latency[bucket] = (tally.latency[bucket] ?? 0) + count;

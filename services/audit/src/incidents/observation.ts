@@ -1,4 +1,4 @@
-import type { AuditRecord, CallRecord } from '#protocol';
+import type { AuditRecord, CallRecord, Verdict } from '#protocol';
 
 /** What one call says about a skill's health. */
 export interface Observation {
@@ -11,6 +11,7 @@ export interface Observation {
 }
 
 const CIRCUIT_OPEN = 'CIRCUIT_OPEN';
+const FAILING: Verdict[] = ['faulty', 'lost', 'unreachable'];
 
 /** Nothing for a call that did not test the skill: a refusal, a cached answer, an excused attempt. */
 export function observationOf(record: AuditRecord): Observation | undefined {
@@ -24,7 +25,7 @@ export function observationOf(record: AuditRecord): Observation | undefined {
 }
 
 function failureOf({ attempts, outcome, fallback }: CallRecord): string | undefined {
-  const failed = attempts.findLast(({ verdict }) => ['faulty', 'unreachable'].includes(verdict));
+  const failed = attempts.findLast(({ verdict }) => FAILING.includes(verdict));
   if (failed) return failed.outcome;
   return [outcome, fallback?.reason].includes(CIRCUIT_OPEN) ? CIRCUIT_OPEN : undefined;
 }

@@ -6,6 +6,7 @@ import {
   type EvidenceRequest,
   type EvidenceWindow,
   RECENT_CALLS,
+  UNCOUNTED_VERDICTS,
 } from '#protocol';
 import type { Connection } from '../database/schema.js';
 import { sumCounts } from './counts.js';
@@ -71,7 +72,7 @@ function latestSeconds(
     .where('span', '=', SECOND)
     .where('slot', '>=', slotOf(start, SECOND))
     .where('version', '=', canary)
-    .where('verdict', '!=', 'excused')
+    .where('verdict', 'not in', UNCOUNTED_VERDICTS)
     .orderBy('slot', 'desc')
     .limit(Math.max(...RECENT_CALLS))
     .execute();

@@ -86,7 +86,8 @@ export class RetirementService {
     const users = [
       ...dependants.map((name) => `the skill ${name} depends on it`),
       ...callers.map(
-        ({ caller, calls }) => `${caller.name} made ${calls} ${calls === 1 ? 'call' : 'calls'} in the last 7 days`,
+        ({ caller, calls }) =>
+          `${caller.name} made ${calls} ${calls === 1 ? 'call' : 'calls'} in the last 7 days`,
       ),
     ];
     if (users.length === 0) return;

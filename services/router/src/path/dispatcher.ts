@@ -119,7 +119,7 @@ function executorLost(skill: Skill): Failed {
   const message = 'The executor that took this call has stopped answering.';
   return {
     ...failure({ reason: 'upstream_lost', ran: 'maybe', message }, skill),
-    verdict: 'unreachable',
+    verdict: 'lost',
   };
 }
 

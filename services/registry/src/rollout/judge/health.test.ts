@@ -32,7 +32,7 @@ describe('a canary that fails every call', () => {
   });
 
   it('goes when its executors are gone, but not for calls that are excused', () => {
-    const gone = attempt('unreachable', 'UNAVAILABLE', 1);
+    const gone = attempt('lost', 'UNAVAILABLE', 1);
     const excused = attempt('excused', 'OVERLOADED', 1);
 
     expect(new Rollout().watch(10, { canary: gone })).toMatchObject(UNHEALTHY);

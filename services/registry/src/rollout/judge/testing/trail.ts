@@ -7,6 +7,7 @@ import {
   latencyBucket,
   RECENT_CALLS,
   type Tally,
+  UNCOUNTED_VERDICTS,
   type Verdict,
 } from '#protocol';
 
@@ -44,7 +45,7 @@ export class Trail {
   }
 
   record(side: Side, group: AttemptGroup, at: number): void {
-    if (group.verdict === 'excused') return;
+    if (UNCOUNTED_VERDICTS.includes(group.verdict)) return;
     addToTally(this.whole[side], group);
     if (side === 'live') {
       (this.slices.at(-1)?.live ?? this.liveBeforeFirstCall).push(group);
