@@ -31,7 +31,7 @@ describe('a canary that fails every call', () => {
     expect(rollout.watch(10, { canary: FAULT })).toMatchObject(UNHEALTHY);
   });
 
-  it('goes when its executors are gone, but not for calls that are excused', () => {
+  it('goes when its executors die under its calls, but not for calls that are excused', () => {
     const gone = attempt('lost', 'UNAVAILABLE', 1);
     const excused = attempt('excused', 'OVERLOADED', 1);
 
