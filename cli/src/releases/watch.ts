@@ -13,7 +13,8 @@ export async function watchRollout(
   footer: () => string[] = () => [],
 ): Promise<ReleaseStatus> {
   const display = new LiveDisplay();
-  for (; ; await sleep(INTERVAL_MS)) {
+  for (let wait = 0; ; wait = INTERVAL_MS) {
+    await sleep(wait);
     const reply = await client.send('rollout.status', { name });
     if (!reply.ok) {
       if (!reply.error.retryable) throw new SkillbusError(reply.error);

@@ -9,7 +9,11 @@ function setUp() {
     { batchBytes: 4, backlogBytes: 12, batchesInFlight: 1 },
   );
   const finishAll = async () => {
-    for (await nextTurn(); group.backlog > 0; await nextTurn()) commits.at(-1)!.succeed();
+    await nextTurn();
+    while (group.backlog > 0) {
+      commits.at(-1)!.succeed();
+      await nextTurn();
+    }
     return commits.map(({ items }) => items);
   };
   return { group, commits, finishAll };

@@ -126,6 +126,11 @@ describe('problems', () => {
     expect(problems).toMatchObject([{ severity: 'error', file: 'schema.json', line }]);
   });
 
+  it("include a plain folder's faulty permissions, unless they are another tool's map", () => {
+    expect(errorsOf(parse('permissions: [order read]', {}))).toHaveLength(1);
+    expect(errorsOf(parse('permissions: { network: true }', {}))).toEqual([]);
+  });
+
   it.each(['../x', '/x', 'a//b', 'a\\b', 'C:x', 'a\nb'])('include the unsafe path %j', (path) => {
     expect(errorsOf(parse('', { [path]: '' }))).toEqual([expect.stringContaining('not safe')]);
   });

@@ -48,8 +48,8 @@ export class Arrival {
     const plan = planOf({ weight, steps, hold_ms });
     await this.registry
       .ask('mesh.registry.try', { domain, name, version, plan })
-      .catch((error: Error) => {
-        this.logger.error({ skill: name, version }, 'No rollout was started: %s', error.message);
+      .catch((error: unknown) => {
+        this.logger.error({ skill: name, version }, 'No rollout was started: %s', String(error));
       });
   }
 

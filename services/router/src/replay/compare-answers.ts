@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '#json';
+import { isJsonObject, type Json, type JsonObject } from '#json';
 import { type CallRecord, type Difference, fateOf, type Replay } from '#protocol';
 
 const MAX_DIFFERENCES = 100;
@@ -58,7 +58,7 @@ function* differencesIn(
 }
 
 function partsOf(value: Json | undefined): Map<string, Json> {
-  return new Map(Object.entries(value ?? {}));
+  return new Map(Object.entries(value as JsonObject | Json[]));
 }
 
 function matches(pattern: string[], place: string[]): boolean {

@@ -50,7 +50,8 @@ export class DiscoveryService implements OnModuleInit {
     const deadline = Date.now() + wait_ms;
     const { stopping } = this.lifecycle;
     let current = after ?? '';
-    for (let seen = -1; ; await pause(FOLLOW_INTERVAL_MS, stopping)) {
+    let seen = -1;
+    for (;;) {
       const key = this.catalog.key(id);
       if (key && !key.revoked_at && seen !== this.catalog.revision) {
         seen = this.catalog.revision;
@@ -58,6 +59,7 @@ export class DiscoveryService implements OnModuleInit {
       }
       const changed = current !== after;
       if (changed || Date.now() >= deadline || stopping.aborted) return { after: current, changed };
+      await pause(FOLLOW_INTERVAL_MS, stopping);
     }
   }
 
