@@ -182,6 +182,9 @@ export class TestMesh {
       executor: {
         SKILLBUS_SKILLS_DIR: this.skillsDir,
         SKILLBUS_CACHE_DIR: join(this.folder, 'cache'),
+        SKILLBUS_ALLOWED_HOSTS: '127.0.0.1',
+        // Handlers get what isolation this machine has, and run even if it has none.
+        SKILLBUS_TRUSTED: 'true',
       },
     };
     return {

@@ -3,9 +3,10 @@ import type { AuditQuery, CallRecord, Reply } from '#protocol';
 import type { Files } from './files.js';
 import type { TestMesh } from './mesh.js';
 
-/** A skill's folder: a read at version 1.0.0 unless `keys` says otherwise. */
+/** A skill's folder. Unless `keys` says otherwise, a read at 1.0.0 whose handler reaches loopback. */
 export function skill(name: string, keys: Record<string, unknown> = {}, handler?: string): Files {
-  const matter = { name, version: '1.0.0', description: `Does ${name}.`, effect: 'read', ...keys };
+  const usual = { name, version: '1.0.0', description: `Does ${name}.`, effect: 'read' };
+  const matter = { ...usual, ...(handler && { network: ['127.0.0.1'] }), ...keys };
   const folder = `${name}/v${matter.version}`;
   return {
     [`${folder}/SKILL.md`]: `---\n${stringify(matter)}---\nHow to use ${name}.\n`,
