@@ -86,6 +86,12 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
     return this.entries.version.get(versionId(name, version));
   }
 
+  /** The version for callers who name none. */
+  defaultVersion({ name, lines, default_line = -1 }: Release): SkillVersion | undefined {
+    const live = lines[default_line]?.live;
+    return live === undefined ? undefined : this.version(name, live);
+  }
+
   /**
    * Resolves once the copy holds everything stored before this call. Callers that come together
    * share one round trip, so a flood of unknown keys is no flood for the broker.

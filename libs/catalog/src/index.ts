@@ -13,4 +13,4 @@ export {
   versionId,
 } from './entries.js';
 export { Holders } from './holders.js';
-export { deprecationOf, isRetired, lineOf, stateOf } from './lines.js';
+export { deprecationOf, isRetired, lineOf, skillsNeededBy, stateOf } from './lines.js';

@@ -29,3 +29,11 @@ export function deprecationOf(
   const declared = status === 'deprecated' ? { replacement, retire_on } : undefined;
   return lineOf(release, version)?.deprecation ?? declared;
 }
+
+export function skillsNeededBy({ dependencies, fallback, errors }: Contract): string[] {
+  return [
+    ...dependencies,
+    ...fallback.flatMap((each) => (each.kind === 'skill' ? each.skill : [])),
+    ...Object.values(errors).flatMap((error) => error.fallback_skill ?? []),
+  ];
+}

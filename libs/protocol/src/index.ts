@@ -13,3 +13,4 @@ export * from './releases.js';
 export type * from './replay.js';
 export type * from './reply.js';
 export type * from './skills.js';
+export type * from './status.js';

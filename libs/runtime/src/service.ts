@@ -20,6 +20,7 @@ import { Logger, nestLogger } from './logger.js';
 import { Metrics } from './metrics.js';
 import { NatsTransport } from './nats-transport.js';
 import { ProbesController } from './probes.controller.js';
+import { reportReadiness } from './readiness-metric.js';
 import { RequestPipe } from './request.pipe.js';
 import { Storage } from './storage.js';
 import { within } from './time.js';
@@ -77,6 +78,8 @@ export async function startService(
   lifecycle.requireForReadiness(() =>
     broker.requester.connected ? undefined : 'not connected to NATS',
   );
+  const metrics = host.metrics ?? new Metrics();
+  reportReadiness(definition.name, lifecycle, metrics);
 
   let app: NestFastifyApplication | undefined;
   const stop = async (): Promise<boolean> => {
@@ -97,7 +100,7 @@ export async function startService(
       { provide: ServiceConfig, useValue: config },
       { provide: ENVIRONMENT, useValue: host.env },
       { provide: Logger, useValue: logger },
-      { provide: Metrics, useValue: host.metrics ?? new Metrics() },
+      { provide: Metrics, useValue: metrics },
       { provide: Lifecycle, useValue: lifecycle },
       { provide: Broker, useValue: broker },
       { provide: NatsTransport, useValue: transport },

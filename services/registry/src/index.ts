@@ -4,6 +4,7 @@ import { Catalog, Holders } from '#catalog';
 import { AuditLog, Notices } from '#events';
 import type { ServiceDefinition } from '#runtime';
 import { AdminTrail } from './admin-trail.js';
+import { CatalogMetrics } from './catalog-metrics.js';
 import { CatalogStore } from './catalog-store.js';
 import { KeysController } from './keys/keys.controller.js';
 import { KeysService } from './keys/keys.service.js';
@@ -47,6 +48,7 @@ import { RolloutService } from './rollout/rollout.service.js';
     OrphanWatch,
     LifecycleService,
     RetirementService,
+    CatalogMetrics,
   ],
 })
 class RegistryModule {}

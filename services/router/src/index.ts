@@ -17,6 +17,7 @@ import { DiscoveryController } from './skills/discovery.controller.js';
 import { DiscoveryService } from './skills/discovery.service.js';
 import { Fingerprints } from './skills/fingerprints.js';
 import { SkillDirectory } from './skills/skill-directory.js';
+import { Domains } from './status/domains.js';
 import { ClaimStore } from './writes/claim-store.js';
 import { LateResults } from './writes/late-results.js';
 
@@ -40,6 +41,7 @@ import { LateResults } from './writes/late-results.js';
     ClaimStore,
     LateResults,
     ReplayService,
+    Domains,
   ],
 })
 class RouterModule {}

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Catalog, isRetired, type Release, versionId } from '#catalog';
-import type { Contract } from '#contract';
+import { Catalog, isRetired, type Release, versionId, skillsNeededBy } from '#catalog';
 import { type RetireRequest, SkillbusError } from '#protocol';
 import { Broker } from '#runtime';
 import { AdminTrail, type Author } from '../admin-trail.js';
@@ -121,12 +120,4 @@ export class RetirementService {
       stored.retired ? stored : { ...stored, retired: true },
     );
   }
-}
-
-function skillsNeededBy({ dependencies, fallback, errors }: Contract): string[] {
-  return [
-    ...dependencies,
-    ...fallback.flatMap((each) => (each.kind === 'skill' ? each.skill : [])),
-    ...Object.values(errors).flatMap((error) => error.fallback_skill ?? []),
-  ];
 }

@@ -1,74 +1,124 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import type { Counter, Histogram } from 'prom-client';
 import { Catalog, versionId } from '#catalog';
+import { type Attempt, fateOf } from '#protocol';
 import { Metrics } from '#runtime';
 import type { FinishedCall } from './call.js';
 import { codeOf, type Outcome } from './outcome.js';
+import { VersionSeries } from './version-series.js';
 
-type VersionLabels = Record<'skill' | 'version', string>;
+const MAX_VERSIONS = 20_000;
+/** A superseded version may never be retired, so its series also go once nobody calls it. */
+const IDLE_MS = 24 * 3_600_000;
+const SLOW_SHARE_OF_TIMEOUT = 0.8;
 
-/** Labels come from published contracts only, never from a request, and go when their version does. */
+/** Each is `skillbus_<name>_total`, with the labels `skill`, `version` and any that are listed. */
+const COUNTERS = {
+  invocations: ['Calls, by their outcome: ok or an error code.', 'outcome'],
+  replies: ["Calls that were answered, refused as the caller's mistake, or failed.", 'fate'],
+  caller_invocations: ['Calls, by the name of their key.', 'caller'],
+  deprecated_invocations: ['Calls to a version while it was deprecated.'],
+  fallbacks: ['Calls answered by a fallback.'],
+  cache_hits: ['Calls answered from the cache.'],
+  input_violations: ['Calls refused because their input broke the contract.'],
+  attempts: ['Attempts, by what they say about the version.', 'verdict'],
+  retries: ['Attempts that repeated a failed one on the same version.'],
+  // Counted, as a percentile from fixed buckets is too coarse to compare with each skill's timeout.
+  slow_attempts: ['Attempts that took over 80% of the timeout.'],
+  output_violations: ['Attempts whose output broke the contract.'],
+} as const;
+
+type Counters = Record<keyof typeof COUNTERS, Counter>;
+
+/** Labels come from the catalog only, never from a request, and go when their version does. */
 @Injectable()
 export class CallMetrics {
-  private readonly invocations: Counter<keyof VersionLabels | 'outcome'>;
-  private readonly duration: Histogram<keyof VersionLabels>;
-  private readonly retries: Counter<keyof VersionLabels>;
-  private readonly fallbacks: Counter<keyof VersionLabels>;
-  private readonly cacheHits: Counter<keyof VersionLabels>;
-  private readonly series = new Map<string, { labels: VersionLabels; outcomes: Set<string> }>();
+  private readonly counters: Counters;
+  private readonly duration: Histogram;
+  private readonly versions = new LRUCache<string, VersionSeries>({
+    max: MAX_VERSIONS,
+    ttl: IDLE_MS,
+    updateAgeOnGet: true,
+    dispose: (series) => series.remove(),
+  });
+  /** For calls that stopped before a skill was found, whatever name they gave. */
+  private readonly unresolved = new VersionSeries('', '');
 
   constructor(
     metrics: Metrics,
     private readonly catalog: Catalog,
   ) {
-    const labelNames = ['skill', 'version'] as const;
-    const counter = (name: string, help: string): Counter<keyof VersionLabels> =>
-      metrics.counter({ name, help, labelNames });
-
-    this.invocations = metrics.counter({
-      name: 'skillbus_invocations_total',
-      help: 'Calls, by their outcome: ok or an error code.',
-      labelNames: [...labelNames, 'outcome'],
+    const counters = Object.entries(COUNTERS).map(([name, [help, ...further]]) => {
+      const labelNames = ['skill', 'version', ...further];
+      return [name, metrics.counter({ name: `skillbus_${name}_total`, help, labelNames })];
     });
+    this.counters = Object.fromEntries(counters) as Counters;
     this.duration = metrics.histogram({
       name: 'skillbus_invocation_duration_seconds',
       help: 'Time from the arrival of a call at the router to its reply.',
-      labelNames,
+      labelNames: ['skill', 'version'],
       buckets: [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60],
     });
-    this.retries = counter('skillbus_retries_total', 'Attempts after the first of a call.');
-    this.fallbacks = counter('skillbus_fallbacks_total', 'Calls answered by a fallback.');
-    this.cacheHits = counter('skillbus_cache_hits_total', 'Calls answered from the cache.');
 
+    metrics.beforeScrape('calls', () => void this.versions.purgeStale());
     catalog.events.on('change', (kind, id) => {
-      if (kind === 'version') this.forget(id);
+      if (kind === 'version') this.versions.delete(id);
     });
   }
 
   observe(call: FinishedCall, outcome: Outcome): void {
-    const { name = '', version = '' } = (outcome.servedBy ?? call.skill)?.contract ?? {};
-    if (call.skill && !this.catalog.version(name, version)) return;
+    const { contract } = outcome.servedBy ?? call.skill ?? {};
+    const series = contract ? this.seriesOf(contract.name, contract.version) : this.unresolved;
+    if (series) this.observeReply(series, call, outcome);
+    if (!contract) return;
 
-    const id = versionId(name, version);
-    const series = this.series.get(id) ?? { labels: { skill: name, version }, outcomes: new Set() };
-    this.series.set(id, series);
-    const { labels, outcomes } = series;
-    outcomes.add(codeOf(outcome));
-
-    this.invocations.inc({ ...labels, outcome: codeOf(outcome) });
-    this.duration.observe(labels, (Date.now() - call.receivedAt) / 1000);
-    if (call.attempts.length > 1) this.retries.inc(labels, call.attempts.length - 1);
-    if (outcome.fallback) this.fallbacks.inc(labels);
-    if (outcome.ok && outcome.source === 'cache') this.cacheHits.inc(labels);
+    call.attempts.forEach((attempt, index) => {
+      const isRetry = call.attempts[index - 1]?.version === attempt.version;
+      this.observeAttempt(contract.name, attempt, isRetry);
+    });
   }
 
-  private forget(id: string): void {
-    const { labels, outcomes = [] } = this.series.get(id) ?? {};
-    if (!labels) return;
-    this.series.delete(id);
-    for (const outcome of outcomes) this.invocations.remove({ ...labels, outcome });
-    for (const metric of [this.duration, this.retries, this.fallbacks, this.cacheHits]) {
-      metric.remove(labels);
+  private observeReply(series: VersionSeries, call: FinishedCall, outcome: Outcome): void {
+    const { counters } = this;
+    const code = codeOf(outcome);
+    series.count(counters.invocations, { outcome: code });
+    series.count(counters.replies, { fate: fateOf(outcome.ok ? undefined : outcome.error) });
+    series.observe(this.duration, (Date.now() - call.receivedAt) / 1000);
+
+    if (call.key) {
+      series.count(counters.caller_invocations, { caller: series.labelFor(call.key.caller.name) });
     }
+    if (call.deprecated) series.count(counters.deprecated_invocations);
+    if (code === 'INVALID_INPUT') series.count(counters.input_violations);
+    if (outcome.ok && outcome.fallback) series.count(counters.fallbacks);
+    if (outcome.ok && outcome.source === 'cache') series.count(counters.cache_hits);
+  }
+
+  /** An attempt counts for its own version, so a canary's failure shows even if no caller saw it. */
+  private observeAttempt(skill: string, attempt: Attempt, isRetry: boolean): void {
+    const { counters } = this;
+    const { version, verdict, outcome, duration_ms } = attempt;
+    const timeout = this.catalog.version(skill, version)?.contract.timeout_ms;
+    const series = this.seriesOf(skill, version);
+    if (!series || timeout === undefined) return;
+
+    series.count(counters.attempts, { verdict });
+    if (isRetry) series.count(counters.retries);
+    if (duration_ms > timeout * SLOW_SHARE_OF_TIMEOUT) series.count(counters.slow_attempts);
+    if (outcome === 'INVALID_OUTPUT') series.count(counters.output_violations);
+  }
+
+  /** Nothing for a version that was retired while its call ran. */
+  private seriesOf(skill: string, version: string): VersionSeries | undefined {
+    const id = versionId(skill, version);
+    const existing = this.versions.get(id);
+    if (existing || !this.catalog.version(skill, version)) return existing;
+
+    const series = new VersionSeries(skill, version);
+    this.versions.set(id, series);
+    // Prometheus sees no increase in a series' first sample, which would hide the first failures.
+    series.count(this.counters.replies, { fate: 'failed' }, 0);
+    return series;
   }
 }

@@ -63,10 +63,7 @@ export class SkillDirectory {
   visibleTo(key: KeyInfo): SkillVersion[] {
     return [...this.catalog.releases()]
       .filter((release) => !release.disabled)
-      .flatMap(({ name, lines, default_line = -1 }) => {
-        const live = lines[default_line]?.live;
-        return (live === undefined ? undefined : this.catalog.version(name, live)) ?? [];
-      })
+      .flatMap((release) => this.catalog.defaultVersion(release) ?? [])
       .filter(({ contract }) => maySee(key, contract));
   }
 

@@ -1,0 +1,34 @@
+/** What the routers can see of the mesh just now. A publisher is told of its own domains. */
+export interface MeshStatus {
+  routers: RouterStatus[];
+  /** Those with a live skill that needs an executor. */
+  domains: DomainStatus[];
+  /** Absent when JetStream does not answer. */
+  audit_stream?: AuditStreamStatus;
+}
+
+export interface RouterStatus {
+  /** Why it is not ready; empty when it is. */
+  problems: string[];
+  open_breakers: OpenBreaker[];
+}
+
+export interface OpenBreaker {
+  skill: string;
+  version: string;
+}
+
+export interface DomainStatus {
+  domain: string;
+  skills: number;
+  /** `silent`: one is connected to the broker, but did not answer. */
+  executor: 'answering' | 'silent' | 'absent';
+}
+
+export interface AuditStreamStatus {
+  backlog_bytes: number;
+  /** Absent when the stream has no limit. */
+  limit_bytes?: number;
+  /** The age of the oldest record that waits to be indexed. */
+  lag_ms: number;
+}
