@@ -1,20 +1,36 @@
-import { readFile, stat } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import Sqlite from 'libsql';
 import { v7 as uuid } from 'uuid';
 import { AUDIT_STREAM, AUDIT_SUBJECT } from '#events';
-import { type AuditFilter, type AuditRecord, type Caller, MEBIBYTE } from '#protocol';
+import {
+  type AuditFilter,
+  type AuditRecord,
+  type Caller,
+  type CallRecord,
+  MEBIBYTE,
+} from '#protocol';
 import { INDEX_CONSUMER } from '../../services/audit/src/indexing/backlog.js';
-import { batchOf, callRecord, idsOf } from '../../services/audit/src/testing/records.js';
+import { DAY } from '../../services/audit/src/statistics/slots.js';
+import {
+  databaseVariables,
+  newSchema,
+  runSql,
+  TEST_POSTGRES,
+} from '../../services/audit/src/testing/postgres-schema.js';
+import { batchOf, callAt, callRecord, idsOf } from '../../services/audit/src/testing/records.js';
 import { eventually, TestMesh } from '../support/index.js';
+
+const onSqlite = TEST_POSTGRES ? it.skip : it;
 
 let mesh: TestMesh;
 let caller: Caller;
 
 beforeAll(async () => {
-  mesh = await TestMesh.start({ routers: 0 });
+  mesh = await TestMesh.start({ routers: 0, env: { audit: await databaseVariables() } });
   const { keys } = await mesh.admin.request('keys.list', {});
   caller = keys.find((key) => key.caller.name === 'agent')!.caller;
 });
@@ -199,23 +215,82 @@ describe('the index', () => {
     expect(await receipt(call.request_id)).toMatchObject({ ok: true });
   });
 
-  it('keeps its files to its owner', async () => {
+  onSqlite('keeps its files to its owner', async () => {
     for (const name of ['audit.db', 'audit.db-wal']) {
       expect((await stat(join(mesh.folder, name))).mode & 0o777).toBe(0o600);
     }
   });
 
   it('refuses the database of a newer release, and leaves it as it was', async () => {
-    const file = join(mesh.folder, 'newer.db');
-    const database = new Sqlite(file);
-    database.exec(`pragma journal_mode = wal;
-      create table audit_head (format, position); insert into audit_head values (99, 0)`);
-    database.close();
-    const before = await readFile(file);
-
-    const service = mesh.spawn('audit', { SKILLBUS_AUDIT_DATABASE: file });
+    const { location, contents } = await newerDatabase();
+    const before = await contents();
+    const service = mesh.spawn('audit', { SKILLBUS_AUDIT_DATABASE: location });
     expect((await service.exited).code).not.toBe(0);
     expect(service.logs).toMatch(/SKILLBUS_AUDIT_DATABASE.*stored in format 99/);
-    expect(await readFile(file)).toEqual(before);
+    expect(await contents()).toEqual(before);
   });
 });
+
+describe('records past their retention', () => {
+  it('stay until there is an archive, and are not denied once they are in it', async () => {
+    const [old, recent] = [31, 29].map((days) =>
+      callAt(Date.now() - days * DAY, { caller, skill: 'aged' }),
+    ) as [CallRecord, CallRecord];
+    // Its batch is set aside for the other record, and is read again at each start.
+    await record(JSON.stringify({ format: 1, records: [old, { kind: 'unknown' }] }));
+    await record([recent]);
+    await drained();
+    const audit = mesh.service('audit');
+    await audit.restart();
+    expect(await search({ skill: 'aged' })).toEqual([old, recent]);
+
+    const folder = join(mesh.folder, 'archive');
+    await audit.restart('SIGTERM', { SKILLBUS_AUDIT_ARCHIVE: folder });
+    await eventually(async () => (await audit.metrics()).includes('records_archived_total 1'));
+    const day = join(folder, old.at.slice(0, 10).replaceAll('-', '/'));
+    const [name = ''] = await readdir(day);
+    const line = gunzipSync(await readFile(join(day, name))).toString();
+    expect(JSON.parse(line)).toEqual({ format: 1, ...old });
+
+    await audit.restart('SIGTERM', { SKILLBUS_AUDIT_ARCHIVE: undefined });
+    expect(await mesh.admin.request('audit.query', { skill: 'aged' })).toEqual({
+      records: [recent],
+      archived_through: old.at,
+    });
+    expect(await mesh.agent.send('receipt', { request_id: old.request_id })).toMatchObject({
+      error: { code: 'UNAVAILABLE', retryable: false, message: expect.stringContaining('archive') },
+    });
+    expect(await receipt(uuid())).toMatchObject({ error: { code: 'NOT_FOUND' } });
+  });
+});
+
+it('a router shows how full the stream is while no audit service runs', async () => {
+  await mesh.service('audit').stop();
+  const router = await mesh.add('router', { SKILLBUS_AUDIT_STREAM_BYTES: String(2048 * MEBIBYTE) });
+  const gauge = async (name: string): Promise<number> =>
+    Number(new RegExp(`^skillbus_audit_${name} (.+)$`, 'm').exec(await router.metrics())?.[1]);
+  expect(await gauge('stream_limit_bytes')).toBe(2048 * MEBIBYTE);
+
+  await record([callRecord({ output: 'x'.repeat(5000) })]);
+  await eventually(async () => (await gauge('lag_seconds')) > 0);
+  expect(await gauge('backlog_bytes')).toBeGreaterThan(5000);
+  await mesh.service('audit').restart();
+  await eventually(async () => (await gauge('lag_seconds')) === 0);
+});
+
+async function newerDatabase(): Promise<{ location: string; contents: () => Promise<unknown> }> {
+  const setUp = `create table audit_head (format integer, position bigint);
+    insert into audit_head values (99, 0)`;
+  if (TEST_POSTGRES) {
+    const url = await newSchema(TEST_POSTGRES);
+    await runSql(url, setUp);
+    const all =
+      'select tablename, format from pg_tables, audit_head where schemaname = current_schema';
+    return { location: url, contents: () => runSql(url, all) };
+  }
+  const file = join(mesh.folder, 'newer.db');
+  const database = new Sqlite(file);
+  database.exec(`pragma journal_mode = wal; ${setUp}`);
+  database.close();
+  return { location: file, contents: () => readFile(file) };
+}

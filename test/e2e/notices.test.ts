@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { AUDIT_SUBJECT, NOTICE_STREAM, NOTICE_SUBJECT } from '#events';
 import type { CallRecord } from '#protocol';
+import { databaseVariables } from '../../services/audit/src/testing/postgres-schema.js';
 import { attempt, batchOf, callRecord } from '../../services/audit/src/testing/records.js';
 import { eventually, type MockUpstream, startUpstream, TestMesh } from '../support/index.js';
 import { skill } from '../support/skill.js';
@@ -31,7 +32,7 @@ beforeAll(async () => {
     return response.writeHead(status).end();
   });
   mesh = await TestMesh.start({
-    env: { audit: { SKILLBUS_INCIDENT_RECOVERY_MS: '0' } },
+    env: { audit: { SKILLBUS_INCIDENT_RECOVERY_MS: '0', ...(await databaseVariables()) } },
   });
 });
 

@@ -12,7 +12,7 @@ export async function latestRecords(
   client: Skillbus,
   filter: AuditFilter,
   limit: number,
-): Promise<{ records: AuditRecord[]; more: boolean }> {
+): Promise<{ records: AuditRecord[]; more: boolean; archived_through?: string }> {
   const records: AuditRecord[] = [];
   let after: string | undefined;
   while (records.length < limit) {
@@ -20,9 +20,10 @@ export async function latestRecords(
     const page = await client.request('audit.query', { ...filter, after, limit: wanted });
     records.push(...page.records);
     after = page.next;
-    if (after === undefined) break;
+    if (after === undefined)
+      return { records, more: false, archived_through: page.archived_through };
   }
-  return { records, more: after !== undefined };
+  return { records, more: true };
 }
 
 /** The latest records and then each new one, oldest first, without end. */

@@ -47,11 +47,13 @@ async function audit(client: Skillbus, options: Options): Promise<void> {
     return;
   }
 
-  const { records, more } = await latestRecords(client, filter, limit);
-  if (json) printJson({ records, more });
+  const { records, more, archived_through } = await latestRecords(client, filter, limit);
+  if (json) printJson({ records, more, archived_through });
   else if (records.length === 0) note('No record matches.');
   else await show(records.toReversed(), options);
   if (more && !json) note(`These are the latest ${limit}. Raise --limit to see more.`, 'dim');
+  if (archived_through && !json)
+    note(`Records up to ${archived_through} are in the archive.`, 'dim');
 }
 
 async function show(records: AuditRecord[], { requestId, follow }: Options): Promise<void> {

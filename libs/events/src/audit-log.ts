@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
 import { type AdminRecord, type CallRecord, MEBIBYTE } from '#protocol';
-import { Logger, Storage } from '#runtime';
+import { Logger, ServiceConfig, Storage } from '#runtime';
 import { AUDIT_BATCH_FORMAT, AUDIT_SUBJECT, ensureAuditStream } from './audit-stream.js';
 import { GroupCommit } from './group-commit.js';
 import { publishOnce } from './publish.js';
@@ -17,10 +17,11 @@ export class AuditLog implements OnModuleInit, OnApplicationShutdown {
   constructor(
     private readonly storage: Storage,
     private readonly logger: Logger,
+    private readonly config: ServiceConfig,
   ) {}
 
   async onModuleInit(): Promise<void> {
-    await ensureAuditStream(this.storage);
+    await ensureAuditStream(this.storage, this.config);
   }
 
   async onApplicationShutdown(): Promise<void> {

@@ -5,6 +5,7 @@ export {
   AUDIT_SUBJECT,
   ensureAuditStream,
 } from './audit-stream.js';
+export { AuditStreamMetrics } from './audit-stream-metrics.js';
 export {
   ensureNoticeStream,
   isNoticeId,

@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { pino } from 'pino';
+import { MEBIBYTE } from '#protocol';
 import { Broker, loadConfig, ServiceConfig, Storage } from '#runtime';
 import { BrokerNode, removeFolder, temporaryFolder } from '../../../test/support/index.js';
 import { AuditLog, type NewRecord } from './audit-log.js';
-import { AUDIT_BATCH_FORMAT, AUDIT_STREAM } from './audit-stream.js';
+import { AUDIT_BATCH_FORMAT, AUDIT_STREAM, ensureAuditStream } from './audit-stream.js';
 import { type Notice, NOTICE_FORMAT, NOTICE_STREAM } from './notice-stream.js';
 import { Notices } from './notices.js';
 
@@ -49,7 +50,7 @@ describe('AuditLog', () => {
     (await messagesIn(AUDIT_STREAM)).map((text) => AUDIT_BATCH_FORMAT.decode(text).records);
 
   beforeEach(async () => {
-    log = new AuditLog(storage, logger);
+    log = new AuditLog(storage, logger, new ServiceConfig());
     await log.onModuleInit();
     await (await storage.manager()).streams.purge(AUDIT_STREAM);
   });
@@ -74,6 +75,27 @@ describe('AuditLog', () => {
     await (await storage.manager()).streams.update(AUDIT_STREAM, { max_bytes: 1000 });
     await expect(log.append(record('x'.repeat(700)))).rejects.toThrow('maximum bytes');
     expect(await stored()).toMatchObject([[record('kept')]]);
+  });
+});
+
+describe("the audit stream's size", () => {
+  async function sizeAfter(auditStreamBytes?: number): Promise<number> {
+    await ensureAuditStream(storage, { auditStreamBytes });
+    return (await (await storage.manager()).streams.info(AUDIT_STREAM)).config.max_bytes;
+  }
+
+  it('starts as it is set, grows with the setting, and never shrinks', async () => {
+    await sizeAfter();
+    await (await storage.manager()).streams.delete(AUDIT_STREAM);
+    expect(await sizeAfter(20 * MEBIBYTE)).toBe(20 * MEBIBYTE);
+    expect(await sizeAfter()).toBe(20 * MEBIBYTE);
+    expect(await sizeAfter(30 * MEBIBYTE)).toBe(30 * MEBIBYTE);
+    expect(await sizeAfter(20 * MEBIBYTE)).toBe(30 * MEBIBYTE);
+  });
+
+  it('is refused by name when the broker has no room', async () => {
+    await sizeAfter();
+    await expect(sizeAfter(2 ** 52)).rejects.toThrow('no room for SKILLBUS_AUDIT_STREAM_BYTES');
   });
 });
 

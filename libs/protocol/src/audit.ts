@@ -113,6 +113,8 @@ export interface AuditPage {
   /** Newest first. */
   records: AuditRecord[];
   next?: string;
+  /** On the last page, if the period reaches into the archive: records up to this time are there. */
+  archived_through?: string;
 }
 
 /** A long poll. Without `after` it answers at once, with the position to follow from. */

@@ -68,6 +68,11 @@ export class ServiceConfig {
   @IsWholeNumber(1, 5)
   streamReplicas = 1;
 
+  /** The size of the audit stream. It enlarges one that exists, and never shrinks it. */
+  @IsOptional()
+  @IsWholeNumber(16 * MEBIBYTE, Number.MAX_SAFE_INTEGER)
+  auditStreamBytes?: number;
+
   /** Input and output must fit in one audit record together, within the broker's 8 MiB. */
   @IsWholeNumber(1024, 3 * MEBIBYTE)
   maxPayloadBytes = DEFAULT_MAX_PAYLOAD_BYTES;

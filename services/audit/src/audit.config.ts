@@ -1,15 +1,65 @@
-import { IsIn, IsOptional, Matches, ValidateBy, ValidateIf } from 'class-validator';
-import { IsWholeNumber, ServiceConfig } from '#runtime';
+import { applyDecorators } from '@nestjs/common';
+import { IsIn, IsNotEmpty, IsOptional, Matches, ValidateBy, ValidateIf } from 'class-validator';
+import { IsWholeNumber, Satisfies, ServiceConfig } from '#runtime';
+import { isS3Url } from './archive/store.js';
+import { isPostgresUrl } from './database/database.js';
 import { WEBHOOK_FORMATS, type WebhookFormat } from './notices/webhook-request.js';
 
 /** A Standard Webhooks secret of 24 bytes or more, or plain text that is not easily guessed. */
 const SECRET = /^(whsec_[A-Za-z0-9+/]{32,}={0,2}|(?!whsec_).{16,})$/;
 
+/** A mistyped address must not pass for a path: it would become a file, named with its password. */
+const PATH = /^(?!\w*:|.*:\/\/|.*\b(host|password)=)./i;
+/** With a bare / ? or # in the password, a part of it would be taken for the host, and be logged. */
+const WHOLE_USER_INFO = /^\w+:\/\/[^/?#]*([/?][^@#]*)?$/;
+const S3_LOCATION = /^s3:\/\/[a-z0-9][a-z0-9.-]{2,62}(\/[\w=-][\w.=-]*)*\/?$/;
+
+function isDatabase(value: string): boolean {
+  if (!isPostgresUrl(value)) return PATH.test(value);
+  return WHOLE_USER_INFO.test(value) && URL.canParse(value);
+}
+
+function IsNeededForS3(): PropertyDecorator {
+  return applyDecorators(
+    ValidateIf((config: AuditConfig) => isS3Url(config.auditArchive)),
+    IsNotEmpty({ message: '$property must be set for an archive in S3' }),
+  );
+}
+
 export class AuditConfig extends ServiceConfig {
-  @Matches(/^(?!\w+:\/\/|:memory:)./, {
-    message: '$property must be the path of a SQLite file, such as /var/lib/skillbus/audit.db',
-  })
+  @Satisfies(
+    (value) => isDatabase(String(value)),
+    '$property must be the path of a SQLite file, such as /var/lib/skillbus/audit.db, or ' +
+      'postgres://user:password@host/database with its special characters percent-encoded',
+  )
   auditDatabase = '';
+
+  /** Without it no record ever leaves the database. */
+  @IsOptional()
+  @Satisfies(
+    (value) => S3_LOCATION.test(String(value)) || PATH.test(String(value)),
+    '$property must be the path of a folder, or s3://bucket/prefix',
+  )
+  auditArchive?: string;
+
+  @IsWholeNumber(1, 36_500)
+  auditRetentionDays = 30;
+
+  /** Amazon's, when it is not set. */
+  @IsOptional()
+  @Matches(/^https?:\/\/[^\s@/?#]+\/?$/, {
+    message: '$property must be an address such as https://s3.example.com, with no bucket or key',
+  })
+  s3Endpoint?: string;
+
+  @Matches(/^[\w-]+$/, { message: '$property must be a region, such as eu-west-1' })
+  s3Region = 'us-east-1';
+
+  @IsNeededForS3()
+  s3AccessKeyId = '';
+
+  @IsNeededForS3()
+  s3SecretAccessKey = '';
 
   @IsOptional()
   @ValidateBy({

@@ -1,8 +1,9 @@
 import { Module } from '@nestjs/common';
 import { Authenticator } from '#access';
 import { Catalog } from '#catalog';
-import { Notices } from '#events';
-import type { ServiceDefinition } from '#runtime';
+import { AuditStreamMetrics, Notices } from '#events';
+import { Logger, type ServiceDefinition } from '#runtime';
+import { Archiver } from './archive/archiver.js';
 import { AuditConfig } from './audit.config.js';
 import { Database } from './database/database.js';
 import { Incidents } from './incidents/incidents.js';
@@ -13,6 +14,7 @@ import { AuditController } from './reading/audit.controller.js';
 import { ReceiptsService } from './reading/receipts.service.js';
 import { TrailAccess } from './reading/trail-access.js';
 import { TrailService } from './reading/trail.service.js';
+import { Pruner } from './statistics/pruner.js';
 import { StatisticsController } from './statistics/statistics.controller.js';
 import { StatisticsService } from './statistics/statistics.service.js';
 import { WorkQueue } from './work-queue.js';
@@ -24,12 +26,16 @@ import { WorkQueue } from './work-queue.js';
     Authenticator,
     {
       provide: Database,
-      inject: [AuditConfig],
-      useFactory: (config: AuditConfig) => Database.open(config.auditDatabase),
+      inject: [AuditConfig, Logger],
+      useFactory: (config: AuditConfig, logger: Logger) =>
+        Database.open(config.auditDatabase, logger),
     },
     WorkQueue,
     Indexer,
     Backlog,
+    AuditStreamMetrics,
+    Archiver,
+    Pruner,
     TrailService,
     ReceiptsService,
     TrailAccess,

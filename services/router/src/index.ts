@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { Authenticator } from '#access';
 import { Catalog, Holders } from '#catalog';
-import { AuditLog } from '#events';
+import { AuditLog, AuditStreamMetrics } from '#events';
 import type { ServiceDefinition } from '#runtime';
 import { InvokeController } from './invoke.controller.js';
 import { CallMetrics } from './path/call-metrics.js';
@@ -28,6 +28,7 @@ import { LateResults } from './writes/late-results.js';
     Holders,
     Authenticator,
     AuditLog,
+    AuditStreamMetrics,
     SkillDirectory,
     Fingerprints,
     DiscoveryService,

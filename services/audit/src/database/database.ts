@@ -1,21 +1,21 @@
-import { appendFile, mkdir } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
-import { Kysely, sql } from 'kysely';
-import { ConfigError } from '#runtime';
-import { migrate } from './migrations.js';
+import { ConfigError, type Logger } from '#runtime';
 import { lastPosition } from './positions.js';
 import type { Connection } from './schema.js';
-import { threadedSqlite } from './threaded-sqlite.js';
 
-const WRITER_PRAGMAS = [
-  'journal_mode = wal',
-  // The stream drops a batch once it is acknowledged, so a commit must survive a power cut.
-  'synchronous = full',
-  'fullfsync = on',
-  'cache_size = -65536',
-  'wal_autocheckpoint = 16384',
-  'journal_size_limit = 134217728',
-];
+export type Purpose = 'writes' | 'lookups' | 'searches';
+
+/** All that differs between SQLite and PostgreSQL. Queries and migrations are the same for both. */
+export interface Engine {
+  /** For messages, so it holds no secret. */
+  name: string;
+  connect(purpose: Purpose): Connection;
+  /** Makes the database ready for use, in this release's format. */
+  prepare(writes: Connection): Promise<void>;
+}
+
+export function isPostgresUrl(location: string): boolean {
+  return /^postgres(ql)?:\/\//.test(location);
+}
 
 /** Three connections, so that a slow search holds up neither indexing nor receipts. */
 export class Database {
@@ -25,25 +25,26 @@ export class Database {
     readonly searches: Connection,
   ) {}
 
-  static async open(path: string): Promise<Database> {
-    const file = resolve(path);
-    const connect = (): Connection => new Kysely({ dialect: threadedSqlite(file) });
-    const database = new Database(connect(), connect(), connect());
+  static async open(location: string, logger: Logger): Promise<Database> {
+    const engine = isPostgresUrl(location)
+      ? (await import('./postgres.js')).postgres(location, logger)
+      : (await import('./sqlite.js')).sqlite(location);
+    const database = new Database(
+      engine.connect('writes'),
+      engine.connect('lookups'),
+      engine.connect('searches'),
+    );
     try {
-      // SQLite would make the file readable by all. Its journal files copy this mode.
-      await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-      await appendFile(file, '', { mode: 0o600 });
-      for (const pragma of WRITER_PRAGMAS) {
-        await sql.raw(`pragma ${pragma}`).execute(database.writes);
-      }
-      await migrate(database.writes);
-      // A thread starts at its first query, which should not be a caller's.
+      await engine.prepare(database.writes);
+      // A connection opens at its first query, which should not be a caller's.
       await Promise.all([database.lookups, database.searches].map(lastPosition));
       return database;
     } catch (cause) {
       await database.onApplicationShutdown();
       const reason = (cause as Error).message;
-      throw new ConfigError(`Cannot use SKILLBUS_AUDIT_DATABASE (${file}): ${reason}`, { cause });
+      throw new ConfigError(`Cannot use SKILLBUS_AUDIT_DATABASE (${engine.name}): ${reason}`, {
+        cause,
+      });
     }
   }
 

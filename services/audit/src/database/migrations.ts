@@ -22,26 +22,26 @@ const MIGRATIONS: ((database: Connection) => Promise<void>)[] = [
   createRecords,
   createIncidents,
   createCounts,
+  createArchives,
 ];
 
-/** Brings the database to this release's format, wholly or not at all. */
-export async function migrate(database: Connection): Promise<void> {
-  await database.transaction().execute(async (transaction) => {
-    await transaction.schema
-      .createTable('audit_head')
-      .ifNotExists()
-      .addColumn('format', 'integer', (column) => column.notNull())
-      .addColumn('position', 'bigint', (column) => column.notNull())
-      .execute();
-    const head = await transaction.selectFrom('audit_head').select('format').executeTakeFirst();
-    if (!head) {
-      await transaction.insertInto('audit_head').values({ format: 0, position: 0 }).execute();
-    }
-    const format = head?.format ?? 0;
-    refuseNewerFormat(format);
-    for (const migration of MIGRATIONS.slice(format)) await migration(transaction);
-    await transaction.updateTable('audit_head').set({ format: MIGRATIONS.length }).execute();
-  });
+/** Brings the database to this release's format, in a transaction that no other migration shares. */
+export async function migrate(transaction: Connection): Promise<void> {
+  await transaction.schema
+    .createTable('audit_head')
+    .ifNotExists()
+    .addColumn('format', 'integer', (column) => column.notNull())
+    .addColumn('position', 'bigint', (column) => column.notNull())
+    .execute();
+  const head = await transaction.selectFrom('audit_head').select('format').executeTakeFirst();
+  if (!head) {
+    await transaction.insertInto('audit_head').values({ format: 0, position: 0 }).execute();
+  }
+  const format = head?.format ?? 0;
+  refuseNewerFormat(format);
+  // First, as it takes the writers' lock: running replicas wait instead of deadlocking.
+  await transaction.updateTable('audit_head').set({ format: MIGRATIONS.length }).execute();
+  for (const migration of MIGRATIONS.slice(format)) await migration(transaction);
 }
 
 export function refuseNewerFormat(format: number): void {
@@ -115,4 +115,20 @@ async function createCounts({ schema }: Connection): Promise<void> {
       .addPrimaryKeyConstraint(`${table}_key`, Object.keys(key))
       .execute();
   }
+}
+
+async function createArchives({ schema }: Connection): Promise<void> {
+  let archives = schema
+    .createTable('audit_archives')
+    .addColumn('name', 'text', (column) => column.primaryKey())
+    .addColumn('state', 'text', (column) => column.notNull());
+  for (const name of ['first_at', 'last_at', 'last_position', 'head_position']) {
+    archives = archives.addColumn(name, 'bigint', (column) => column.notNull());
+  }
+  await archives.execute();
+  await schema
+    .createIndex('archives_by_time')
+    .on('audit_archives')
+    .columns(['state', 'last_at', 'first_at'])
+    .execute();
 }

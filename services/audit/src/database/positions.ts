@@ -16,6 +16,17 @@ export async function reservePositions(transaction: Connection, count: number): 
   return head.position - count + 1;
 }
 
+/** A transaction that no other writer runs beside, on a database whose format is known. */
+export function asOnlyWriter<Result>(
+  database: Connection,
+  work: (transaction: Connection) => Promise<Result>,
+): Promise<Result> {
+  return database.transaction().execute(async (transaction) => {
+    await reservePositions(transaction, 0);
+    return work(transaction);
+  });
+}
+
 /** Every record up to this position is committed. */
 export async function lastPosition(database: Connection): Promise<number> {
   const head = await database.selectFrom('audit_head').select('position').executeTakeFirstOrThrow();

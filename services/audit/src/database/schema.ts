@@ -7,6 +7,7 @@ export interface Tables {
   audit_head: HeadRow;
   audit_records: RecordRow;
   audit_unreadable: UnreadableRow;
+  audit_archives: ArchiveRow;
   skill_health: HealthRow;
   notice_outbox: OutboxRow;
   attempt_counts: CountRow & { verdict: Verdict; outcome: string; bucket: number };
@@ -61,6 +62,18 @@ export interface UnreadableRow {
   reason: string;
   /** A JSON string with one character for each byte. */
   content: string;
+}
+
+/** One file of the archive. At most one is `planned`, and its records are still in the index. */
+export interface ArchiveRow {
+  name: string;
+  state: 'planned' | 'stored';
+  first_at: number;
+  /** The place of its last record. */
+  last_at: number;
+  last_position: number;
+  /** The highest position when it was planned. An old record that is indexed later is not in it. */
+  head_position: number;
 }
 
 export interface HealthRow {

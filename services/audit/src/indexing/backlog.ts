@@ -1,12 +1,10 @@
 import type { StreamState } from '@nats-io/jetstream';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
-import type { Gauge } from 'prom-client';
+import { Injectable } from '@nestjs/common';
 import { AUDIT_STREAM } from '#events';
-import { Lifecycle, Metrics, pause, Storage, within } from '#runtime';
+import { pause, Storage, within } from '#runtime';
 
 export const INDEX_CONSUMER = 'index';
 
-const MEASURE_INTERVAL_MS = 1000;
 const LONGEST_POLL_MS = 100;
 
 interface Progress {
@@ -18,30 +16,11 @@ interface Progress {
 
 /** What is not yet indexed. Only the broker knows, since any replica may hold a batch. */
 @Injectable()
-export class Backlog implements OnModuleInit {
-  private readonly batches: Gauge;
-  private readonly bytes: Gauge;
+export class Backlog {
   private measuring: Promise<Progress | undefined> = Promise.resolve(undefined);
   private nextMeasurement?: Promise<Progress | undefined>;
 
-  constructor(
-    private readonly storage: Storage,
-    private readonly lifecycle: Lifecycle,
-    metrics: Metrics,
-  ) {
-    this.batches = metrics.gauge({
-      name: 'skillbus_audit_backlog_batches',
-      help: 'Batches of audit records that wait to be indexed.',
-    });
-    this.bytes = metrics.gauge({
-      name: 'skillbus_audit_backlog_bytes',
-      help: 'The size of the batches that wait to be indexed.',
-    });
-  }
-
-  onModuleInit(): void {
-    void this.keepMeasuring();
-  }
+  constructor(private readonly storage: Storage) {}
 
   /**
    * Whether all that was in the stream at this call got indexed in time. Later records do not
@@ -59,13 +38,6 @@ export class Backlog implements OnModuleInit {
     return false;
   }
 
-  private async keepMeasuring(): Promise<void> {
-    while (!this.lifecycle.stopping.aborted) {
-      await this.measure();
-      await pause(MEASURE_INTERVAL_MS, this.lifecycle.stopping);
-    }
-  }
-
   /** Never older than this call. Callers that come together share one round trip. */
   private measure(): Promise<Progress | undefined> {
     this.nextMeasurement ??= this.measuring = this.measuring.then(() => {
@@ -80,8 +52,6 @@ export class Backlog implements OnModuleInit {
     const { state, cluster } = await streams.info(AUDIT_STREAM);
     // Without a leader any replica answers, and it may be behind.
     if (cluster?.replicas && !cluster.leader) return undefined;
-    this.batches.set(state.messages);
-    this.bytes.set(state.bytes);
     return { stored: state.last_seq, indexed: await this.indexedThrough(state) };
   }
 

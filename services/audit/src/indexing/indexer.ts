@@ -3,7 +3,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import type { Counter } from 'prom-client';
 import { AUDIT_STREAM, ensureAuditStream } from '#events';
-import { Logger, Metrics, Storage } from '#runtime';
+import { Logger, Metrics, ServiceConfig, Storage } from '#runtime';
+import { archivedThrough } from '../archive/archived.js';
 import { Database } from '../database/database.js';
 import { Incidents } from '../incidents/incidents.js';
 import { addToCounts } from '../statistics/counts.js';
@@ -28,6 +29,7 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
     private readonly queue: WorkQueue,
     private readonly incidents: Incidents,
     private readonly storage: Storage,
+    private readonly config: ServiceConfig,
     private readonly logger: Logger,
     metrics: Metrics,
   ) {
@@ -42,13 +44,13 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
   }
 
   async onModuleInit(): Promise<void> {
-    await ensureAuditStream(this.storage);
+    await ensureAuditStream(this.storage, this.config);
     await this.retryUnreadable();
     this.running = this.queue.run({
       stream: AUDIT_STREAM,
       consumer: INDEX_CONSUMER,
       maxHeld: 4096,
-      ensureStream: () => ensureAuditStream(this.storage),
+      ensureStream: () => ensureAuditStream(this.storage, this.config),
       handle: (messages) => this.index(messages.map((message) => message.data)),
     });
   }
@@ -73,9 +75,12 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
 
   /** This release may read what an earlier one set aside. */
   private async retryUnreadable(): Promise<void> {
+    const archived = (await archivedThrough(this.database.writes)) ?? -1;
     for await (const content of unreadableBatches(this.database.writes)) {
       const batch = readBatch(content);
-      if (batch.entries.length > 0) await this.commit([batch], [batch]);
+      // What was readable all along may be archived by now, and must not come back at each start.
+      const entries = batch.entries.filter(({ row }) => !batch.fault || row.at > archived);
+      if (entries.length > 0) await this.commit([{ ...batch, entries }], [batch]);
     }
   }
 

@@ -2,8 +2,8 @@ import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import type { CallRecord } from '#protocol';
 import { migrate } from '../database/migrations.js';
-import { memoryDatabase, store } from '../testing/memory-database.js';
-import { batchOf, callRecord } from '../testing/records.js';
+import { testDatabase, store } from '../testing/test-database.js';
+import { attempt, batchOf, callRecord } from '../testing/records.js';
 import { readBatch } from './read-batch.js';
 import { settleUnreadable, unreadableBatches } from './unreadable-batches.js';
 
@@ -33,14 +33,35 @@ describe('reading a batch', () => {
 
 describe('the database', () => {
   it('adds a record once, whether it comes again in the same batch or a later one', async () => {
-    const database = await memoryDatabase();
+    const database = await testDatabase();
     const [first, second] = [callRecord(), callRecord()];
     expect(await store(database, [first, first])).toEqual([first]);
     expect(await store(database, [first, second])).toEqual([second]);
   });
 
+  it('takes every record that can be read, whatever its values', async () => {
+    const database = await testDatabase();
+    const value = fc.oneof(
+      fc.jsonValue(),
+      fc.constantFrom(undefined, '\0', '\ud800', 'x'.repeat(9000)),
+    );
+    const spoil = <Whole extends object>(whole: Whole) =>
+      fc
+        .tuple(fc.constantFrom(...Object.keys(whole)), value)
+        .map(([field, odd]): Whole => ({ ...whole, [field]: odd }));
+    const fields = fc.oneof(
+      spoil({ skill: 'a', version: '1.0.0', outcome: 'ok', duration_ms: 1 }),
+      spoil({ id: 'id', name: 'name' }).map((caller) => ({ caller })),
+      spoil(attempt('faulty')).map((one) => ({ attempts: [one] })),
+    );
+    const records = fc.sample(fields, { seed: 1, numRuns: 500 }).map(callRecord);
+    const readable = readBatch(batchOf(records)).entries.map(({ record }) => record);
+    expect(readable.length).toBeGreaterThan(100);
+    expect(await store(database, readable)).toHaveLength(readable.length);
+  });
+
   it('keeps an unreadable batch byte for byte, until it can be read', async () => {
-    const database = await memoryDatabase();
+    const database = await testDatabase();
     const kept = async () => {
       const all: Uint8Array[] = [];
       for await (const content of unreadableBatches(database)) all.push(content);
@@ -56,7 +77,7 @@ describe('the database', () => {
   });
 
   it('is neither migrated nor written once a newer release has migrated it', async () => {
-    const database = await memoryDatabase();
+    const database = await testDatabase();
     await database.updateTable('audit_head').set({ format: 99 }).execute();
     await expect(migrate(database)).rejects.toThrow('stored in format 99');
     await expect(store(database, [callRecord()])).rejects.toThrow('stored in format 99');

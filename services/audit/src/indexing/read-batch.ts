@@ -1,6 +1,6 @@
 import { AUDIT_BATCH_FORMAT } from '#events';
 import { isJsonObject } from '#json';
-import { type AuditRecord, RECORD_KINDS } from '#protocol';
+import { type AuditRecord, type CallRecord, RECORD_KINDS } from '#protocol';
 import type { RecordRow } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
 
@@ -41,9 +41,7 @@ function entryOf(record: AuditRecord): Entry {
   const at = Date.parse(record.at);
   if (!(at >= 0)) throw new Error('A record has no valid time.');
   const call = record.kind === 'admin' ? undefined : record;
-  if (call && !(Array.isArray(call.attempts) && call.attempts.every(isJsonObject))) {
-    throw new Error('A record has no list of attempts.');
-  }
+  if (call) requireCountable(call);
 
   const body = JSON.stringify(record);
   const outcome = optionalKey(call?.outcome);
@@ -64,6 +62,17 @@ function entryOf(record: AuditRecord): Entry {
     body,
   };
   return { record, row };
+}
+
+/** A value that the database refused would fail its whole transaction, again at each delivery. */
+function requireCountable({ attempts, caller, duration_ms }: CallRecord): void {
+  if (!(Array.isArray(attempts) && attempts.every(isJsonObject))) {
+    throw new Error('A record has no list of attempts.');
+  }
+  const durations = [duration_ms, ...attempts.map((attempt) => attempt.duration_ms)];
+  if (!durations.every(Number.isFinite)) throw new Error('A record has no valid duration.');
+  const texts = attempts.flatMap(({ version, verdict, outcome }) => [version, verdict, outcome]);
+  [...texts, ...(caller ? [caller.id, caller.name] : [])].forEach(requiredKey);
 }
 
 function requiredKey(value: unknown): string {

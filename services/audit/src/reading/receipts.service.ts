@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { isAdmin } from '#access';
 import { type CallRecord, type KeyInfo, type Receipt, SkillbusError } from '#protocol';
+import { refuseIfArchived } from '../archive/archived.js';
 import { Database } from '../database/database.js';
 import { Backlog } from '../indexing/backlog.js';
 import { isInUnreadableBatch } from '../indexing/unreadable-batches.js';
@@ -23,7 +24,10 @@ export class ReceiptsService {
 
     const caughtUp = await this.backlog.catchUp(CATCH_UP_MS);
     const receipt = await this.find(requestId, key);
-    if (receipt && (caughtUp || isFinal(receipt))) return receipt;
+    if (receipt && isFinal(receipt)) return receipt;
+
+    await refuseIfArchived(this.database.lookups, receipt?.repeat_of ?? requestId);
+    if (receipt && caughtUp) return receipt;
 
     if (!caughtUp || (await isInUnreadableBatch(this.database.lookups, requestId))) {
       throw SkillbusError.of(
@@ -48,7 +52,9 @@ export class ReceiptsService {
     const indexed = await find();
     if (indexed) return indexed;
     await this.backlog.catchUp(CATCH_UP_MS);
-    return (await find()) ?? null;
+    const record = await find();
+    if (!record) await refuseIfArchived(this.database.lookups, requestId);
+    return record ?? null;
   }
 
   private async find(requestId: string, key: KeyInfo): Promise<Receipt | undefined> {

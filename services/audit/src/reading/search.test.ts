@@ -4,7 +4,7 @@ import { type AuditFilter, type AuditRecord, type CallRecord, MEBIBYTE } from '#
 import { lastPosition, reservePositions } from '../database/positions.js';
 import type { Connection } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
-import { memoryDatabase, store } from '../testing/memory-database.js';
+import { testDatabase, store } from '../testing/test-database.js';
 import { callRecord, idsOf } from '../testing/records.js';
 import type { Place } from './cursors.js';
 import { recordsAfter, searchRecords } from './search.js';
@@ -78,7 +78,7 @@ describe('searching and following', () => {
       .map((fields): AuditFilter => Object.fromEntries(fields));
 
     const records = fc.sample(anyRecord, { seed: 1, numRuns: 150 }).map(callRecord);
-    const database = await memoryDatabase();
+    const database = await testDatabase();
     await store(database, records);
     await fc.assert(
       fc.asyncProperty(fewFields, fc.integer({ min: 3, max: 40 }), async (filter, limit) => {
@@ -92,7 +92,7 @@ describe('searching and following', () => {
   });
 
   it('joins filters that each match more than the sample by which one is chosen', async () => {
-    const database = await memoryDatabase();
+    const database = await testDatabase();
     const records = Array.from({ length: 2400 }, (_, index) =>
       callRecord({ user: `user-${index % 2}` }),
     );
@@ -104,7 +104,7 @@ describe('searching and following', () => {
   });
 
   it('finds a user and an input far apart in the trail', async () => {
-    const database = await memoryDatabase();
+    const database = await testDatabase();
     const filter = { user: 'ann', input_hash: 'aa' };
     const records = [callRecord(filter), callRecord(filter), callRecord(filter)];
     for (const record of records) {
@@ -132,7 +132,7 @@ describe('searching and following', () => {
     const records = [...texts, searchKey(long)].map((text) =>
       callRecord({ skill: text, user: text, input: { [text]: text } }),
     );
-    const database = await memoryDatabase();
+    const database = await testDatabase();
     await store(database, records);
     for (const record of records) {
       const filter = { skill: record.skill, user: record.user };
@@ -141,7 +141,7 @@ describe('searching and following', () => {
   });
 
   it('cuts pages by size, and gives an oversized record a page of its own', async () => {
-    const database = await memoryDatabase();
+    const database = await testDatabase();
     const sizes = [1.5, 1.5, 5, 1.5];
     await store(
       database,

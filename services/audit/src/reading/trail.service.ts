@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import type { AuditFilter, AuditPage, AuditUpdate } from '#protocol';
 import { Lifecycle } from '#runtime';
+import { archivedThrough } from '../archive/archived.js';
 import { Database } from '../database/database.js';
 import { lastPosition } from '../database/positions.js';
 import { Backlog } from '../indexing/backlog.js';
@@ -30,7 +31,8 @@ export class TrailService {
     const before = query.after === undefined ? undefined : readPageCursor(query.after);
     if (!before) await this.backlog.catchUp(CATCH_UP_MS);
     const page = await searchRecords(this.database.searches, query, query.limit, before);
-    return { records: page.records, next: page.cutAt && pageCursor(page.cutAt) };
+    if (page.cutAt) return { records: page.records, next: pageCursor(page.cutAt) };
+    return { records: page.records, archived_through: await this.archivedPartOf(query) };
   }
 
   async follow(request: AuditFollowDto): Promise<AuditUpdate> {
@@ -50,6 +52,12 @@ export class TrailService {
       if (position === last) await this.nextCommit();
       last = await lastPosition(searches);
     }
+  }
+
+  private async archivedPartOf({ since }: AuditFilter): Promise<string | undefined> {
+    const through = await archivedThrough(this.database.lookups);
+    if (through === undefined || (since && Date.parse(since) > through)) return undefined;
+    return new Date(through).toISOString();
   }
 
   private async nextCommit(): Promise<void> {

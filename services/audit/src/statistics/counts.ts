@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { type AuditRecord, type CallRecord, fateOf, latencyBucket } from '#protocol';
 import type { Connection, CountRow, Tables } from '../database/schema.js';
+import { searchKey } from '../database/search-key.js';
 import { type CountTable, cover, type Period, slotOf, SPANS } from './slots.js';
 
 const ROWS_PER_STATEMENT = 256;
@@ -46,7 +47,7 @@ async function add<Table extends CountTable>(
   const rows = new Map<string, Omit<CountRow, 'skill' | 'version'>>();
   for (const record of records) {
     const at = Date.parse(record.at);
-    for (const event of eventsOf(record)) {
+    for (const event of eventsOf(record).map(storable)) {
       const kind = JSON.stringify(Object.values(event));
       for (const span of SPANS[table]) {
         const slot = slotOf(at, span);
@@ -71,6 +72,14 @@ async function add<Table extends CountTable>(
       do update set count = ${sql.table(table)}.count + excluded.count
     `.execute(transaction);
   }
+}
+
+function storable<Fields extends object>(event: Fields): Fields {
+  const fields = Object.entries(event).map(([name, value]: [string, unknown]) => [
+    name,
+    typeof value === 'string' ? searchKey(value) : value,
+  ]);
+  return Object.fromEntries(fields) as Fields;
 }
 
 /** How often each combination of these columns occurred for a skill in a period. */

@@ -9,6 +9,7 @@ import {
   UNCOUNTED_VERDICTS,
 } from '#protocol';
 import type { Connection } from '../database/schema.js';
+import { searchKey } from '../database/search-key.js';
 import { sumCounts } from './counts.js';
 import { type Period, periodSince, SECOND, slotOf } from './slots.js';
 
@@ -53,8 +54,8 @@ async function windowOf(
     'bucket',
   ]);
   for (const group of groups) {
-    if (group.version === canary) addToTally(window.canary, group);
-    if (group.version === live) addToTally(window.live, group);
+    if (group.version === searchKey(canary)) addToTally(window.canary, group);
+    if (group.version === searchKey(live)) addToTally(window.live, group);
   }
   return window;
 }
@@ -71,7 +72,7 @@ function latestSeconds(
     .where('skill', '=', skill)
     .where('span', '=', SECOND)
     .where('slot', '>=', slotOf(start, SECOND))
-    .where('version', '=', canary)
+    .where('version', '=', searchKey(canary))
     .where('verdict', 'not in', UNCOUNTED_VERDICTS)
     .orderBy('slot', 'desc')
     .limit(Math.max(...RECENT_CALLS))

@@ -1,6 +1,7 @@
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 
 /**
  * The lengths of the slots in which events are counted, shortest first. Every event is counted in
@@ -14,6 +15,15 @@ export const SPANS = {
 
 export type CountTable = keyof typeof SPANS;
 
+/** How long the slots of each length are kept. */
+const KEPT_MS = new Map([
+  // A rollout that starts now looks back an hour for its baseline.
+  [SECOND, 3 * HOUR],
+  // Retirement asks who called in the last seven days.
+  [MINUTE, 8 * DAY],
+  [HOUR, 400 * DAY],
+]);
+
 /** In epoch milliseconds, from `since` up to but not including `until`. */
 export interface Period {
   since: number;
@@ -22,6 +32,17 @@ export interface Period {
 
 export function slotOf(time: number, span: number): number {
   return Math.floor(time / span) * span;
+}
+
+/** No slot of this length is pruned from this time on. */
+export function keptSince(span: number, now: number): number {
+  return slotOf(now - (KEPT_MS.get(span) ?? Infinity), HOUR);
+}
+
+/** The nearest start to `since` from which a period's counts are all still there. */
+export function countableSince(since: number, now: number): number {
+  if (since >= keptSince(MINUTE, now)) return since;
+  return Math.max(slotOf(since, HOUR), keptSince(HOUR, now));
 }
 
 /** A period that takes in the present: it ends where every slot does, well after any clock. */

@@ -17,10 +17,9 @@ import { Database } from '../database/database.js';
 import { Backlog } from '../indexing/backlog.js';
 import { evidenceFor } from './evidence.js';
 import type { HealthDto } from './health.dto.js';
-import { HOUR } from './slots.js';
+import { countableSince, DAY } from './slots.js';
 import { callersOf, usageOf } from './usage.js';
 
-const DAY = 24 * HOUR;
 const CATCH_UP_MS = 3000;
 /** Short, as a bad canary is better judged now on what is indexed than later on everything. */
 const EVIDENCE_CATCH_UP_MS = 500;
@@ -46,11 +45,12 @@ export class StatisticsService {
     if (!(await this.backlog.catchUp(CATCH_UP_MS))) {
       throw SkillbusError.of('UNAVAILABLE', 'The audit trail is not up to date.');
     }
-    return callersOf(this.database.lookups, skill, Date.parse(since), new Set(versions));
+    return callersOf(this.database.lookups, skill, Date.parse(since), versions);
   }
 
   async health(key: KeyInfo, request: HealthDto): Promise<HealthReport> {
-    const since = request.since === undefined ? Date.now() - DAY : Date.parse(request.since);
+    const asked = request.since === undefined ? Date.now() - DAY : Date.parse(request.since);
+    const since = countableSince(asked, Date.now());
     await Promise.all([this.catalog.refresh(), this.backlog.catchUp(CATCH_UP_MS)]);
     const { items, next } = pageOf(
       this.releasesFor(key, request.name),

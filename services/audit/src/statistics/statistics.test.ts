@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import type { Attempt, CallRecord } from '#protocol';
-import { memoryDatabase, store } from '../testing/memory-database.js';
+import { testDatabase, store } from '../testing/test-database.js';
 import { attempt, callRecord } from '../testing/records.js';
 import { sumCounts } from './counts.js';
 import { evidenceFor } from './evidence.js';
@@ -28,7 +28,7 @@ it('counts each record once, in any period, to the second', async () => {
       offset,
       offset,
       async (offsets, from, to) => {
-        const database = await memoryDatabase();
+        const database = await testDatabase();
         const records = offsets.map((each) => callAt(each, [ok('1.0.0')]));
         await store(database, records.slice(0, 3));
         await store(database, records);
@@ -47,7 +47,7 @@ it('counts each record once, in any period, to the second', async () => {
 
 describe('evidence', () => {
   it('holds a hidden failure against the canary, and leaves out replays and the time before', async () => {
-    const database = await memoryDatabase();
+    const database = await testDatabase();
     await store(database, [
       callAt(-2 * HOUR, [ok('1.0.0')]),
       callAt(-MINUTE, [fault, ok('1.0.0')]),
@@ -68,7 +68,7 @@ describe('evidence', () => {
   });
 
   it("measures recent windows in the canary's calls", async () => {
-    const database = await memoryDatabase();
+    const database = await testDatabase();
     const calls = Array.from({ length: 150 }, (_, n) => callAt(n * MINUTE, [fault, ok('1.0.0')]));
     await store(database, calls);
     const { recent } = await evidenceFor(database, REQUEST);

@@ -1,7 +1,8 @@
 import { type CallerCount, latencyBucketEndMs, type SkillHealth } from '#protocol';
 import type { Connection } from '../database/schema.js';
+import { searchKey } from '../database/search-key.js';
 import { sumCounts } from './counts.js';
-import { MINUTE, periodSince } from './slots.js';
+import { MINUTE, periodSince, slotOf } from './slots.js';
 
 const TOP = 5;
 
@@ -12,9 +13,10 @@ interface Counted {
 }
 
 export async function usageOf(database: Connection, skill: string, since: number): Promise<Usage> {
-  const period = { skill, ...periodSince(since) };
+  const period = { skill, ...periodSince(slotOf(since, MINUTE)) };
   const replies = await sumCounts(database, 'reply_counts', period, ['fate', 'outcome', 'bucket']);
   const attempts = await sumCounts(database, 'attempt_counts', period, ['outcome']);
+  const lastCall = await lastCallSlot(database, skill);
 
   const due = replies.filter(({ fate }) => fate !== 'refused');
   const answered = due.filter(({ fate }) => fate !== 'failed');
@@ -30,7 +32,7 @@ export async function usageOf(database: Connection, skill: string, since: number
       .slice(0, TOP)
       .map(({ outcome, count }) => ({ code: outcome, calls: count })),
     top_callers: (await callersOf(database, skill, since)).slice(0, TOP),
-    last_called_at: await lastCalledAt(database, skill),
+    last_called_at: lastCall === undefined ? undefined : new Date(lastCall).toISOString(),
   };
 }
 
@@ -39,20 +41,24 @@ export async function callersOf(
   database: Connection,
   skill: string,
   since: number,
-  versions?: Set<string>,
+  versions?: string[],
 ): Promise<CallerCount[]> {
   const groups = await sumCounts(database, 'caller_counts', { skill, ...periodSince(since) }, [
     'version',
     'caller_id',
     'caller_name',
   ]);
-  const wanted = groups.filter(({ version }) => versions?.has(version) ?? true);
+  const keys = versions?.map(searchKey);
+  const wanted = groups.filter(({ version }) => keys?.includes(version) ?? true);
   return ranked(wanted, ({ caller_id }) => caller_id).map(({ caller_id, caller_name, count }) => {
     return { caller: { id: caller_id, name: caller_name }, calls: count };
   });
 }
 
-async function lastCalledAt(database: Connection, skill: string): Promise<string | undefined> {
+export async function lastCallSlot(
+  database: Connection,
+  skill: string,
+): Promise<number | undefined> {
   const latest = await database
     .selectFrom('reply_counts')
     .select('slot')
@@ -61,7 +67,7 @@ async function lastCalledAt(database: Connection, skill: string): Promise<string
     .orderBy('slot', 'desc')
     .limit(1)
     .executeTakeFirst();
-  return latest && new Date(latest.slot).toISOString();
+  return latest?.slot;
 }
 
 function total(groups: Counted[]): number {

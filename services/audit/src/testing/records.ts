@@ -22,6 +22,11 @@ export function callRecord(fields: Partial<CallRecord> = {}): CallRecord {
   };
 }
 
+/** A call at some time, with a request id of that time. */
+export function callAt(msecs: number, fields: Partial<CallRecord> = {}): CallRecord {
+  return callRecord({ at: new Date(msecs).toISOString(), request_id: uuid({ msecs }), ...fields });
+}
+
 export function batchOf(records: AuditRecord[]): Uint8Array {
   return Buffer.from(AUDIT_BATCH_FORMAT.encode({ records }));
 }

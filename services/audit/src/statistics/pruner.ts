@@ -1,0 +1,36 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Catalog } from '#catalog';
+import { BackgroundLoops, Lifecycle } from '#runtime';
+import { Database } from '../database/database.js';
+import { pruneCounts } from './prune.js';
+import { HOUR } from './slots.js';
+
+@Injectable()
+export class Pruner implements OnApplicationBootstrap {
+  constructor(
+    private readonly database: Database,
+    private readonly catalog: Catalog,
+    private readonly loops: BackgroundLoops,
+    private readonly lifecycle: Lifecycle,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.loops.every(HOUR, 'pruning old counts', () => [this.prune()]);
+  }
+
+  private async prune(): Promise<void> {
+    // A stale copy might not show a rollout that needs its counts.
+    await this.catalog.confirm();
+    await pruneCounts(this.database.writes, {
+      now: Date.now(),
+      stepStartOf: (skill) => this.stepStartOf(skill),
+      stopping: this.lifecycle.stopping,
+    });
+  }
+
+  private stepStartOf(skill: string): number {
+    const lines = Object.values(this.catalog.release(skill)?.lines ?? {});
+    const rollouts = lines.flatMap((line) => line.rollout ?? []);
+    return Math.min(...rollouts.map((rollout) => Date.parse(rollout.step_started_at)));
+  }
+}

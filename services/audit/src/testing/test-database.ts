@@ -1,0 +1,43 @@
+import { afterEach } from '@jest/globals';
+import { Kysely, SqliteDialect } from 'kysely';
+import Sqlite from 'libsql';
+import type { AuditRecord } from '#protocol';
+import { migrate } from '../database/migrations.js';
+import type { Connection } from '../database/schema.js';
+import { insertRecords } from '../indexing/insert-records.js';
+import { readBatch } from '../indexing/read-batch.js';
+import { addToCounts } from '../statistics/counts.js';
+import { newSchema, TEST_POSTGRES } from './postgres-schema.js';
+import { batchOf } from './records.js';
+
+const opened: Connection[] = [];
+
+afterEach(() => Promise.all(opened.splice(0).map((database) => database.destroy())));
+
+/** An empty database of the kind under test, which lasts until the test ends. */
+export async function testDatabase(): Promise<Connection> {
+  const database = TEST_POSTGRES ? await onPostgres(TEST_POSTGRES) : inMemory();
+  opened.push(database);
+  await database.transaction().execute(migrate);
+  return database;
+}
+
+async function onPostgres(server: string): Promise<Connection> {
+  const { postgres } = await import('../database/postgres.js');
+  return postgres(await newSchema(server), console).connect('writes');
+}
+
+/** On this thread, since the worker's script exists only in the build. */
+function inMemory(): Connection {
+  return new Kysely({ dialect: new SqliteDialect({ database: new Sqlite(':memory:') }) });
+}
+
+export function store(database: Connection, records: AuditRecord[]): Promise<AuditRecord[]> {
+  const { entries, fault } = readBatch(batchOf(records));
+  if (fault) throw new Error(fault);
+  return database.transaction().execute(async (transaction) => {
+    const added = await insertRecords(transaction, entries);
+    await addToCounts(transaction, added);
+    return added;
+  });
+}
