@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { addAudit } from './commands/audit.js';
+import { addBrokerConfig } from './commands/broker-config.js';
 import { addCheck } from './commands/check.js';
 import { addDemo } from './commands/demo.js';
 import { addDeprecate } from './commands/deprecate.js';
@@ -42,6 +43,7 @@ const COMMANDS = [
   addKeys,
   addAudit,
   addServe,
+  addBrokerConfig,
 ];
 
 const ENVIRONMENT_HELP = `

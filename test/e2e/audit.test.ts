@@ -40,7 +40,7 @@ afterAll(() => mesh.stop());
 /** Stores one batch, as a router does before it answers. */
 async function record(batch: AuditRecord[] | string): Promise<void> {
   const body = typeof batch === 'string' ? batch : batchOf(batch);
-  await jetstream(mesh.nats).publish(AUDIT_SUBJECT, body, { timeout: 30_000 });
+  await jetstream(mesh.inside).publish(AUDIT_SUBJECT, body, { timeout: 30_000 });
 }
 
 async function search(filter: AuditFilter): Promise<AuditRecord[]> {
@@ -56,7 +56,7 @@ async function search(filter: AuditFilter): Promise<AuditRecord[]> {
 
 function drained(): Promise<boolean> {
   return eventually(async () => {
-    const { streams } = await jetstreamManager(mesh.nats);
+    const { streams } = await jetstreamManager(mesh.inside);
     return (await streams.info(AUDIT_STREAM)).state.messages === 0;
   });
 }
@@ -115,7 +115,7 @@ describe('receipt', () => {
     await drained();
     await mesh.service('audit').stop();
     await record([call]);
-    const consumer = await jetstream(mesh.nats).consumers.get(AUDIT_STREAM, INDEX_CONSUMER);
+    const consumer = await jetstream(mesh.inside).consumers.get(AUDIT_STREAM, INDEX_CONSUMER);
     const held = await eventually(() => consumer.next({ expires: 1000 }));
     const holding = setInterval(() => held.working(), 100);
     try {
@@ -209,7 +209,7 @@ describe('the index', () => {
   it('goes on after the broker is killed, and after it loses the consumer', async () => {
     await mesh.brokers[0]!.restart('SIGKILL');
     await drained();
-    await (await jetstreamManager(mesh.nats)).consumers.delete(AUDIT_STREAM, INDEX_CONSUMER);
+    await (await jetstreamManager(mesh.inside)).consumers.delete(AUDIT_STREAM, INDEX_CONSUMER);
     const call = callRecord({ caller });
     await record([call]);
     expect(await receipt(call.request_id)).toMatchObject({ ok: true });

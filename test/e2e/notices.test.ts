@@ -43,13 +43,13 @@ afterAll(async () => {
 
 async function calls(skill: string, count: number, fields: Partial<CallRecord> = {}) {
   const records = Array.from({ length: count }, () => callRecord({ skill, ...fields }));
-  await jetstream(mesh.nats).publish(AUDIT_SUBJECT, batchOf(records));
+  await jetstream(mesh.inside).publish(AUDIT_SUBJECT, batchOf(records));
   return records;
 }
 
 function nothingWaits(): Promise<boolean> {
   return eventually(async () => {
-    const { streams } = await jetstreamManager(mesh.nats);
+    const { streams } = await jetstreamManager(mesh.inside);
     return (await streams.info(NOTICE_STREAM)).state.messages === 0;
   });
 }
@@ -91,7 +91,7 @@ describe('notices', () => {
 
   it('count a failed call once, however often its batch comes', async () => {
     const records = await calls('repeated', 4, FAILED);
-    await jetstream(mesh.nats).publish(AUDIT_SUBJECT, batchOf(records));
+    await jetstream(mesh.inside).publish(AUDIT_SUBJECT, batchOf(records));
     await calls('marker', 5, FAILED);
     expect(await deliveredUpTo('skill.failing')).toEqual(['skill.failing marker']);
   });
@@ -122,7 +122,7 @@ describe('notices', () => {
   });
 
   it('say so when one cannot be read', async () => {
-    await jetstream(mesh.nats).publish(NOTICE_SUBJECT, '{"format":2,"about":"the future"}');
+    await jetstream(mesh.inside).publish(NOTICE_SUBJECT, '{"format":2,"about":"the future"}');
     expect(await deliveredUpTo('notice.unreadable')).toEqual(['notice.unreadable']);
     await eventually(() => mesh.service('audit').logs.includes('the future'));
   });

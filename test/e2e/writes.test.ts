@@ -192,7 +192,7 @@ test('when the audit stream is full, nothing is served unrecorded', async () => 
   await mesh.publish(skill('guide'));
   const running = pay('withheld', { hold: true });
   await eventually(() => held.has('withheld'));
-  const { streams } = await jetstreamManager(mesh.nats);
+  const { streams } = await jetstreamManager(mesh.inside);
   await streams.update('SKILLBUS_AUDIT', { max_bytes: 1 });
 
   await release('withheld');

@@ -10,12 +10,17 @@ export class BrokerNode {
     private broker: RunningBroker,
   ) {}
 
-  static async startAll(folder: string, count: number): Promise<BrokerNode[]> {
+  static async startAll(folder: string, count: number, settings = ''): Promise<BrokerNode[]> {
     const memberships = count === 1 ? [undefined] : await planCluster(count);
     const nodes: BrokerNode[] = [];
     try {
       for (const [index, cluster] of memberships.entries()) {
-        const options = { dataDir: join(folder, `broker-${index + 1}`), port: 0, cluster };
+        const options = {
+          dataDir: join(folder, `broker-${index + 1}`),
+          port: 0,
+          cluster,
+          settings,
+        };
         nodes.push(new BrokerNode(options, await startBroker(options)));
       }
       return nodes;

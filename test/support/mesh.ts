@@ -4,12 +4,17 @@ import {
   connect as connectNats,
   headers as natsHeaders,
   type NatsConnection,
+  type NodeConnectionOptions,
 } from '@nats-io/transport-node';
+import { accountsConfig, generatePasswords, OPERATOR, type Passwords } from '#accounts';
 import { connect, type ConnectOptions, type Skillbus } from '#client';
 import type { Json } from '#json';
 import {
+  brokerUserOf,
   type CreateKeyRequest,
   generateKey,
+  inboxPrefixOf,
+  keyIdOf,
   type Publication,
   type Reply,
   type ServiceName,
@@ -35,6 +40,8 @@ export interface MeshOptions {
   gateway?: boolean;
   /** Default: true. A test that reads no records starts sooner without it. */
   audit?: boolean;
+  /** More of nats-server's configuration. */
+  brokerSettings?: string;
   env?: Partial<Record<ServiceName | 'all', Variables>>;
 }
 
@@ -45,8 +52,11 @@ export class TestMesh {
   agentKey!: string;
   admin!: Skillbus;
   agent!: Skillbus;
-  /** A stock NATS connection. */
+  /** A stock NATS connection, with the agent's key. */
   nats!: NatsConnection;
+  /** One that reaches the mesh's own streams, as the broker's operator. */
+  inside!: NatsConnection;
+  passwords!: Passwords;
   brokers: BrokerNode[] = [];
   readonly services: ServiceProcess[] = [];
   readonly skillsDir: string;
@@ -102,7 +112,9 @@ export class TestMesh {
 
   /** Like `add`, without waiting: for a process that is expected not to become ready. */
   spawn(name: ServiceName, env: Variables = {}): ServiceProcess {
-    const service = ServiceProcess.spawn(name, { ...this.variablesFor(name), ...env });
+    const domain = name === 'executor' ? (env.SKILLBUS_DOMAIN ?? 'default') : undefined;
+    const password = { SKILLBUS_NATS_PASSWORD: this.passwords[brokerUserOf(name, domain)]! };
+    const service = ServiceProcess.spawn(name, { ...password, ...this.variablesFor(name), ...env });
     this.services.push(service);
     return service;
   }
@@ -121,6 +133,18 @@ export class TestMesh {
     const client = await connect({ url: this.natsUrl, key: text, ...options });
     this.connections.push(client);
     return client;
+  }
+
+  /** A stock NATS connection, made as an agent makes it. */
+  connectWith(key: string): Promise<NatsConnection> {
+    return this.connectAs({ token: key, inboxPrefix: inboxPrefixOf(keyIdOf(key) ?? '') });
+  }
+
+  async connectAs(options: NodeConnectionOptions): Promise<NatsConnection> {
+    const servers = this.natsUrl.split(',');
+    const connection = await connectNats({ ...PERSISTENT_CONNECTION, servers, ...options });
+    this.connections.push(connection);
+    return connection;
   }
 
   /** Sends exactly these bytes and headers, once, as a NATS client in any language would. */
@@ -155,24 +179,25 @@ export class TestMesh {
     const { skills, skillsDir, routers = 1, brokers = 1, audit = true, gateway } = this.options;
     await mkdir(join(this.folder, 'skills'));
     await writeFiles(join(this.folder, 'skills'), skills ?? {});
-    this.brokers = await BrokerNode.startAll(this.folder, brokers);
+    const domains =
+      this.options.domains ?? ((skills ?? skillsDir) ? await domainsIn(this.skillsDir) : []);
+    const executors = ['default', ...domains].map((domain) => brokerUserOf('executor', domain));
+    this.passwords = generatePasswords([OPERATOR, ...executors]);
+    const settings = accountsConfig(this.passwords) + (this.options.brokerSettings ?? '');
+    this.brokers = await BrokerNode.startAll(this.folder, brokers, settings);
 
-    const registry = this.spawn('registry');
+    this.spawn('registry');
     for (let count = 0; count < routers; count++) this.spawn('router');
     if (audit) this.spawn('audit');
     if (gateway) this.spawn('gateway');
-    const domains =
-      this.options.domains ?? ((skills ?? skillsDir) ? await domainsIn(this.skillsDir) : []);
-    // Only with a registry there does an executor's readiness mean that it has published.
-    await registry.ready();
     for (const domain of domains) this.spawn('executor', { SKILLBUS_DOMAIN: domain });
     await Promise.all(this.services.map((service) => service.ready()));
 
-    this.nats = await connectNats({ ...PERSISTENT_CONNECTION, servers: this.natsUrl.split(',') });
-    this.connections.push(this.nats);
+    this.inside = await this.connectAs({ user: OPERATOR, pass: this.passwords[OPERATOR] });
     this.admin = await this.clientFor(this.adminKey);
     this.agentKey = await this.keyFor({ name: 'agent', permissions: ['*'], unattended: true });
     this.agent = await this.clientFor(this.agentKey);
+    this.nats = await this.connectWith(this.agentKey);
   }
 
   private variablesFor(name: ServiceName): Variables {

@@ -2,9 +2,9 @@ import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Skillbus } from '#client';
-import { findNatsServer, startBroker } from '#launch';
 import { generateKey, type ReleaseStatus } from '#protocol';
 import { claimDataFolder } from '../dev/data-folder.js';
+import { startDevBroker } from '../dev/dev-broker.js';
 import { DevMesh } from '../dev/dev-mesh.js';
 import { PACKAGE_ROOT } from '../package-root.js';
 import { describeStatus } from '../releases/status.js';
@@ -38,8 +38,7 @@ export async function runDemo({ json }: JsonOption): Promise<never> {
 async function inMesh(folder: string, stop: Promise<'stop'>): Promise<Ending | 'stop'> {
   const skillsDir = join(folder, 'skills');
   const data = await claimDataFolder(join(folder, 'data'));
-  const binary = await findNatsServer({ announce: note });
-  const broker = await startBroker({ binary, dataDir: data.broker, port: 0 });
+  const broker = await startDevBroker(data, 0);
   const env = { SKILLBUS_LOG_LEVEL: 'silent' };
   const mesh = new DevMesh({ broker, data, env, skillsDir, httpPort: 0 });
   const key = generateKey();

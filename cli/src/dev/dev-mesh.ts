@@ -1,8 +1,6 @@
 import type { Logger } from 'pino';
 import { Catalog } from '#catalog';
-import type { RunningBroker } from '#launch';
 import {
-  Broker,
   type Environment,
   loadConfig,
   Metrics,
@@ -14,14 +12,15 @@ import {
 import { audit } from '../../../services/audit/src/index.js';
 import { executor } from '../../../services/executor/src/index.js';
 import { gateway } from '../../../services/gateway/src/index.js';
-import { registry } from '../../../services/registry/src/index.js';
+import { FolderSyncService, registry } from '../../../services/registry/src/index.js';
 import { router } from '../../../services/router/src/index.js';
 import type { DataFolder } from './data-folder.js';
+import type { DevBroker } from './dev-broker.js';
 import { Executors, type SkillState } from './executors.js';
 import { terminalLog } from './terminal-log.js';
 
 export interface DevSetting {
-  broker: RunningBroker;
+  broker: DevBroker;
   data: DataFolder;
   skillsDir: string;
   httpPort: number;
@@ -85,7 +84,7 @@ export class DevMesh {
     // A folder that is too broken to have a name may be any of the skills that seem to be gone.
     const keep = skills.flatMap(({ name }) => name ?? []);
     if (keep.length === skills.length) {
-      await this.registry.get(Broker).ask('mesh.registry.prune', { keep });
+      await this.registry.get(FolderSyncService).prune(keep);
     }
     await this.catalog.confirm();
     return skills;
@@ -118,7 +117,8 @@ export class DevMesh {
 
   private run(service: ServiceDefinition, own: Environment = {}): Promise<RunningService> {
     const { logger, metrics } = this;
-    return startService(service, { env: { ...this.env, ...own }, logger, metrics });
+    const env = { ...this.env, ...this.setting.broker.credentialsOf(service.name), ...own };
+    return startService(service, { env, logger, metrics });
   }
 }
 

@@ -1,4 +1,4 @@
-import { generateKey } from '#protocol';
+import { generateKey, SkillbusError } from '#protocol';
 import { CliError } from '../failure.js';
 import { withClient } from '../with-client.js';
 import type { DevMesh } from './dev-mesh.js';
@@ -45,6 +45,10 @@ export async function startWithKeys(
 }
 
 async function isAccepted(url: string, key: string): Promise<boolean> {
-  const reply = await withClient((client) => client.send('list', { limit: 1 }), { url, key });
-  return reply.ok || reply.error.code !== 'UNAUTHENTICATED';
+  try {
+    return await withClient(() => Promise.resolve(true), { url, key });
+  } catch (error) {
+    if (error instanceof SkillbusError && error.code === 'UNAUTHENTICATED') return false;
+    throw error;
+  }
 }

@@ -1,15 +1,10 @@
-import {
-  assertPortIsFree,
-  findNatsServer,
-  LaunchError,
-  type RunningBroker,
-  startBroker,
-} from '#launch';
+import { assertPortIsFree, LaunchError, type RunningBroker } from '#launch';
 import { startShopBackend } from '../../../examples/shop/backend/index.js';
 import { CliError } from '../failure.js';
 import { type JsonOption, note, printJson } from '../terminal/output.js';
 import { printBanner } from './banner.js';
 import { claimDataFolder } from './data-folder.js';
+import { startDevBroker } from './dev-broker.js';
 import { DevMesh } from './dev-mesh.js';
 import { FolderWatch } from './folder-watch.js';
 import { startWithKeys } from './keys.js';
@@ -37,8 +32,7 @@ export async function startDev(dir: string | undefined, options: DevOptions): Pr
 
   const shop = folder.hasShop ? await startShopBackend() : undefined;
   const env = { ...shop?.environment, ...folder.variables, ...process.env };
-  const binary = await findNatsServer({ env, announce: note });
-  const broker = await startBroker({ binary, dataDir: data.broker, port: options.natsPort });
+  const broker = await startDevBroker(data, options.natsPort, env);
   // Only now, as the broker may have been given the same port.
   await assertUsable(options.port, '--port');
 

@@ -22,7 +22,7 @@ export class Holders {
   async isHeld(version: SkillVersion, tracks: readonly Track[] = TRACKS): Promise<boolean> {
     const deliveries = await Promise.all(
       tracks.map((track) => {
-        const subject = heldSubject(track, version.contract.name, version.digest);
+        const subject = heldSubject(track, { ...version.contract, digest: version.digest });
         return this.broker.requester.send(subject, '', { timeoutMs: PROBE_TIMEOUT_MS });
       }),
     );

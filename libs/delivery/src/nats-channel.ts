@@ -1,6 +1,6 @@
 import { AuthorizationError, connect, type NatsConnection } from '@nats-io/transport-node';
 import { headerEntries, inboxPrefixOf, type Reply, SkillbusError, subjectOf } from '#protocol';
-import { PERSISTENT_CONNECTION, Requester } from '#requester';
+import { PERSISTENT_CONNECTION, Requester, serversAt } from '#requester';
 import type { Channel, Exchange, Outgoing } from './channel.js';
 import { localFailure } from './local-failure.js';
 
@@ -15,11 +15,10 @@ export class NatsChannel implements Channel {
 
   static async open(url: string, key: string, keyId: string): Promise<NatsChannel> {
     const inboxPrefix = inboxPrefixOf(keyId);
-    const options = { ...PERSISTENT_CONNECTION, servers: url.split(','), token: key, inboxPrefix };
+    const servers = serversAt(url.split(',').map((each) => each.trim()));
+    const options = { ...PERSISTENT_CONNECTION, ...servers, token: key, inboxPrefix };
     const connection = await connect(options).catch((error: unknown) => {
-      throw error instanceof AuthorizationError
-        ? SkillbusError.of('UNAUTHENTICATED', `The broker at ${url} refused this key.`)
-        : SkillbusError.of('UNAVAILABLE', `Cannot reach ${url}. Is the mesh running there?`);
+      throw explainRefusal(url, error as Error);
     });
     return new NatsChannel(connection, new Requester(connection, inboxPrefix));
   }
@@ -46,4 +45,16 @@ export class NatsChannel implements Channel {
   close(): Promise<void> {
     return this.connection.close();
   }
+}
+
+function explainRefusal(url: string, error: Error): SkillbusError {
+  if (!(error instanceof AuthorizationError)) {
+    const message = `Cannot reach ${url} (${error.message}). Is the mesh running there?`;
+    return SkillbusError.of('UNAVAILABLE', message);
+  }
+  return SkillbusError.of(
+    'UNAUTHENTICATED',
+    `The broker at ${url} refused this key. It is unknown to this mesh, expired or revoked, or ` +
+      'no router is running to vouch for it.',
+  );
 }

@@ -14,6 +14,8 @@ export interface BrokerOptions {
   /** 0 lets the broker pick a free one. */
   port: number;
   cluster?: ClusterMembership;
+  /** Further configuration, such as the mesh's accounts. Without those, anyone may do anything. */
+  settings?: string;
   /** Default: what `findNatsServer` gives. */
   binary?: string;
 }
@@ -40,7 +42,8 @@ export async function startBroker(options: BrokerOptions): Promise<RunningBroker
   const dataDir = resolve(options.dataDir);
   const configFile = join(dataDir, 'nats.conf');
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
-  await writeFile(configFile, brokerConfig(options.port, options.cluster));
+  const config = brokerConfig(options.port, options.cluster) + (options.settings ?? '');
+  await writeFile(configFile, config, { mode: 0o600 });
 
   const child = spawnTethered(binary, ['--config', configFile, '--store_dir', dataDir], {
     stdio: ['ignore', 'ignore', 'pipe'],

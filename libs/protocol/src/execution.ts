@@ -12,13 +12,21 @@ export type Track = (typeof TRACKS)[number];
  * a wildcard: "no responders" is the only proof that a call did not run. An empty request asks only
  * whether anyone holds the version.
  */
-export function heldSubject(track: Track, name: string, digest: string): string {
-  return `mesh.run.held.${track}.${name}.${digest}`;
+export function heldSubject(
+  track: Track,
+  { domain, name, digest }: Record<'domain' | 'name' | 'digest', string>,
+): string {
+  return `mesh.run.${domain}.${track}.${name}.${digest}`;
 }
 
 /** Any stable executor of a domain runs its HTTP skills, as the request carries their whole definition. */
 export function httpSubject(domain: string): string {
-  return `mesh.run.http.${domain}`;
+  return `mesh.run.${domain}.http`;
+}
+
+/** All of a domain's subjects, for the broker's permissions. */
+export function runSubjects(domain: string): string {
+  return `mesh.run.${domain}.>`;
 }
 
 /** The body of a router's acknowledgement that it has stored the result of a write. */

@@ -1,11 +1,12 @@
 export * from './audit.js';
+export * from './broker-names.js';
 export * from './errors.js';
 export * from './evidence.js';
 export * from './execution.js';
 export * from './generate-key.js';
 export * from './headers.js';
 export * from './health.js';
-export type * from './internal.js';
+export * from './internal.js';
 export * from './keys.js';
 export * from './limits.js';
 export * from './operations.js';

@@ -2,18 +2,16 @@ import type { CallRecord } from './audit.js';
 import type { Evidence } from './evidence.js';
 import type { LateResult } from './execution.js';
 import type { CallerCount } from './health.js';
+import type { ServiceName } from './operations.js';
 import type { NamedVersion, RolloutPlan } from './releases.js';
 import type { Publication, PublishRequest } from './skills.js';
 
 export interface ExecutorPublishRequest extends PublishRequest {
-  /** The executor's own domain, the only one that it may publish to. */
-  domain: string;
   /** All of the skill's versions in the same folder. */
   beside: string[];
 }
 
 export interface CanaryRequest extends NamedVersion {
-  domain: string;
   plan: RolloutPlan;
 }
 
@@ -41,15 +39,16 @@ export interface CallersRequest {
   since: string;
 }
 
-/** Requests between services, by subject. They use the public envelope but carry no key. */
+/**
+ * Requests between services, by subject. They use the public envelope, and in place of a key their
+ * subject ends in the sender's broker user.
+ */
 export interface InternalOperations {
   'mesh.registry.publish': { request: ExecutorPublishRequest; output: Publication };
   /** From a canary executor, for the version that it was deployed to try. */
   'mesh.registry.try': { request: CanaryRequest; output: null };
   /** Whether other executors serve a line that this one could not serve in their place. */
   'mesh.registry.would_displace': { request: CarriedLine; output: boolean };
-  /** In `skillbus dev` alone: forget the skills that came from a folder and are not among these. */
-  'mesh.registry.prune': { request: { keep: string[] }; output: string[] };
   'mesh.audit.evidence': { request: EvidenceRequest; output: Evidence };
   'mesh.audit.reply': { request: { request_id: string }; output: CallRecord | null };
   /** Who has called these versions, the busiest first. */
@@ -59,3 +58,14 @@ export interface InternalOperations {
 }
 
 export type InternalSubject = keyof InternalOperations;
+
+/** The broker's permissions are made from this. */
+export const INTERNAL_ROUTES: Record<InternalSubject, { from: ServiceName; to: ServiceName }> = {
+  'mesh.registry.publish': { from: 'executor', to: 'registry' },
+  'mesh.registry.try': { from: 'executor', to: 'registry' },
+  'mesh.registry.would_displace': { from: 'executor', to: 'registry' },
+  'mesh.audit.evidence': { from: 'registry', to: 'audit' },
+  'mesh.audit.callers': { from: 'registry', to: 'audit' },
+  'mesh.audit.reply': { from: 'router', to: 'audit' },
+  'mesh.late': { from: 'executor', to: 'router' },
+};

@@ -10,3 +10,12 @@ export const PERSISTENT_CONNECTION = {
   maxPingOut: 3,
   noAsyncTraces: true,
 } satisfies NodeConnectionOptions;
+
+/** The client ignores an address's scheme, and would send its credentials in the clear. */
+export function serversAt(
+  urls: string[],
+  files: { caFile?: string; certFile?: string; keyFile?: string } = {},
+): Pick<NodeConnectionOptions, 'servers' | 'tls'> {
+  const needsTls = urls.some((url) => url.startsWith('tls:')) || Object.values(files).some(Boolean);
+  return needsTls ? { servers: urls, tls: files } : { servers: urls };
+}

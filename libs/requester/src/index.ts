@@ -1,4 +1,4 @@
-export { PERSISTENT_CONNECTION } from './connection-options.js';
+export { PERSISTENT_CONNECTION, serversAt } from './connection-options.js';
 export {
   type Delivery,
   HEARTBEAT_HEADER,

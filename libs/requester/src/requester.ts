@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { headers as createHeaders, type Msg, type NatsConnection } from '@nats-io/transport-node';
+import { heartbeatSubject } from '#protocol';
 
-/** Asks a service to send an empty message at intervals for as long as it works on the request. */
+/** Names an inbox whose `heartbeatSubject` gets an empty message at intervals while work goes on. */
 export const HEARTBEAT_HEADER = 'Heartbeat';
 export const HEARTBEAT_INTERVAL_MS = 500;
 
@@ -39,13 +40,18 @@ export class Requester {
 
   constructor(
     private readonly connection: NatsConnection,
-    inboxPrefix = '_INBOX',
+    inboxPrefix: string,
   ) {
     // Anyone who can guess an inbox can name it as a reply subject and have a service write to it.
     this.inbox = `${inboxPrefix}.${randomBytes(16).toString('hex')}`;
     connection.subscribe(`${this.inbox}.*`, {
       callback: (error, message) => {
         if (!error) this.receive(message);
+      },
+    });
+    connection.subscribe(heartbeatSubject('*', `${this.inbox}.*`), {
+      callback: (error, message) => {
+        if (!error) this.hearHeartbeat(message);
       },
     });
     void this.followConnection();
@@ -60,11 +66,10 @@ export class Requester {
     if (!this.connected) return Promise.resolve({ status: 'unheard' });
 
     return new Promise((resolve) => {
-      const headers = createHeaders();
-      headers.append(HEARTBEAT_HEADER, '1');
-      for (const [name, value] of options.headers ?? []) headers.append(name, value);
-
       const reply = `${this.inbox}.${this.nextToken++}`;
+      const headers = createHeaders();
+      headers.append(HEARTBEAT_HEADER, reply);
+      for (const [name, value] of options.headers ?? []) headers.append(name, value);
       this.connection.publish(subject, body, { reply, headers });
 
       const settle = (delivery: Delivery): void => {
@@ -86,9 +91,12 @@ export class Requester {
       pending.settle({ status: 'answered', message });
     } else if (message.headers?.code === NO_RESPONDERS) {
       pending.settle({ status: 'unheard' });
-    } else {
-      pending.silentIntervals = 0;
     }
+  }
+
+  private hearHeartbeat({ subject }: Msg): void {
+    const pending = this.pending.get(subject.slice(subject.indexOf(this.inbox)));
+    if (pending) pending.silentIntervals = 0;
   }
 
   private async followConnection(): Promise<void> {

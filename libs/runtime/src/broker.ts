@@ -1,15 +1,17 @@
 import { AuthorizationError, connect, type NatsConnection } from '@nats-io/transport-node';
 import pRetry from 'p-retry';
 import {
+  brokerUserOf,
   type InternalOperations,
   type InternalSubject,
   MIN_BROKER_PAYLOAD_BYTES,
   type Reply,
+  serviceInboxOf,
   type ServiceName,
   SkillbusError,
   unwrap,
 } from '#protocol';
-import { PERSISTENT_CONNECTION, Requester } from '#requester';
+import { PERSISTENT_CONNECTION, Requester, serversAt } from '#requester';
 import { ConfigError, type ServiceConfig } from './config.js';
 import type { Logger } from './logger.js';
 import { within } from './time.js';
@@ -20,17 +22,27 @@ const FLUSH_TIMEOUT_MS = 2000;
 export class Broker {
   readonly requester: Requester;
 
-  constructor(readonly connection: NatsConnection) {
-    this.requester = new Requester(connection);
+  constructor(
+    readonly connection: NatsConnection,
+    private readonly user: string,
+  ) {
+    this.requester = new Requester(connection, serviceInboxOf(user));
   }
 
   /** Waits for a broker that is not up yet, as services and brokers start in any order. */
-  static async connect(name: ServiceName, config: ServiceConfig, logger: Logger): Promise<Broker> {
+  static async connect(
+    name: ServiceName,
+    config: ServiceConfig & { domain?: string },
+    logger: Logger,
+  ): Promise<Broker> {
+    const user = brokerUserOf(name, config.domain);
+    const { natsCaFile: caFile, natsCertFile: certFile, natsKeyFile: keyFile } = config;
     const options = {
       ...PERSISTENT_CONNECTION,
-      name: `skillbus-${name}`,
-      servers: config.natsUrl,
-      user: config.natsUser,
+      ...serversAt(config.natsUrl, { caFile, certFile, keyFile }),
+      name: `skillbus-${user}`,
+      inboxPrefix: serviceInboxOf(user),
+      user: config.natsUser ?? user,
       pass: config.natsPassword,
     };
     const connection = await pRetry(() => connect(options), {
@@ -39,7 +51,10 @@ export class Broker {
       maxTimeout: 5000,
       onFailedAttempt({ error }) {
         if (error instanceof AuthorizationError) {
-          throw new ConfigError('NATS refused SKILLBUS_NATS_USER and SKILLBUS_NATS_PASSWORD.');
+          throw new ConfigError(
+            `NATS refused the user ${options.user} with the password in SKILLBUS_NATS_PASSWORD. ` +
+              'Give it the one that "skillbus broker-config" made for that user.',
+          );
         }
         logger.warn(`Waiting for NATS at ${config.natsUrl.join(', ')}: ${error.message}`);
       },
@@ -53,8 +68,14 @@ export class Broker {
           'Set "max_payload: 8MB" in its configuration.',
       );
     }
+    if (!connection.info?.auth_required) {
+      logger.warn(
+        'The broker asks for no credentials, so whoever can reach it can read and change everything. ' +
+          'Give it the accounts that "skillbus broker-config" prints.',
+      );
+    }
     void logOutages(connection, logger);
-    return new Broker(connection);
+    return new Broker(connection, user);
   }
 
   /** Asks another service, and throws its refusal or `UNAVAILABLE` as a `SkillbusError`. */
@@ -63,7 +84,8 @@ export class Broker {
     request: InternalOperations[Subject]['request'],
     timeoutMs = 10_000,
   ): Promise<InternalOperations[Subject]['output']> {
-    const delivery = await this.requester.send(subject, JSON.stringify(request), { timeoutMs });
+    const body = JSON.stringify(request);
+    const delivery = await this.requester.send(`${subject}.${this.user}`, body, { timeoutMs });
     if (delivery.status !== 'answered') {
       throw SkillbusError.of('UNAVAILABLE', `No service answered on ${subject}.`);
     }

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { applyDecorators } from '@nestjs/common';
 import { plainToInstance, Transform } from 'class-transformer';
 import { IsBoolean, IsIn, IsOptional, Matches, validateSync } from 'class-validator';
@@ -40,6 +41,11 @@ export function CommaSeparated(): PropertyDecorator {
   );
 }
 
+function IsOptionalFile(): PropertyDecorator {
+  const exists = (path: unknown): boolean => existsSync(String(path));
+  return applyDecorators(IsOptional(), Satisfies(exists, '$property must name a file that exists'));
+}
+
 /** What every service can be told. The property `natsUrl` is the variable `SKILLBUS_NATS_URL`. */
 export class ServiceConfig {
   @CommaSeparated()
@@ -49,11 +55,21 @@ export class ServiceConfig {
   })
   natsUrl: string[] = ['nats://127.0.0.1:4222'];
 
+  /** Default: the service's own name, which for an executor is `executor-<domain>`. */
   @IsOptional()
   natsUser?: string;
 
   @IsOptional()
   natsPassword?: string;
+
+  @IsOptionalFile()
+  natsCaFile?: string;
+
+  @IsOptionalFile()
+  natsCertFile?: string;
+
+  @IsOptionalFile()
+  natsKeyFile?: string;
 
   @Matches(/^[\w.:-]+$/, { message: '$property must be an address to bind, such as 0.0.0.0' })
   httpHost = '127.0.0.1';
@@ -91,7 +107,7 @@ export function loadConfig<Config extends object>(
   env: Environment,
 ): Config {
   const given = Object.keys(new type())
-    .map((property) => [property, env[variableFor(property)]?.trim()] as const)
+    .map((property) => [property, valueOf(variableFor(property), env)] as const)
     .filter(([, value]) => value);
   const config = plainToInstance(type, Object.fromEntries(given));
 
@@ -101,4 +117,15 @@ export function loadConfig<Config extends object>(
   );
   if (faults.length > 0) throw new ConfigError(faults.join('\n'));
   return config;
+}
+
+/** A variable's value, or else the content of the file that the same name with `_FILE` gives. */
+function valueOf(variable: string, env: Environment): string | undefined {
+  const [value, file] = [env[variable]?.trim(), env[`${variable}_FILE`]];
+  if (value || !file) return value;
+  try {
+    return readFileSync(file, 'utf8').trim();
+  } catch (cause) {
+    throw new ConfigError(`Cannot read ${variable}_FILE: ${(cause as Error).message}.`, { cause });
+  }
 }

@@ -16,7 +16,15 @@ export { Logger } from './logger.js';
 export { Metrics } from './metrics.js';
 export { NatsTransport, WHOLE_REPLY } from './nats-transport.js';
 export { RequestContext } from './request-context.js';
-export { FollowDto, Internal, IsIntBetween, IsText, PageDto, Satisfies } from './requests.js';
+export {
+  AskingDomain,
+  FollowDto,
+  Internal,
+  IsIntBetween,
+  IsText,
+  PageDto,
+  Satisfies,
+} from './requests.js';
 export {
   ENVIRONMENT,
   type RunningService,

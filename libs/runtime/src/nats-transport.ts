@@ -1,7 +1,13 @@
 import type { Msg, NatsConnection, Subscription } from '@nats-io/transport-node';
 import { type CustomTransportStrategy, type MessageHandler, Server } from '@nestjs/microservices';
 import { isObservable, lastValueFrom } from 'rxjs';
-import { meshError, type Reply, type ServiceName, SkillbusError } from '#protocol';
+import {
+  heartbeatSubject,
+  meshError,
+  type Reply,
+  type ServiceName,
+  SkillbusError,
+} from '#protocol';
 import { HEARTBEAT_HEADER, HEARTBEAT_INTERVAL_MS } from '#requester';
 import type { Broker } from './broker.js';
 import type { Logger } from './logger.js';
@@ -9,6 +15,8 @@ import { readHeaders, RequestContext } from './request-context.js';
 import { within } from './time.js';
 
 const DRAIN_TIMEOUT_MS = 2000;
+/** A caller writes it, and it goes into a subject. */
+const INBOX = /^_INBOX[\w-]{0,64}(\.[\w-]{1,96}){1,4}$/;
 
 type RequestHandler = (message: Msg) => Promise<void> | void;
 
@@ -109,8 +117,10 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
 
   private beat(): void {
     if (!this.broker.requester.connected) return;
+    const source = this.service === 'executor' ? 'executor' : 'mesh';
     for (const message of this.inFlight.keys()) {
-      if (new Map(readHeaders(message)).has(HEARTBEAT_HEADER)) message.respond();
+      const [inbox = ''] = new Map(readHeaders(message)).get(HEARTBEAT_HEADER) ?? [];
+      if (INBOX.test(inbox)) this.broker.connection.publish(heartbeatSubject(source, inbox));
     }
   }
 

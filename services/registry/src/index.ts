@@ -25,6 +25,8 @@ import { RolloutLoop } from './rollout/rollout-loop.js';
 import { RolloutController } from './rollout/rollout.controller.js';
 import { RolloutService } from './rollout/rollout.service.js';
 
+export { FolderSyncService };
+
 @Module({
   controllers: [KeysController, PublishingController, RolloutController, LifecycleController],
   providers: [

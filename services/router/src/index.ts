@@ -3,6 +3,7 @@ import { Authenticator } from '#access';
 import { Catalog, Holders } from '#catalog';
 import { AuditLog, AuditStreamMetrics } from '#events';
 import type { ServiceDefinition } from '#runtime';
+import { AuthCallout } from './admission/auth-callout.js';
 import { InvokeController } from './invoke.controller.js';
 import { CallMetrics } from './path/call-metrics.js';
 import { CallPath, PATH_PROVIDERS } from './path/call-path.js';
@@ -29,6 +30,7 @@ import { LateResults } from './writes/late-results.js';
     Authenticator,
     AuditLog,
     AuditStreamMetrics,
+    AuthCallout,
     SkillDirectory,
     Fingerprints,
     DiscoveryService,

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
 import { type LateResult, type Reply, subjectOf } from '#protocol';
-import { Internal, RequestContext, WHOLE_REPLY } from '#runtime';
+import { AskingDomain, Internal, RequestContext, WHOLE_REPLY } from '#runtime';
 import { CallPath } from './path/call-path.js';
 import { newCall } from './path/call.js';
 import { toReply } from './path/to-reply.js';
@@ -24,8 +24,11 @@ export class InvokeController {
   }
 
   @Internal('mesh.late')
-  async acceptLateResult(@Payload() late: LateResult): Promise<null> {
-    await this.lateResults.accept(late);
+  async acceptLateResult(
+    @AskingDomain() domain: string,
+    @Payload() late: LateResult,
+  ): Promise<null> {
+    await this.lateResults.accept(domain, late);
     return null;
   }
 }

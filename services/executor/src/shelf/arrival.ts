@@ -44,10 +44,10 @@ export class Arrival {
     const [version] = semver.rsort(versions);
     if (version === undefined) return;
 
-    const { domain, canaryWeight: weight, canarySteps: steps, canaryHoldMs: hold_ms } = this.config;
+    const { canaryWeight: weight, canarySteps: steps, canaryHoldMs: hold_ms } = this.config;
     const plan = planOf({ weight, steps, hold_ms });
     await this.registry
-      .ask('mesh.registry.try', { domain, name, version, plan })
+      .ask('mesh.registry.try', { name, version, plan })
       .catch((error: unknown) => {
         this.logger.error({ skill: name, version }, 'No rollout was started: %s', String(error));
       });

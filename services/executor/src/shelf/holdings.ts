@@ -49,7 +49,8 @@ export class Holdings implements OnModuleDestroy {
     const known = this.served.get(digest);
     if (!known) {
       const runner = build && new CodeRunner(this.pool, build);
-      const unsubscribe = this.server.serve(heldSubject(this.config.track, name, digest), runner);
+      const { track, domain } = this.config;
+      const unsubscribe = this.server.serve(heldSubject(track, { domain, name, digest }), runner);
       this.served.set(digest, { runner, unsubscribe });
       return;
     }

@@ -24,9 +24,9 @@ export class RegistryLink {
     source: SkillSource,
     beside: string[],
   ): Promise<Pick<ShelfEntry, 'publication' | 'refusal'>> {
-    const { domain, commit, image } = this.config;
+    const { commit, image } = this.config;
     try {
-      const request = { source, beside, domain, commit, image };
+      const request = { source, beside, commit, image };
       return { publication: await this.ask('mesh.registry.publish', request) };
     } catch (error) {
       if (error instanceof SkillbusError) return { refusal: error.body };

@@ -24,7 +24,7 @@ export class Peers {
     subject: Subject,
     decide: (request: InternalOperations[Subject]['request']) => Answer<Subject>,
   ): Promise<void> {
-    this.connection.subscribe(subject, {
+    this.connection.subscribe(`${subject}.*`, {
       callback(_, message) {
         const answer = decide(message.json());
         message.respond(JSON.stringify({ ok: 'output' in answer, ...answer }));
@@ -35,7 +35,7 @@ export class Peers {
 
   /** Rejects when no executor holds the code. */
   async run(request: RunRequest, acknowledgement = ACKNOWLEDGED): Promise<RunResult> {
-    const subject = heldSubject('stable', request.skill.name, request.skill.digest);
+    const subject = heldSubject('stable', { ...request.skill, domain: 'default' });
     const options = { timeout: 30_000 };
     const reply = await this.connection.request(subject, JSON.stringify(request), options);
     reply.respond(acknowledgement);

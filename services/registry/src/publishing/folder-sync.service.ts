@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Catalog, Holders, versionId } from '#catalog';
-import { type CarriedLine, SkillbusError } from '#protocol';
+import type { CarriedLine } from '#protocol';
 import { CatalogStore } from '../catalog-store.js';
-import { RegistryConfig } from '../registry.config.js';
 
 /** What the registry tells executors about their folders, beyond publishing them. */
 @Injectable()
@@ -11,7 +10,6 @@ export class FolderSyncService {
     private readonly catalog: Catalog,
     private readonly holders: Holders,
     private readonly store: CatalogStore,
-    private readonly config: RegistryConfig,
   ) {}
 
   async wouldDisplace({ name, line: major, sound, unsound }: CarriedLine): Promise<boolean> {
@@ -25,13 +23,9 @@ export class FolderSyncService {
     return (await this.holders.highestOnStable(others)) !== undefined;
   }
 
-  /** Forgets the skills that came from the folder and have left it. Returns their names. */
-  async prune(keep: string[]): Promise<string[]> {
-    if (!this.config.devMode) {
-      throw SkillbusError.of('FORBIDDEN', 'Only skillbus dev forgets skills. Retire it instead.');
-    }
+  /** For `skillbus dev` alone: forgets the skills that came from the folder and have left it. */
+  async prune(keep: string[]): Promise<void> {
     await this.catalog.confirm();
-    const pruned: string[] = [];
     for (const { name, lines } of [...this.catalog.releases()]) {
       const versions = Object.values(lines).flatMap((line) => line.versions);
       const isFromFolder = (version: string): boolean =>
@@ -43,8 +37,6 @@ export class FolderSyncService {
       for (const version of [...versions, ...retired]) {
         await this.store.remove('version', versionId(name, version));
       }
-      pruned.push(name);
     }
-    return pruned;
   }
 }

@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { Acting, type Actor, mayPublishTo, Operation } from '#access';
 import type { CarriedLine, ExecutorPublishRequest, Publication } from '#protocol';
-import { Internal } from '#runtime';
+import { AskingDomain, Internal } from '#runtime';
 import { authorOf, meshAuthor } from '../admin-trail.js';
 import { RegistryConfig } from '../registry.config.js';
 import { FolderSyncService } from './folder-sync.service.js';
@@ -28,10 +28,13 @@ export class PublishingController {
   }
 
   @Internal('mesh.registry.publish')
-  publishForExecutor(@Payload() request: ExecutorPublishRequest): Promise<Publication> {
+  publishForExecutor(
+    @AskingDomain() own: string,
+    @Payload() request: ExecutorPublishRequest,
+  ): Promise<Publication> {
     const publisher: Publisher = {
-      ...meshAuthor(`executor:${request.domain}`),
-      mayPublishTo: (domain) => domain === request.domain,
+      ...meshAuthor(`executor:${own}`),
+      mayPublishTo: (domain) => domain === own,
       folder: { beside: request.beside, isEditable: this.config.devMode },
     };
     return this.publishing.publish(publisher, request);
@@ -40,10 +43,5 @@ export class PublishingController {
   @Internal('mesh.registry.would_displace')
   wouldDisplace(@Payload() carried: CarriedLine): Promise<boolean> {
     return this.folders.wouldDisplace(carried);
-  }
-
-  @Internal('mesh.registry.prune')
-  prune(@Payload() { keep }: { keep: string[] }): Promise<string[]> {
-    return this.folders.prune(keep);
   }
 }

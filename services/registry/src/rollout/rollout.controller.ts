@@ -3,7 +3,7 @@ import { Payload } from '@nestjs/microservices';
 import semver from 'semver';
 import { Acting, type Actor, Operation } from '#access';
 import type { CanaryRequest, ReleaseStatus } from '#protocol';
-import { Internal } from '#runtime';
+import { AskingDomain, Internal } from '#runtime';
 import { meshAuthor } from '../admin-trail.js';
 import { ReleaseDesk } from '../releases/release-desk.js';
 import { NamedSkillDto } from '../releases/requests.dto.js';
@@ -57,8 +57,11 @@ export class RolloutController {
   }
 
   @Internal('mesh.registry.try')
-  async startForCanary(@Payload() { domain, name, version, plan }: CanaryRequest): Promise<null> {
-    await this.rollouts.startForCanary(meshAuthor(`executor:${domain}`), name, version, plan);
+  async startForCanary(
+    @AskingDomain() domain: string,
+    @Payload() request: CanaryRequest,
+  ): Promise<null> {
+    await this.rollouts.startForCanary(meshAuthor(`executor:${domain}`), domain, request);
     return null;
   }
 }

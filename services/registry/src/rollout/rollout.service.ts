@@ -3,7 +3,13 @@ import { Injectable } from '@nestjs/common';
 import semver from 'semver';
 import { Catalog, Holders, type Line, lineOf, type Release, stateOf } from '#catalog';
 import { canonicalJson } from '#json';
-import { type Rollout, type RolloutPlan, type RolloutRequest, SkillbusError } from '#protocol';
+import {
+  type CanaryRequest,
+  type Rollout,
+  type RolloutPlan,
+  type RolloutRequest,
+  SkillbusError,
+} from '#protocol';
 import type { Author } from '../admin-trail.js';
 import { requireCompatible } from '../releases/compatibility.js';
 import { requireLine } from '../releases/release-store.js';
@@ -42,13 +48,15 @@ export class RolloutService {
   /** Done once for each version and plan, so that a pod that restarts changes nothing. */
   async startForCanary(
     author: Author,
-    name: string,
-    version: string,
-    plan: RolloutPlan,
+    domain: string,
+    { name, version, plan }: CanaryRequest,
   ): Promise<void> {
     await this.catalog.confirm();
     const requested = canonicalJson([version, plan]);
     await this.mover.move(author, name, (release) => {
+      if (release.domain !== domain) {
+        throw SkillbusError.of('FORBIDDEN', `${name} is in the domain ${release.domain}.`);
+      }
       const line = requireLine(release, semver.major(version));
       const isOut = ['rolled_back', 'retired'].includes(stateOf(line, version));
       if (isOut || line.requested === requested || semver.lt(version, line.live ?? version)) {

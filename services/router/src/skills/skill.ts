@@ -60,7 +60,7 @@ function build(version: SkillVersion): Skill {
  * skill goes to those that carry its folder before any other, as they have the settings it needs.
  */
 function subjectsOf({ contract, digest, from_folder }: SkillVersion): string[] {
-  const holders = TRACKS.map((track) => heldSubject(track, contract.name, digest));
+  const holders = TRACKS.map((track) => heldSubject(track, { ...contract, digest }));
   if (contract.implementation.kind !== 'http') return holders;
   return [...(from_folder ? holders : []), httpSubject(contract.domain)];
 }

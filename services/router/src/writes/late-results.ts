@@ -22,7 +22,7 @@ export class LateResults {
   ) {}
 
   /** The executor keeps reporting until this succeeds. */
-  async accept({ ticket: sealed, result }: LateResult): Promise<void> {
+  async accept(domain: string, { ticket: sealed, result }: LateResult): Promise<void> {
     const ticket = JSON.parse(sealed) as Ticket;
     const skills = ticket.versions.flatMap(
       ({ name, version }) => this.directory.find(name, version) ?? [],
@@ -30,6 +30,10 @@ export class LateResults {
     const [ran] = skills;
     if (!ran || skills.length < ticket.versions.length) {
       throw SkillbusError.of('SKILL_NOT_FOUND', 'This router has no contract to check it against.');
+    }
+
+    if (ran.contract.domain !== domain || ticket.record.skill !== skills.at(-1)?.contract.name) {
+      throw SkillbusError.of('FORBIDDEN', "An executor reports only on its own domain's skills.");
     }
 
     const reported = interpret(result, ran, this.config.maxPayloadBytes);

@@ -1,0 +1,138 @@
+import {
+  domainOfUser,
+  heartbeatSubject,
+  inboxPrefixOf,
+  INTERNAL_ROUTES,
+  OPERATIONS,
+  runSubjects,
+  serviceInboxOf,
+  type ServiceName,
+} from '#protocol';
+import { CALLOUT_SUBJECT } from './issuer.js';
+import { ANY_EXECUTOR } from './users.js';
+
+export type Permissions = Record<'publish' | 'subscribe', string[]>;
+
+type CoreService = 'router' | 'registry' | 'audit';
+
+export const PUBLIC_SUBJECTS = 'skills.>';
+
+/** The broker's own stand-ins for the reply subjects of another account. */
+const REPLIES_ACROSS_ACCOUNTS = '_R_.>';
+
+/** Whichever service needs a stream first creates it, and none may change or delete one. */
+function open(stream: string): string[] {
+  return [`$JS.API.STREAM.INFO.${stream}`, `$JS.API.STREAM.CREATE.${stream}`];
+}
+
+function consume(stream: string): string[] {
+  const verbs = ['CREATE', 'INFO', 'DELETE', 'MSG.NEXT'];
+  return [
+    ...verbs.map((verb) => `$JS.API.CONSUMER.${verb}.${stream}.>`),
+    ...['ACK', 'FC'].flatMap((kind) => [`$JS.${kind}.${stream}.>`, `$JS.${kind}.*.*.${stream}.>`]),
+  ];
+}
+
+function read(bucket: string): string[] {
+  const stream = `KV_skillbus_${bucket}`;
+  return [...open(stream), `$JS.API.STREAM.MSG.GET.${stream}`, ...consume(stream)];
+}
+
+function write(bucket: string): string[] {
+  return [...read(bucket), `$KV.skillbus_${bucket}.>`];
+}
+
+const RECORD = [...open('SKILLBUS_AUDIT'), 'mesh.audit.records'];
+const NOTIFY = [...open('SKILLBUS_NOTICES'), 'mesh.notices'];
+
+/** What each needs besides its operations, which the protocol's tables give. */
+const NEEDS: Record<CoreService, Permissions> = {
+  router: {
+    publish: [
+      ...read('catalog'),
+      ...read('files'),
+      ...write('writes'),
+      ...write('approvals'),
+      ...RECORD,
+      ...NOTIFY,
+      runSubjects('*'),
+      'mesh.routers.>',
+      // The broker's inbox for the callout.
+      '$SYS._INBOX.>',
+    ],
+    subscribe: [CALLOUT_SUBJECT, 'mesh.routers.>'],
+  },
+  registry: {
+    publish: [...write('catalog'), ...write('files'), ...RECORD, ...NOTIFY, runSubjects('*')],
+    subscribe: [],
+  },
+  audit: {
+    publish: [
+      ...read('catalog'),
+      ...open('SKILLBUS_AUDIT'),
+      ...consume('SKILLBUS_AUDIT'),
+      ...consume('SKILLBUS_NOTICES'),
+      ...NOTIFY,
+    ],
+    subscribe: [],
+  },
+};
+
+export function agentPermissions(keyId: string): Permissions {
+  return { publish: [PUBLIC_SUBJECTS], subscribe: inboxSubjects(inboxPrefixOf(keyId)) };
+}
+
+/** The gateway has an agent's reach and no more: it passes on keys, and has none of its own. */
+export function gatewayPermissions(): Permissions {
+  return { publish: [PUBLIC_SUBJECTS], subscribe: inboxSubjects(serviceInboxOf('gateway')) };
+}
+
+export function corePermissions(service: CoreService): Permissions {
+  const served = Object.entries(OPERATIONS)
+    .filter(([, operation]) => operation.service === service)
+    .map(([name]) => (name === 'invoke' ? 'skills.invoke.>' : `skills.${name}`));
+  const internal = Object.entries(INTERNAL_ROUTES)
+    .filter(([, { to }]) => to === service)
+    .map(([subject]) => `${subject}.*`);
+  const replies = Object.keys(NEEDS).map((user) => `${serviceInboxOf(user)}.>`);
+  return {
+    publish: [
+      ...NEEDS[service].publish,
+      ...askedBy(service, service),
+      ...replies,
+      REPLIES_ACROSS_ACCOUNTS,
+      heartbeatSubject('mesh', '>'),
+      '$JS.API.INFO',
+    ],
+    subscribe: [
+      ...NEEDS[service].subscribe,
+      ...served,
+      ...internal,
+      ...inboxSubjects(serviceInboxOf(service)),
+    ],
+  };
+}
+
+export function executorPermissions(user: string): Permissions {
+  const domain = user === ANY_EXECUTOR ? '*' : (domainOfUser(user) ?? '');
+  const sender = user === ANY_EXECUTOR ? '*' : user;
+  return {
+    publish: [
+      ...askedBy('executor', sender),
+      REPLIES_ACROSS_ACCOUNTS,
+      heartbeatSubject('executor', '>'),
+    ],
+    subscribe: [runSubjects(domain), ...inboxSubjects(serviceInboxOf(sender))],
+  };
+}
+
+/** A request's subject ends in its sender, so that the broker vouches for who is asking. */
+export function askedBy(service: ServiceName, sender: string): string[] {
+  return Object.entries(INTERNAL_ROUTES)
+    .filter(([, { from }]) => from === service)
+    .map(([subject]) => `${subject}.${sender}`);
+}
+
+function inboxSubjects(prefix: string): string[] {
+  return [`${prefix}.>`, heartbeatSubject('*', `${prefix}.>`)];
+}

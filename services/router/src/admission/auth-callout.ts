@@ -1,0 +1,71 @@
+import {
+  type AuthorizationRequest,
+  encodeAuthorizationResponse,
+  encodeUser,
+  type KeyPair,
+} from '@nats-io/jwt';
+import type { Msg } from '@nats-io/transport-node';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import type { Counter } from 'prom-client';
+import { Authenticator } from '#access';
+import { agentPermissions, AGENTS, CALLOUT_SUBJECT, issuerFor } from '#accounts';
+import { SkillbusError } from '#protocol';
+import { Metrics, NatsTransport } from '#runtime';
+import { RouterConfig } from '../router.config.js';
+
+/** Tells the broker whether to admit a connection, and confines it to what an agent needs. */
+@Injectable()
+export class AuthCallout implements OnApplicationBootstrap {
+  private readonly connections: Counter<'result'>;
+
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly transport: NatsTransport,
+    private readonly config: RouterConfig,
+    metrics: Metrics,
+  ) {
+    this.connections = metrics.counter({
+      name: 'skillbus_broker_connections_total',
+      help: 'Connections that the broker asked about: admitted or refused.',
+      labelNames: ['result'],
+    });
+  }
+
+  onApplicationBootstrap(): void {
+    const { natsPassword } = this.config;
+    if (natsPassword === undefined) return;
+    const issuer = issuerFor(natsPassword);
+    this.transport.serve(CALLOUT_SUBJECT, (message) => this.answer(message, issuer));
+  }
+
+  private async answer(message: Msg, issuer: KeyPair): Promise<void> {
+    const request = readRequest(message);
+    const verdict = await this.admit(request, issuer).then(
+      (jwt) => ({ jwt }),
+      (error: unknown) => {
+        if (!(error instanceof SkillbusError)) throw error;
+        return { error: error.message };
+      },
+    );
+    this.connections.inc({ result: 'jwt' in verdict ? 'admitted' : 'refused' });
+    const { user_nkey, server_id } = request;
+    message.respond(
+      await encodeAuthorizationResponse(user_nkey, server_id.id, issuer, verdict, {}),
+    );
+  }
+
+  private async admit(request: AuthorizationRequest, issuer: KeyPair): Promise<string> {
+    const { auth_token = '' } = request.connect_opts;
+    const key = await this.authenticator.identify(`Bearer ${auth_token}`);
+    const { publish, subscribe } = agentPermissions(key.id);
+    const permissions = { pub: { allow: publish }, sub: { allow: subscribe } };
+    return encodeUser(key.id, request.user_nkey, issuer, permissions, { aud: AGENTS });
+  }
+}
+
+/** Its signature needs no check: the broker lets nobody but itself publish on this subject. */
+function readRequest(message: Msg): AuthorizationRequest {
+  const [, claims = ''] = message.string().split('.');
+  const text = Buffer.from(claims, 'base64url').toString();
+  return (JSON.parse(text) as { nats: AuthorizationRequest }).nats;
+}
