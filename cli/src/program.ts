@@ -7,6 +7,7 @@ import { addDeprecate } from './commands/deprecate.js';
 import { addDescribe } from './commands/describe.js';
 import { addDev } from './commands/dev.js';
 import { addDiff } from './commands/diff.js';
+import { addDoctor } from './commands/doctor.js';
 import { addHealth } from './commands/health.js';
 import { addInvoke } from './commands/invoke.js';
 import { addKeys } from './commands/keys.js';
@@ -40,6 +41,7 @@ const COMMANDS = [
   addDeprecate,
   addRetire,
   addHealth,
+  addDoctor,
   addKeys,
   addAudit,
   addServe,

@@ -68,14 +68,14 @@ export class Conditions {
   get secondsUntilAuditFull(): string {
     const backlog = this.select('skillbus_audit_backlog_bytes');
     const limit = this.select('skillbus_audit_stream_limit_bytes');
-    const room = `max by (namespace) (${limit} > 0) - max by (namespace) (${backlog})`;
+    const room = `max by (namespace) (${limit}) - max by (namespace) (${backlog})`;
     return `(${room})\n/ (max by (namespace) (deriv(${backlog}[${WINDOW}])) > 0)`;
   }
 
   get auditFullness(): string {
     const backlog = this.select('skillbus_audit_backlog_bytes');
     const limit = this.select('skillbus_audit_stream_limit_bytes');
-    return `max by (namespace) (${backlog}) / max by (namespace) (${limit} > 0)`;
+    return `max by (namespace) (${backlog}) / max by (namespace) (${limit})`;
   }
 
   /** For each skill: 3 if it lets callers down, 2 if it needs a look, 1 if healthy, 0 if idle. */

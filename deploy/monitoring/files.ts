@@ -11,7 +11,7 @@ const NOTICE = '# Written by `npm run build:monitoring` from deploy/monitoring/a
 /** The content of each generated file, by its path in the repository. */
 export function generatedFiles(): Record<string, string> {
   const dashboards = Object.entries({ fleet, skill, mesh }).map(([name, builder]) => {
-    const json = JSON.stringify(withPanelIds(builder), undefined, 2);
+    const json = JSON.stringify(withPanelIds(builder), withoutPlacement, 2);
     return [`${FOLDER}/dashboards/${name}.json`, `${json}\n`] as const;
   });
   const alerts = stringify({ groups: RULE_GROUPS }, { lineWidth: 0 });
@@ -22,4 +22,9 @@ export function generatedFiles(): Record<string, string> {
 function withPanelIds(builder: DashboardBuilder): Dashboard {
   const { panels = [], ...rest } = builder.build();
   return { ...rest, panels: panels.map((panel, index) => ({ ...panel, id: index + 1 })) };
+}
+
+/** The SDK's default would hide links and the annotations' switch in a menu. */
+function withoutPlacement(_key: string, value: unknown): unknown {
+  return value === 'inControlsMenu' ? undefined : value;
 }

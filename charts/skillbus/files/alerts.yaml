@@ -97,8 +97,8 @@ groups:
           runbook_url: docs/runbook.md#skillbusservicedown
       - alert: SkillbusAuditStreamFilling
         expr: |-
-          0 * (max by (namespace) (skillbus_audit_backlog_bytes) / max by (namespace) (skillbus_audit_stream_limit_bytes > 0) > 0.9)
-          or (max by (namespace) (skillbus_audit_stream_limit_bytes > 0) - max by (namespace) (skillbus_audit_backlog_bytes))
+          0 * (max by (namespace) (skillbus_audit_backlog_bytes) / max by (namespace) (skillbus_audit_stream_limit_bytes) > 0.9)
+          or (max by (namespace) (skillbus_audit_stream_limit_bytes) - max by (namespace) (skillbus_audit_backlog_bytes))
           / (max by (namespace) (deriv(skillbus_audit_backlog_bytes[10m])) > 0) < 4 * 3600
         for: 5m
         labels:

@@ -6,6 +6,7 @@ import { type Channel, deliver, HttpChannel, NatsChannel } from '#delivery';
 import type { Json } from '#json';
 import {
   type ControlOperation,
+  DEFAULT_URL,
   keyIdOf,
   OPERATIONS,
   type OutputOf,
@@ -41,7 +42,6 @@ export interface InvokeOptions {
   traceparent?: string;
 }
 
-const DEFAULT_URL = 'nats://127.0.0.1:4222';
 const CONTROL_TIMEOUT_MS = 45_000;
 const WATCH_RETRY_MS = 1000;
 

@@ -31,6 +31,7 @@ import type {
   SkillFile,
   SkillList,
 } from './skills.js';
+import type { MeshStatus } from './status.js';
 
 export type ServiceName = 'router' | 'registry' | 'executor' | 'audit' | 'gateway';
 
@@ -116,6 +117,12 @@ export const OPERATIONS = {
     repeatable: true,
     summary: 'How each skill has fared, who calls it, and whether anyone still does.',
   }),
+  status: operation<Record<string, never>, MeshStatus>({
+    service: 'router',
+    roles: ['publisher'],
+    repeatable: true,
+    summary: 'The routers, their open breakers, the executors and the audit stream, just now.',
+  }),
   replay: operation<ReplayRequest, Replay>({
     service: 'router',
     roles: ['publisher'],
@@ -197,3 +204,6 @@ export function subjectOf(address: Address): string {
 export function httpPathOf(address: Address): string {
   return `/v1/${address.split('.').map(encodeURIComponent).join('/')}`;
 }
+
+/** Where a client looks for the mesh unless `SKILLBUS_URL` says otherwise. */
+export const DEFAULT_URL = 'nats://127.0.0.1:4222';

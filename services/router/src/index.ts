@@ -19,11 +19,13 @@ import { DiscoveryService } from './skills/discovery.service.js';
 import { Fingerprints } from './skills/fingerprints.js';
 import { SkillDirectory } from './skills/skill-directory.js';
 import { Domains } from './status/domains.js';
+import { StatusController } from './status/status.controller.js';
+import { StatusService } from './status/status.service.js';
 import { ClaimStore } from './writes/claim-store.js';
 import { LateResults } from './writes/late-results.js';
 
 @Module({
-  controllers: [InvokeController, DiscoveryController, ReplayController],
+  controllers: [InvokeController, DiscoveryController, ReplayController, StatusController],
   providers: [
     Catalog,
     Holders,
@@ -45,6 +47,7 @@ import { LateResults } from './writes/late-results.js';
     LateResults,
     ReplayService,
     Domains,
+    StatusService,
   ],
 })
 class RouterModule {}

@@ -25,6 +25,10 @@ export class Circuit {
     this.breaker = this.createBreaker();
   }
 
+  get isOpen(): boolean {
+    return !this.breaker.closed;
+  }
+
   /** Retries do not count towards opening it: one bad call is one failure, however often it is tried. */
   enter(isRetry: boolean): Passage {
     const { breaker } = this;

@@ -61,6 +61,10 @@ export class Circuits implements OnModuleDestroy {
     return circuit;
   }
 
+  openOnes(): Held['labels'][] {
+    return [...this.held.values()].flatMap(({ circuit, labels }) => (circuit.isOpen ? labels : []));
+  }
+
   onModuleDestroy(): void {
     clearInterval(this.sweep);
     this.held.clear();

@@ -1,0 +1,88 @@
+import type { AuditStreamStatus, DomainStatus, MeshStatus, RouterStatus } from '#protocol';
+import { failing, type Finding, ok } from './finding.js';
+
+/** The same limits as the alerts have. */
+const MAX_LAG_MS = 60_000;
+const MAX_FULLNESS = 0.9;
+
+export function readStatus({ routers, domains, audit_stream }: MeshStatus): Finding[] {
+  return [
+    brokerFinding(audit_stream),
+    routerFinding(routers),
+    ...(audit_stream ? [auditStreamFinding(audit_stream)] : []),
+    ...domains.toSorted((a, b) => a.domain.localeCompare(b.domain)).map(executorFinding),
+    ...breakerFindings(routers),
+  ];
+}
+
+function brokerFinding(stream: AuditStreamStatus | undefined): Finding {
+  if (stream) return ok('broker', 'It carries requests, and JetStream answers.');
+  return failing(
+    'broker',
+    'It carries requests, but JetStream does not answer, so no call can be recorded.',
+    'Bring back a majority of the NATS nodes, and check their disks.',
+  );
+}
+
+function routerFinding(routers: RouterStatus[]): Finding {
+  const unready = routers.filter(({ problems }) => problems.length > 0);
+  const count = `${routers.length - unready.length} of ${routers.length} ready`;
+  if (unready.length === 0) return ok('router', `${count}.`);
+  const problems = new Set(unready.flatMap((router) => router.problems));
+  return failing(
+    'router',
+    `${count}: ${[...problems].join('; ')}.`,
+    'Read the log of the replica that fails /readyz, and restart it if the broker is well.',
+  );
+}
+
+function auditStreamFinding(stream: AuditStreamStatus): Finding {
+  const { backlog_bytes, limit_bytes = Infinity, lag_ms } = stream;
+  const fullness = backlog_bytes / limit_bytes;
+  const detail = `${Math.round(lag_ms / 1000)} s behind; the stream is ${Math.floor(fullness * 100)}% full.`;
+  if (lag_ms <= MAX_LAG_MS && fullness <= MAX_FULLNESS) return ok('audit lag', detail);
+  return failing(
+    'audit lag',
+    `${detail} When it is full, every call is refused.`,
+    "See that the audit service runs and can write to its database: its log says why it can't.",
+  );
+}
+
+function executorFinding({ domain, skills, executor }: DomainStatus): Finding {
+  const component = `executor ${domain}`;
+  const load = `${skills} ${skills === 1 ? 'skill' : 'skills'}`;
+  switch (executor) {
+    case 'answering':
+      return ok(component, `It answers, for ${load}.`);
+    case 'silent':
+      return failing(
+        component,
+        `It is connected but does not answer, for ${load}.`,
+        'It is frozen or short of CPU. Restart it, or add replicas.',
+      );
+    case 'absent':
+      return failing(
+        component,
+        `None is running, for ${load}.`,
+        `Start "skillbus serve executor" with SKILLBUS_DOMAIN=${domain}, or read why it stopped.`,
+      );
+  }
+}
+
+function breakerFindings(routers: RouterStatus[]): Finding[] {
+  const open = routers.flatMap((router) => router.open_breakers);
+  if (open.length === 0) return [ok('breakers', 'None is open.')];
+
+  const versions = new Map<string, { skill: string; count: number }>();
+  for (const { skill, version } of open) {
+    const name = `${skill} ${version}`;
+    versions.set(name, { skill, count: (versions.get(name)?.count ?? 0) + 1 });
+  }
+  return [...versions].map(([name, { skill, count }]) =>
+    failing(
+      `breaker ${name}`,
+      `Open on ${count} of ${routers.length} routers, as the skill keeps failing.`,
+      `Mend the cause that "skillbus audit --skill ${skill}" shows. It closes at the next success.`,
+    ),
+  );
+}

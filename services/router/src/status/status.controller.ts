@@ -1,0 +1,14 @@
+import { Controller } from '@nestjs/common';
+import { Acting, type Actor, Operation } from '#access';
+import type { MeshStatus } from '#protocol';
+import { StatusService } from './status.service.js';
+
+@Controller()
+export class StatusController {
+  constructor(private readonly statuses: StatusService) {}
+
+  @Operation('status')
+  status(@Acting() { key }: Actor): Promise<MeshStatus> {
+    return this.statuses.statusFor(key);
+  }
+}
