@@ -30,7 +30,13 @@ export function detailsOf(record: AuditRecord): string {
   if (record.kind === 'admin') {
     return fields({ ...start, Action: record.action, Details: JSON.stringify(record.details) });
   }
-  const call = { ...start, User: record.user, Outcome: outcomeOf(record), ...callFields(record) };
+  const call = {
+    ...start,
+    User: record.user,
+    Trace: record.trace_id,
+    Outcome: outcomeOf(record),
+    ...callFields(record),
+  };
   return [fields(call), ...record.attempts.flatMap(attemptLines)].join('\n');
 }
 

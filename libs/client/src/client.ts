@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isSpanContextValid, trace } from '@opentelemetry/api';
 import { LRUCache } from 'lru-cache';
 import { type Channel, deliver, HttpChannel, NatsChannel } from '#delivery';
 import type { Json } from '#json';
@@ -16,6 +17,7 @@ import {
   type SkillDescription,
   SkillbusError,
   type SkillSummary,
+  traceparentOf,
   unwrap,
 } from '#protocol';
 
@@ -39,6 +41,7 @@ export interface InvokeOptions {
   idempotencyKey?: string;
   /** Default: the time that the skill's contract allows. */
   timeoutMs?: number;
+  /** Default: your program's active OpenTelemetry span, if it has one. */
   traceparent?: string;
 }
 
@@ -63,6 +66,11 @@ async function openChannel(url: string, key: string, keyId: string): Promise<Cha
     throw SkillbusError.of('BAD_REQUEST', 'SKILLBUS_URL must start with nats:// or http://.');
   }
   return NatsChannel.open(url, key, keyId);
+}
+
+function activeTraceparent(): string | undefined {
+  const active = trace.getActiveSpan()?.spanContext();
+  return active && isSpanContextValid(active) ? traceparentOf(active) : undefined;
 }
 
 export class Skillbus {
@@ -97,7 +105,8 @@ export class Skillbus {
     options: InvokeOptions = {},
   ): Promise<Reply<Output>> {
     const { timeoutMs, idempotencyKey = randomUUID(), ...rest } = options;
-    const headers = { ...rest, idempotencyKey, authorization: this.authorization };
+    const traceparent = options.traceparent ?? activeTraceparent();
+    const headers = { ...rest, idempotencyKey, traceparent, authorization: this.authorization };
 
     const target = `${name}@${options.version ?? ''}`;
     const reply = await deliver(

@@ -12,6 +12,8 @@ export interface HandlerContext {
   idempotencyKey: string;
   caller: Caller;
   user?: string;
+  /** Set when the call is traced. Send it as that header to whatever you call. */
+  traceparent?: string;
   /** Aborted when the attempt's time is up. */
   signal: AbortSignal;
   /** Those that the contract lists under `secrets`. */

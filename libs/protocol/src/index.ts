@@ -15,3 +15,4 @@ export type * from './replay.js';
 export type * from './reply.js';
 export type * from './skills.js';
 export type * from './status.js';
+export * from './trace-context.js';

@@ -37,3 +37,4 @@ export { pause, within } from './time.js';
 export { sha256 } from './hash.js';
 export { NewerFormatError, type StoredFormat, storedFormat } from './stored-format.js';
 export { type Page, pageOf } from './page.js';
+export { type SpanEnd, type Tracer, Tracing } from './tracing/tracing.js';

@@ -7,6 +7,7 @@ import {
   type Reply,
   type ServiceName,
   SkillbusError,
+  traceIdOf,
 } from '#protocol';
 import { HEARTBEAT_HEADER, HEARTBEAT_INTERVAL_MS } from '#requester';
 import type { Broker } from './broker.js';
@@ -107,7 +108,8 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
 
   private explain(thrown: unknown, context: RequestContext): SkillbusError['body'] {
     if (thrown instanceof SkillbusError) return thrown.body;
-    this.log.error({ err: thrown, request_id: context.requestId }, `${context.subject} failed`);
+    const ids = { request_id: context.requestId, trace_id: traceIdOf(context.headers.traceparent) };
+    this.log.error({ err: thrown, ...ids }, `${context.subject} failed`);
     return meshError(
       'UNAVAILABLE',
       `The ${this.service} service could not finish this request. ` +

@@ -24,6 +24,7 @@ import { reportReadiness } from './readiness-metric.js';
 import { RequestPipe } from './request.pipe.js';
 import { Storage } from './storage.js';
 import { within } from './time.js';
+import { Tracing } from './tracing/tracing.js';
 
 /** Injects the variables that the service was started with, which need not be `process.env`. */
 export const ENVIRONMENT = Symbol('ENVIRONMENT');
@@ -72,6 +73,7 @@ export async function startService(
     { service: definition.name },
     { level: config.logLevel },
   );
+  const tracing = await Tracing.start(definition.name, host.env, logger);
   const broker = await Broker.connect(definition.name, config, logger);
   const transport = new NatsTransport(definition.name, broker, logger);
   const lifecycle = new Lifecycle();
@@ -90,7 +92,7 @@ export async function startService(
       config.shutdownTimeoutMs,
       Promise.resolve(app?.close()).then(succeeded),
     );
-    await broker.close();
+    await Promise.all([broker.close(), tracing.tracer?.close()]);
     return Boolean(drained && closed);
   };
 
@@ -101,6 +103,7 @@ export async function startService(
       { provide: ENVIRONMENT, useValue: host.env },
       { provide: Logger, useValue: logger },
       { provide: Metrics, useValue: metrics },
+      { provide: Tracing, useValue: tracing },
       { provide: Lifecycle, useValue: lifecycle },
       { provide: Broker, useValue: broker },
       { provide: NatsTransport, useValue: transport },

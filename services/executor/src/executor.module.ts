@@ -5,6 +5,7 @@ import { Gates } from './calls/gates.js';
 import { LateReports } from './calls/late-reports.js';
 import { Masks } from './calls/masks.js';
 import { Provisions } from './calls/provisions.js';
+import { TracedAttempts } from './calls/traced-attempts.js';
 import { DiskCache } from './code/disk-cache.js';
 import { ProcessPool } from './code/process-pool.js';
 import { ProgramBuilder } from './code/program-builder.js';
@@ -34,6 +35,7 @@ import { SkillShelf } from './shelf/skill-shelf.js';
     Python,
     RegistryLink,
     SkillShelf,
+    TracedAttempts,
   ],
 })
 export class ExecutorModule {}

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { deliver, NatsChannel, type Outgoing } from '#delivery';
-import { isControlOperation, OPERATIONS, type Reply } from '#protocol';
-import { Broker } from '#runtime';
+import { fateOf, isControlOperation, OPERATIONS, type Reply } from '#protocol';
+import { Broker, type SpanEnd, Tracing } from '#runtime';
 
 /** Long enough to ride out a switch to another broker node, short enough to count as "at once". */
 const PATIENCE_MS = 500;
@@ -11,11 +11,25 @@ const PATIENCE_MS = 500;
 export class Forwarder {
   private readonly channel: NatsChannel;
 
-  constructor(broker: Broker) {
+  constructor(
+    broker: Broker,
+    private readonly tracing: Tracing,
+  ) {
     this.channel = new NatsChannel(broker.connection, broker.requester);
   }
 
   forward(request: Outgoing): Promise<Reply<unknown>> {
+    const { tracer } = this.tracing;
+    if (!tracer || isControlOperation(request.address)) return this.deliver(request);
+    return tracer.span(
+      'forward',
+      { kind: 'server', parent: request.headers.traceparent },
+      (traceparent) => this.deliver({ ...request, headers: { ...request.headers, traceparent } }),
+      describeReply,
+    );
+  }
+
+  private deliver(request: Outgoing): Promise<Reply<unknown>> {
     const { address, headers } = request;
     const isHarmless = isControlOperation(address) && OPERATIONS[address].repeatable;
     const hasKey = !isControlOperation(address) && headers.idempotencyKey !== undefined;
@@ -26,4 +40,12 @@ export class Forwarder {
       patienceMs: PATIENCE_MS,
     });
   }
+}
+
+function describeReply(reply: Reply<unknown>): SpanEnd {
+  const error = reply.ok ? undefined : reply.error;
+  return {
+    attributes: { 'skillbus.outcome': error?.code ?? 'ok' },
+    error: fateOf(error) === 'failed' ? error?.code : undefined,
+  };
 }

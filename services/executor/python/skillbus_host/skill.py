@@ -35,6 +35,7 @@ class Context:
         self.idempotency_key: str = call["idempotency_key"]
         self.caller = Caller(call["caller"])
         self.user: str | None = call.get("user")
+        self.traceparent: str | None = call.get("traceparent")
         self.signal = threading.Event()
         self.secrets = MappingProxyType(load["secrets"])
         self.variables = MappingProxyType(load["variables"])

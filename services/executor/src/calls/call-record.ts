@@ -1,4 +1,4 @@
-import type { LogLine, RunOutcome, RunRequest } from '#protocol';
+import { type LogLine, type RunOutcome, type RunRequest, traceIdOf } from '#protocol';
 import type { Logger } from '#runtime';
 import { failure } from '../failure.js';
 import { clip, MAX_DIAGNOSIS_BYTES, MAX_LINE_BYTES } from './clip.js';
@@ -69,8 +69,9 @@ export class CallRecord {
     return clip(this.operatorMask.text(text), maxBytes);
   }
 
-  private labels(): Record<string, string> {
-    const { request_id, skill } = this.request;
-    return { request_id, skill: skill.name, version: skill.version };
+  private labels(): Record<string, string | undefined> {
+    const { request_id, traceparent, skill } = this.request;
+    const trace_id = traceIdOf(traceparent);
+    return { request_id, trace_id, skill: skill.name, version: skill.version };
   }
 }

@@ -4,8 +4,9 @@ import { ACKNOWLEDGED, httpSubject, type RunRequest } from '#protocol';
 import { Broker, NatsTransport } from '#runtime';
 import { ExecutorConfig } from '../config.js';
 import { HttpRunner } from '../http/index.js';
-import { Attempts, type SlottedRunner } from './attempts.js';
+import type { SlottedRunner } from './attempts.js';
 import { LateReports } from './late-reports.js';
+import { TracedAttempts } from './traced-attempts.js';
 
 const ACKNOWLEDGEMENT_TIMEOUT_MS = 5000;
 /** Any text will do: an empty reply would be taken for a heartbeat. */
@@ -17,7 +18,7 @@ export class CallServer implements OnModuleInit {
   constructor(
     private readonly transport: NatsTransport,
     private readonly broker: Broker,
-    private readonly attempts: Attempts,
+    private readonly attempts: TracedAttempts,
     private readonly lateReports: LateReports,
     private readonly http: HttpRunner,
     private readonly config: ExecutorConfig,

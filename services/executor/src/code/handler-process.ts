@@ -72,7 +72,7 @@ export class HandlerProcess {
 
   /** Resolves when the work has really ended, which may be long after the deadline. */
   call(run: Run): Promise<CallEnd> {
-    const { request_id, idempotency_key, caller, user, deadline, input } = run.request;
+    const { request_id, idempotency_key, caller, user, traceparent, deadline, input } = run.request;
     const id = this.nextId++;
     return new Promise((resolve) => {
       const abort = (): void => this.abort(id, call);
@@ -85,7 +85,7 @@ export class HandlerProcess {
       const call: Call = { run, end, started: false, abandoned: false };
       this.calls.set(id, call);
       run.signal.addEventListener('abort', abort);
-      const context = { request_id, idempotency_key, caller, user, deadline };
+      const context = { request_id, idempotency_key, caller, user, traceparent, deadline };
       this.child.send({ type: 'call', id, ...context, input });
     });
   }

@@ -28,6 +28,7 @@ export interface CallMessage {
   idempotency_key: string;
   caller: Caller;
   user?: string;
+  traceparent?: string;
   deadline: number;
   input: Json;
 }

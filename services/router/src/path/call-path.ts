@@ -18,6 +18,7 @@ import { RequireApproval } from './stages/require-approval.js';
 import { Reroute } from './stages/reroute.js';
 import { Resolve } from './stages/resolve.js';
 import { Retry } from './stages/retry.js';
+import { TraceAttempt, TraceCall } from './stages/trace.js';
 import { ValidateInput } from './stages/validate-input.js';
 import { ValidateOutput } from './stages/validate-output.js';
 import { Steps } from './steps.js';
@@ -41,6 +42,8 @@ export const PATH_PROVIDERS = [
   Breaker,
   ValidateOutput,
   Dispatcher,
+  TraceCall,
+  TraceAttempt,
   Steps,
 ];
 
@@ -74,15 +77,17 @@ export class CallPath implements OnModuleInit {
       // The only place in the mesh that repeats an attempt.
       .through(the(Retry))
       .through(the(Breaker))
+      .through(the(TraceAttempt))
       // Inside the breaker, as output that breaks the contract is the skill's fault.
       .through(the(ValidateOutput))
       .to((call) => dispatcher.dispatch(call));
 
     // A fallback skill enters here, with the caller's own permissions and remaining time.
-    the(Steps).enterAt(serve);
+    the(Steps).enterAt((step) => the(TraceCall).handle(step, serve));
 
     this.run = Stack.of<Call>()
-      // Outermost, so that refused calls are recorded too, and nothing is answered unrecorded.
+      .through<Call>(the(TraceCall))
+      // Around every check, so that refused calls are recorded too, and nothing is answered unrecorded.
       .through(the(RecordReply))
       .through(the(Authenticate))
       .through(the(Admit))
@@ -97,8 +102,10 @@ export class CallPath implements OnModuleInit {
       .through(the(RequireApproval))
       .through(the(RecordIntent))
       .through(the(Retry))
+      .through(the(TraceAttempt))
       .through(the(ValidateOutput))
       .to((call) => dispatcher.dispatch(call));
-    this.replay = (call) => the(RecordReply).handle(call, () => runOnce(call));
+    this.replay = (call) =>
+      the(TraceCall).handle(call, () => the(RecordReply).handle(call, () => runOnce(call)));
   }
 }

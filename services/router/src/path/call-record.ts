@@ -1,6 +1,6 @@
 import type { NewRecord } from '#events';
 import { canonicalJson } from '#json';
-import { type CallRecord, MAX_HEADER_LENGTH } from '#protocol';
+import { type CallRecord, MAX_HEADER_LENGTH, traceIdOf } from '#protocol';
 import { sha256 } from '#runtime';
 import { type FinishedCall, isWrite } from './call.js';
 import { codeOf, type Outcome } from './outcome.js';
@@ -8,7 +8,6 @@ import { codeOf, type Outcome } from './outcome.js';
 /** A flood of large calls that are shed must not become a flood for the audit stream. */
 const MAX_SHED_INPUT_BYTES = 4096;
 const SHED = new Set(['OVERLOADED', 'RATE_LIMITED']);
-const TRACEPARENT = /^[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}$/;
 
 type InputFields = Pick<CallRecord, 'input' | 'input_hash' | 'input_redacted'>;
 
@@ -34,11 +33,6 @@ export function callRecord(
     attempts: call.attempts,
     duration_ms: Date.now() - call.receivedAt,
   };
-}
-
-/** Undefined for a malformed header, which W3C trace context says to ignore. */
-export function traceIdOf(traceparent = ''): string | undefined {
-  return TRACEPARENT.exec(traceparent)?.[1];
 }
 
 export function outcomeFields(

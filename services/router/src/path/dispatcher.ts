@@ -6,13 +6,13 @@ import {
   meshError,
   type RunRequest,
   type RunResult,
+  traceIdOf,
 } from '#protocol';
 import type { Delivery } from '#requester';
 import { Broker } from '#runtime';
 import { RouterConfig } from '../router.config.js';
 import type { Skill } from '../skills/skill.js';
 import { ticketFor } from '../writes/ticket.js';
-import { traceIdOf } from './call-record.js';
 import { isWrite, timeLeft, type ValidCall } from './call.js';
 import type { Failed, Outcome } from './outcome.js';
 import { failure, interpret } from './run-result.js';

@@ -38,6 +38,7 @@ async function run(skill: Skill, call: CallMessage): Promise<HostOutcome> {
     idempotencyKey: call.idempotency_key,
     caller: call.caller,
     user: call.user,
+    traceparent: call.traceparent,
     signal: deadline.signal,
     secrets: skill.secrets,
     variables: skill.variables,

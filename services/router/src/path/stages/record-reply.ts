@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { AuditLog } from '#events';
-import { meshError } from '#protocol';
+import { meshError, traceIdOf } from '#protocol';
 import { Logger, within } from '#runtime';
 import { CallMetrics } from '../call-metrics.js';
 import { callRecord } from '../call-record.js';
@@ -33,7 +33,8 @@ export class RecordReply implements Stage<Call> {
   }
 
   private unexpected(call: Call, err: unknown): Failed {
-    this.logger.error({ err, request_id: call.requestId }, 'The call path failed');
+    const trace_id = traceIdOf(call.headers.traceparent);
+    this.logger.error({ err, request_id: call.requestId, trace_id }, 'The call path failed');
     const cause = 'The router failed; its log has the cause under this request id.';
     const failed = refusal('UNAVAILABLE', cause);
     return isWrite(call) ? { ...failed, ran: 'maybe', error: unknownOutcome(cause) } : failed;
