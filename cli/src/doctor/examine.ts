@@ -1,5 +1,6 @@
 import { connect, type Skillbus } from '#client';
 import { type Reply, SkillbusError } from '#protocol';
+import { acceptsConnections } from './accepts-connections.js';
 import { failing, type Finding, ok, unchecked } from './finding.js';
 import { readStatus } from './read-status.js';
 
@@ -17,7 +18,7 @@ export async function examine(url: string): Promise<Finding[]> {
   try {
     client = await connect({ url });
   } catch (error) {
-    return [entrance, explainRefusal(error)];
+    return [entrance, await explainRefusal(url, error)];
   }
   try {
     return [entrance, ...(await examineServices(client))];
@@ -42,9 +43,17 @@ async function examineGateway(url: string): Promise<Finding> {
 }
 
 /** A key or an address that is malformed is the user's to mend, and says nothing of the mesh. */
-function explainRefusal(error: unknown): Finding {
+async function explainRefusal(url: string, error: unknown): Promise<Finding> {
   if (!(error instanceof SkillbusError)) throw error;
-  if (error.code === 'UNAVAILABLE') return failing('broker', error.message, START_THE_BROKER);
+  if (error.code === 'UNAVAILABLE') {
+    // A broker with no router to ask about a key keeps its client waiting, like one that is away.
+    if (!(await acceptsConnections(url))) return failing('broker', error.message, START_THE_BROKER);
+    return failing(
+      'router or broker',
+      `The broker's port is open, but nobody is let in, as when no router runs. ${error.message}`,
+      'Start "skillbus serve router". If one is ready, read the log of nats-server.',
+    );
+  }
   if (!error.message.startsWith('The broker')) throw error;
   return failing(
     'router or key',
