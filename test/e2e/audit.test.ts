@@ -30,7 +30,7 @@ let mesh: TestMesh;
 let caller: Caller;
 
 beforeAll(async () => {
-  mesh = await TestMesh.start({ routers: 0, env: { audit: await databaseVariables() } });
+  mesh = await TestMesh.start({ env: { audit: await databaseVariables() } });
   const { keys } = await mesh.admin.request('keys.list', {});
   caller = keys.find((key) => key.caller.name === 'agent')!.caller;
 });

@@ -19,7 +19,7 @@ let database: string;
 beforeAll(async () => {
   postgres = await PostgresServer.start();
   s3 = await S3Server.start();
-  mesh = await TestMesh.start({ routers: 0, audit: false });
+  mesh = await TestMesh.start({ audit: false });
 }, 120_000);
 
 afterEach(async () => {
@@ -29,7 +29,11 @@ afterEach(async () => {
   expect(logs).not.toContain(s3.variablesFor('').SKILLBUS_S3_SECRET_ACCESS_KEY);
 });
 
-afterAll(() => Promise.all([mesh.stop(), postgres.stop(), s3.stop()]));
+afterAll(async () => {
+  // First, so that a mesh that failed to start leaves no server to keep the run from ending.
+  await Promise.all([postgres.stop(), s3.stop()]);
+  await mesh.stop();
+});
 
 function spawn(env: Variables = {}): ServiceProcess {
   return mesh.spawn('audit', { SKILLBUS_AUDIT_DATABASE: database, ...env });
@@ -37,7 +41,7 @@ function spawn(env: Variables = {}): ServiceProcess {
 
 async function record(count: number, timeOf: (index: number) => number = Date.now) {
   const records = Array.from({ length: count }, (_, index) => callAt(timeOf(index)));
-  await jetstream(mesh.nats).publish(AUDIT_SUBJECT, batchOf(records));
+  await jetstream(mesh.inside).publish(AUDIT_SUBJECT, batchOf(records));
   return records;
 }
 
