@@ -49,6 +49,11 @@ export default defineConfig(
     },
   },
   {
+    // The SDK prefers a dashboard schema that only the newest Grafana reads.
+    files: ['deploy/monitoring/*.ts'],
+    rules: { '@typescript-eslint/no-deprecated': 'off' },
+  },
+  {
     files: ['**/*.{js,mjs}'],
     languageOptions: { globals: { fetch: 'readonly', URL: 'readonly' } },
   },

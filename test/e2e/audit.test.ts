@@ -266,10 +266,13 @@ describe('records past their retention', () => {
 
 it('a router shows how full the stream is while no audit service runs', async () => {
   await mesh.service('audit').stop();
-  const router = await mesh.add('router', { SKILLBUS_AUDIT_STREAM_BYTES: String(2048 * MEBIBYTE) });
+  // The chart gives every service the setting, and only the registry may act on it.
+  const env = { SKILLBUS_AUDIT_STREAM_BYTES: String(2048 * MEBIBYTE) };
+  const router = await mesh.add('router', env);
+  await mesh.add('registry', env);
   const gauge = async (name: string): Promise<number> =>
     Number(new RegExp(`^skillbus_audit_${name} (.+)$`, 'm').exec(await router.metrics())?.[1]);
-  expect(await gauge('stream_limit_bytes')).toBe(2048 * MEBIBYTE);
+  await eventually(async () => (await gauge('stream_limit_bytes')) === 2048 * MEBIBYTE);
 
   await record([callRecord({ output: 'x'.repeat(5000) })]);
   await eventually(async () => (await gauge('lag_seconds')) > 0);

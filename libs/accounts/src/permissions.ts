@@ -20,7 +20,7 @@ export const PUBLIC_SUBJECTS = 'skills.>';
 /** The broker's own stand-ins for the reply subjects of another account. */
 const REPLIES_ACROSS_ACCOUNTS = '_R_.>';
 
-/** Whichever service needs a stream first creates it, and none may change or delete one. */
+/** Whichever service needs a stream first creates it, and none may delete one. */
 function open(stream: string): string[] {
   return [`$JS.API.STREAM.INFO.${stream}`, `$JS.API.STREAM.CREATE.${stream}`];
 }
@@ -63,7 +63,15 @@ const NEEDS: Record<CoreService, Permissions> = {
     subscribe: [CALLOUT_SUBJECT, 'mesh.routers.>'],
   },
   registry: {
-    publish: [...write('catalog'), ...write('files'), ...RECORD, ...NOTIFY, runSubjects('*')],
+    publish: [
+      ...write('catalog'),
+      ...write('files'),
+      ...RECORD,
+      ...NOTIFY,
+      runSubjects('*'),
+      // To enlarge it.
+      '$JS.API.STREAM.UPDATE.SKILLBUS_AUDIT',
+    ],
     subscribe: [],
   },
   audit: {

@@ -23,7 +23,15 @@ export async function ensureAuditStream(
     discard: DiscardPolicy.New,
     max_bytes: auditStreamBytes ?? DEFAULT_BYTES,
   });
+}
+
+/** Only the registry has the broker's permission for this, which would allow any other change too. */
+export async function growAuditStream(
+  storage: Storage,
+  { auditStreamBytes }: Pick<ServiceConfig, 'auditStreamBytes'>,
+): Promise<void> {
   if (auditStreamBytes === undefined) return;
+  await ensureAuditStream(storage, { auditStreamBytes });
   if (await storage.setUp(AUDIT_STREAM, () => growTo(storage, auditStreamBytes))) return;
   throw new ConfigError(
     'The broker has no room for SKILLBUS_AUDIT_STREAM_BYTES. Lower it, or give JetStream more storage.',

@@ -4,6 +4,7 @@ export {
   AUDIT_STREAM,
   AUDIT_SUBJECT,
   ensureAuditStream,
+  growAuditStream,
 } from './audit-stream.js';
 export { AuditStreamMetrics } from './audit-stream-metrics.js';
 export {

@@ -4,7 +4,12 @@ import { MEBIBYTE } from '#protocol';
 import { Broker, loadConfig, ServiceConfig, Storage } from '#runtime';
 import { BrokerNode, removeFolder, temporaryFolder } from '../../../test/support/index.js';
 import { AuditLog, type NewRecord } from './audit-log.js';
-import { AUDIT_BATCH_FORMAT, AUDIT_STREAM, ensureAuditStream } from './audit-stream.js';
+import {
+  AUDIT_BATCH_FORMAT,
+  AUDIT_STREAM,
+  ensureAuditStream,
+  growAuditStream,
+} from './audit-stream.js';
 import { type Notice, NOTICE_FORMAT, NOTICE_STREAM } from './notice-stream.js';
 import { Notices } from './notices.js';
 
@@ -81,6 +86,7 @@ describe('AuditLog', () => {
 describe("the audit stream's size", () => {
   async function sizeAfter(auditStreamBytes?: number): Promise<number> {
     await ensureAuditStream(storage, { auditStreamBytes });
+    await growAuditStream(storage, { auditStreamBytes });
     return (await (await storage.manager()).streams.info(AUDIT_STREAM)).config.max_bytes;
   }
 

@@ -84,7 +84,7 @@ export class ServiceConfig {
   @IsWholeNumber(1, 5)
   streamReplicas = 1;
 
-  /** The size of the audit stream. It enlarges one that exists, and never shrinks it. */
+  /** The size of the audit stream. The registry enlarges one that exists, and nothing shrinks it. */
   @IsOptional()
   @IsWholeNumber(16 * MEBIBYTE, Number.MAX_SAFE_INTEGER)
   auditStreamBytes?: number;

@@ -4,6 +4,7 @@ import { Catalog, Holders } from '#catalog';
 import { AuditLog, Notices } from '#events';
 import type { ServiceDefinition } from '#runtime';
 import { AdminTrail } from './admin-trail.js';
+import { AuditStreamSize } from './audit-stream-size.js';
 import { CatalogMetrics } from './catalog-metrics.js';
 import { CatalogStore } from './catalog-store.js';
 import { KeysController } from './keys/keys.controller.js';
@@ -51,6 +52,7 @@ export { FolderSyncService };
     LifecycleService,
     RetirementService,
     CatalogMetrics,
+    AuditStreamSize,
   ],
 })
 class RegistryModule {}
