@@ -49,7 +49,7 @@ export class NatsChannel implements Channel {
 
 function explainRefusal(url: string, error: Error): SkillbusError {
   if (!(error instanceof AuthorizationError)) {
-    const message = `Cannot reach ${url} (${error.message}). Is the mesh running there?`;
+    const message = `Cannot reach ${url} (${error.message}). Are the broker and a router running?`;
     return SkillbusError.of('UNAVAILABLE', message);
   }
   return SkillbusError.of(

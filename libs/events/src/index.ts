@@ -1,3 +1,4 @@
+export { type AdminAct, AdminTrail, type Author, authorOf, meshAuthor } from './admin-trail.js';
 export { AuditLog, type NewRecord } from './audit-log.js';
 export {
   AUDIT_BATCH_FORMAT,

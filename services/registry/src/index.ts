@@ -1,9 +1,8 @@
 import { Module } from '@nestjs/common';
 import { Authenticator } from '#access';
 import { Catalog, Holders } from '#catalog';
-import { AuditLog, Notices } from '#events';
+import { AdminTrail, AuditLog, Notices } from '#events';
 import type { ServiceDefinition } from '#runtime';
-import { AdminTrail } from './admin-trail.js';
 import { AuditStreamSize } from './audit-stream-size.js';
 import { CatalogMetrics } from './catalog-metrics.js';
 import { CatalogStore } from './catalog-store.js';

@@ -1,9 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { Acting, type Actor, Operation } from '#access';
+import { authorOf } from '#events';
 import type { OutputOf } from '#protocol';
 import { PageDto } from '#runtime';
-import { authorOf } from '../admin-trail.js';
 import { CreateKeyDto, RevokeKeyDto } from './keys.dto.js';
 import { KeysService } from './keys.service.js';
 

@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Catalog, type StoredKey } from '#catalog';
+import { AdminTrail, type Author, meshAuthor } from '#events';
 import {
   type CreatedKey,
   type CreateKeyRequest,
@@ -10,7 +11,6 @@ import {
   SkillbusError,
 } from '#protocol';
 import { Logger, type PageDto, pageOf, sha256, Storage } from '#runtime';
-import { AdminTrail, type Author, meshAuthor } from '../admin-trail.js';
 import { CatalogStore } from '../catalog-store.js';
 import { RegistryConfig } from '../registry.config.js';
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { Catalog, type Release } from '#catalog';
+import { AdminTrail, type Author } from '#events';
 import type { JsonObject } from '#json';
 import { type DeprecateRequest, SkillbusError } from '#protocol';
-import { AdminTrail, type Author } from '../admin-trail.js';
 import { ReleaseStore, requireLine } from '../releases/release-store.js';
 import { requireReplacement } from './replacement.js';
 

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Catalog, isRetired, type Release, versionId, skillsNeededBy } from '#catalog';
+import { AdminTrail, type Author } from '#events';
 import { type RetireRequest, SkillbusError } from '#protocol';
 import { Broker } from '#runtime';
-import { AdminTrail, type Author } from '../admin-trail.js';
 import { CatalogStore } from '../catalog-store.js';
 import { ReleaseStore } from '../releases/release-store.js';
 import { requireReplacement } from './replacement.js';

@@ -1,8 +1,8 @@
 import semver from 'semver';
 import type { Release, SkillVersion } from '#catalog';
 import type { Contract } from '#contract';
+import type { Author } from '#events';
 import { SkillbusError } from '#protocol';
-import type { Author } from '../admin-trail.js';
 
 export interface Publisher extends Author {
   mayPublishTo(domain: string): boolean;

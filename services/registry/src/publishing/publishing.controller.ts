@@ -1,9 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { Acting, type Actor, mayPublishTo, Operation } from '#access';
+import { authorOf, meshAuthor } from '#events';
 import type { CarriedLine, ExecutorPublishRequest, Publication } from '#protocol';
 import { AskingDomain, Internal } from '#runtime';
-import { authorOf, meshAuthor } from '../admin-trail.js';
 import { RegistryConfig } from '../registry.config.js';
 import { FolderSyncService } from './folder-sync.service.js';
 import { PublishDto } from './publish.dto.js';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '#access';
 import type { Release } from '#catalog';
+import { type Author, authorOf } from '#events';
 import type { ReleaseStatus } from '#protocol';
-import { type Author, authorOf } from '../admin-trail.js';
 import { ReleaseReporter } from './release-reporter.js';
 import { ReleaseStore } from './release-store.js';
 

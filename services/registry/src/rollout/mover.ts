@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import semver from 'semver';
 import type { Release } from '#catalog';
-import { Notices } from '#events';
+import { AdminTrail, type Author, Notices } from '#events';
 import type { Decision } from '#protocol';
 import { Logger } from '#runtime';
-import { AdminTrail, type Author } from '../admin-trail.js';
 import { ReleaseStore } from '../releases/release-store.js';
 import { type Move, shareOf } from './moves.js';
 

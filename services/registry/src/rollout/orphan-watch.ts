@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Catalog, Holders, type Line, lineOf, versionId } from '#catalog';
+import { meshAuthor } from '#events';
 import { BackgroundLoops } from '#runtime';
-import { meshAuthor } from '../admin-trail.js';
 import { RegistryConfig } from '../registry.config.js';
 import { Mover } from './mover.js';
 import { abandon, adopt } from './moves.js';

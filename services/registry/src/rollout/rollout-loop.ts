@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Catalog, type Line, lineOf } from '#catalog';
+import { meshAuthor } from '#events';
 import type { Assessment, Rollout } from '#protocol';
 import { BackgroundLoops } from '#runtime';
-import { meshAuthor } from '../admin-trail.js';
 import { Assessor } from './assessor.js';
 import { Mover } from './mover.js';
 import { advance, hold, type Move, promote, rollBackCanary } from './moves.js';

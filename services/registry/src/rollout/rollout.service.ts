@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import semver from 'semver';
 import { Catalog, Holders, type Line, lineOf, type Release, stateOf } from '#catalog';
+import type { Author } from '#events';
 import { canonicalJson } from '#json';
 import {
   type CanaryRequest,
@@ -10,7 +11,6 @@ import {
   type RolloutRequest,
   SkillbusError,
 } from '#protocol';
-import type { Author } from '../admin-trail.js';
 import { requireCompatible } from '../releases/compatibility.js';
 import { requireLine } from '../releases/release-store.js';
 import { Mover } from './mover.js';

@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
 import type { Actor } from '#access';
-import { AuditLog } from '#events';
 import type { AdminRecord, Caller } from '#protocol';
 import { Logger, within } from '#runtime';
+import { AuditLog } from './audit-log.js';
 
 const RECORD_WAIT_MS = 5000;
 
-/** Whoever changes the registry: a person's key, or a part of the mesh. */
+/** Whoever does an administrative act: a person's key, or a part of the mesh. */
 export interface Author {
   caller: Caller;
   requestId: string;
