@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { addApprovals } from './commands/approvals.js';
 import { addAudit } from './commands/audit.js';
 import { addBrokerConfig } from './commands/broker-config.js';
 import { addCheck } from './commands/check.js';
@@ -8,6 +9,7 @@ import { addDescribe } from './commands/describe.js';
 import { addDev } from './commands/dev.js';
 import { addDiff } from './commands/diff.js';
 import { addDoctor } from './commands/doctor.js';
+import { addGuards } from './commands/guards.js';
 import { addHealth } from './commands/health.js';
 import { addInvoke } from './commands/invoke.js';
 import { addKeys } from './commands/keys.js';
@@ -42,7 +44,9 @@ const COMMANDS = [
   addRetire,
   addHealth,
   addDoctor,
+  addApprovals,
   addKeys,
+  addGuards,
   addAudit,
   addServe,
   addBrokerConfig,
@@ -51,7 +55,7 @@ const COMMANDS = [
 const ENVIRONMENT_HELP = `
 Environment:
   SKILLBUS_URL  the mesh, nats://… or http://… (default: nats://127.0.0.1:4222)
-  SKILLBUS_KEY  your key; "skillbus dev" prints two`;
+  SKILLBUS_KEY  your key; "skillbus dev" prints some`;
 
 export function buildProgram(): Command {
   const program = new Command('skillbus')

@@ -13,3 +13,12 @@ export async function withClient<Result>(
     await client.close();
   }
 }
+
+export async function allPages<Page extends { next?: string }>(
+  fetchPage: (after?: string) => Promise<Page>,
+): Promise<Page[]> {
+  const pages: Page[] = [];
+  do pages.push(await fetchPage(pages.at(-1)?.next));
+  while (pages.at(-1)?.next !== undefined);
+  return pages;
+}

@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { generateKey } from '#protocol';
 import { eventually, type Files, sourcesOf, TestMesh } from '../support/index.js';
 import { codeOf, repeat, skill, tally } from '../support/skill.js';
 
@@ -101,10 +100,9 @@ describe('keys', () => {
   });
 
   test('the right id with a wrong secret is refused', async () => {
-    const forged = await mesh.clientFor(`${mesh.agentKey.slice(0, -4)}xxxx`);
-    const foreign = await mesh.clientFor(generateKey());
-    expect(codeOf(await forged.invoke('ping'))).toBe('UNAUTHENTICATED');
-    expect(codeOf(await foreign.invoke('ping'))).toBe('UNAUTHENTICATED');
+    const Authorization = `Bearer ${mesh.agentKey.slice(0, -4)}xxxx`;
+    const reply = await mesh.request('skills.invoke.ping', '', { Authorization });
+    expect(codeOf(reply)).toBe('UNAUTHENTICATED');
   });
 
   test('only an admin manages them, and no listing has a secret or a hash', async () => {

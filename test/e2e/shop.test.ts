@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { transform } from 'esbuild';
+import type { InvokeOptions } from '#client';
 import { unwrap } from '#protocol';
 import { loadSkills } from '#skill-folder';
 import { type ShopBackend, startShopBackend } from '../../examples/shop/backend/index.js';
@@ -20,6 +21,11 @@ const itWithPython = itWith('python3');
 let backend: ShopBackend;
 let mesh: TestMesh;
 
+const APPROVED: InvokeOptions = {
+  waitForOperatorMs: 30_000,
+  onWait: ({ id }) => void mesh.admin.request('approvals.grant', { id }),
+};
+
 function itWith(program: string) {
   if (spawnSync(program, ['--version']).status === 0) return it;
   console.warn(`Skipping the examples that need ${program}, which is not installed.`);
@@ -30,6 +36,7 @@ beforeAll(async () => {
   backend = await startShopBackend();
   const env = { executor: backend.environment };
   mesh = await TestMesh.start({ skillsDir: SKILLS, gateway: true, env });
+  await mesh.admin.request('enable', { name: 'refund_order' });
 }, 120_000);
 
 afterAll(async () => {
@@ -52,7 +59,10 @@ describe('the shop', () => {
       async () => {
         expect(examples).not.toEqual([]);
         for (const { input, output } of examples) {
-          const reply = await mesh.agent.invoke(name, input, requires_user ? CUSTOMER : {});
+          const reply = await mesh.agent.invoke(name, input, {
+            ...APPROVED,
+            ...(requires_user && CUSTOMER),
+          });
           expect(unwrap(reply)).toEqual(output ?? expect.anything());
           expect(reply.meta.degraded).toBe(false);
         }
@@ -74,8 +84,9 @@ describe('the shop', () => {
     ['check_stock', 'UNKNOWN_SKU', { sku: 'NONE-00' }],
     ['reserve_stock', 'UNKNOWN_SKU', { sku: 'NONE-00', quantity: 1 }],
     ['reserve_stock', 'OUT_OF_STOCK', { sku: 'MUG-02', quantity: 1 }],
+    ['refund_order', 'AMOUNT_TOO_HIGH', { ...SHIPPED, amount_cents: 5101, reason: 'It broke.' }],
   ])('fails %s with %s', async (name, code, input) => {
-    const reply = await mesh.agent.invoke(name, input, CUSTOMER);
+    const reply = await mesh.agent.invoke(name, input, { ...APPROVED, ...CUSTOMER });
     expect(reply).toMatchObject({ error: { code, message: expect.stringMatching(/\w/) } });
   });
 

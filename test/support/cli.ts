@@ -7,7 +7,10 @@ export interface CliResult {
   stderr: string;
 }
 
-export type DevAddresses = Record<'nats_url' | 'http_url' | 'admin_key' | 'agent_key', string>;
+export type DevAddresses = Record<
+  'nats_url' | 'http_url' | 'admin_key' | 'agent_key' | 'attended_key',
+  string
+>;
 
 export function spawnCli(args: string[], options?: ProcessOptions): TestProcess {
   return new TestProcess(process.execPath, [CLI, ...args], options);

@@ -32,6 +32,7 @@ async function show(skill: SkillDescription): Promise<void> {
       Timeout: `${skill.timeout_ms} ms`,
       Permissions: skill.permissions.join(', '),
       'End user': skill.requires_user ? 'required' : undefined,
+      Approval: skill.approver && `by the ${skill.approver}, for each call`,
       Status: skill.deprecated && describeDeprecation(skill.deprecated),
       Owner: skill.owner,
       Fingerprint: skill.fingerprint,

@@ -1,8 +1,16 @@
 import type { Command } from 'commander';
-import { type Meta, MIN_BROKER_PAYLOAD_BYTES, type Reply, SkillbusError } from '#protocol';
+import type { ApprovalOptions } from '#client';
+import {
+  type ApprovalRequest,
+  type Meta,
+  MIN_BROKER_PAYLOAD_BYTES,
+  type Reply,
+  SkillbusError,
+} from '#protocol';
 import { duration } from '../arguments.js';
 import { CliError, describeError } from '../failure.js';
 import { describeDeprecation } from '../releases/words.js';
+import { askYesOrNo, canAsk } from '../terminal/ask.js';
 import { type JsonOption, note, print, printJson } from '../terminal/output.js';
 import { shellQuote } from '../terminal/shell-quote.js';
 import { withClient } from '../with-client.js';
@@ -12,6 +20,9 @@ interface Options extends JsonOption {
   version?: string;
   idempotencyKey?: string;
   timeout?: number;
+  approval?: string;
+  yes?: boolean;
+  wait?: number;
 }
 
 export function addInvoke(program: Command): void {
@@ -24,18 +35,35 @@ export function addInvoke(program: Command): void {
     .option('--version <range>', 'a semver range or an exact version')
     .option('--idempotency-key <key>', 'a write runs at most once for each key')
     .option('--timeout <duration>', 'the deadline, such as 500ms or 30s', duration)
+    .option('--yes', "give the user's confirmation without being asked")
+    .option('--wait <duration>', "how long to wait for an operator's approval", duration)
+    .option('--approval <id>', 'an approval that was granted for this very call')
     .action(invoke);
 }
 
 async function invoke(name: string, input: string, options: Options): Promise<void> {
-  const { json, timeout: timeoutMs, ...headers } = options;
+  const { json, timeout: timeoutMs, approval: approvalId, yes, wait, ...headers } = options;
   const text = input === '-' ? await readStandardInput() : input;
+  const approving = { approvalId, confirm: confirmerFor(options), waitForOperatorMs: wait, onWait };
   const reply = await withClient((client) =>
-    client.invokeWithJson(name, text, { ...headers, timeoutMs }),
+    client.invokeWithJson(name, text, { ...headers, ...approving, timeoutMs }),
   );
   if (!reply.ok) process.exitCode = 1;
   if (json) printJson(reply);
   else show(reply);
+}
+
+function confirmerFor({ yes, json }: Options): ApprovalOptions['confirm'] {
+  if (yes) return () => true;
+  if (json || !canAsk()) return undefined;
+  return ({ summary }) => {
+    note(summary);
+    return askYesOrNo('Go ahead?');
+  };
+}
+
+function onWait({ id }: ApprovalRequest): void {
+  note(`Waiting for an operator to run: skillbus approvals grant ${id}`, 'yellow');
 }
 
 async function readStandardInput(): Promise<string> {
@@ -63,6 +91,7 @@ function show(reply: Reply): void {
   if (reply.ok) print(JSON.stringify(reply.output, null, 2));
   else note(describeError(reply.error), 'red');
 
+  if (!reply.ok && reply.error.approval) note(howToApprove(reply.error.approval), 'yellow');
   if (meta.fallback) {
     const { kind, skill, reason, message } = meta.fallback;
     note(
@@ -79,6 +108,14 @@ function show(reply: Reply): void {
     );
   }
   if (meta.request_id) note(summaryOf(meta), 'dim');
+}
+
+function howToApprove({ id, approver, summary }: ApprovalRequest): string {
+  const cure =
+    approver === 'user'
+      ? 'To confirm it, repeat this with --yes.'
+      : `An operator runs: skillbus approvals grant ${id}\nThen repeat this with --approval ${id}`;
+  return `${summary}\n${cure}`;
 }
 
 function summaryOf({ request_id, version, source, age_ms, repeat_of }: Meta): string {

@@ -1,51 +1,81 @@
 import type { Command } from 'commander';
-import type { Skillbus } from '#client';
-import { type KeyInfo, type Role, ROLES } from '#protocol';
-import { commaList, listOf } from '../arguments.js';
+import { type CreatedKey, type KeyInfo, type Role, ROLES, stateOfKey } from '#protocol';
+import { commaList, duration, listOf } from '../arguments.js';
 import { type JsonOption, note, print, printJson } from '../terminal/output.js';
-import { withClient } from '../with-client.js';
+import { allPages, withClient } from '../with-client.js';
 
 interface CreateOptions extends JsonOption {
   permissions?: string[];
   role?: Role[];
   domains?: string[];
   unattended?: boolean;
+  expiresIn?: number;
+}
+
+interface RotateOptions extends JsonOption {
+  grace?: number;
+  expiresIn?: number;
 }
 
 export function addKeys(program: Command): void {
-  const keys = program.command('keys').description('create, list and revoke keys (admin)');
+  const keys = program.command('keys').description('create, list, rotate and revoke keys (admin)');
   keys
     .command('create')
     .description('create a key; it is shown only this once')
     .argument('<name>', "the caller's name in the audit trail")
     .option('--permissions <list>', 'such as order:read,stock:* or *', commaList)
     .option('--role <list>', `${ROLES.join(', ')} (default: agent)`, listOf(ROLES))
-    .option('--domains <list>', 'those that a publisher may publish to, or *', commaList)
-    .option('--unattended', 'mark it as an agent that no person watches')
+    .option('--domains <list>', 'those that a publisher or an approver acts in, or *', commaList)
+    .option('--unattended', "no person watches it, so its writes need no user's confirmation")
+    .option('--expires-in <duration>', 'such as 90d (default: never)', duration)
     .action(create);
   keys.command('list').description('list keys, without their secrets').action(list);
   keys
-    .command('revoke')
-    .description('revoke a key')
+    .command('rotate')
+    .description('give a caller a new key, and let its old one expire')
     .argument('<key>', 'its id or its name')
+    .option('--grace <duration>', 'how long the old key still works (default: 1d)', duration)
+    .option('--expires-in <duration>', 'default: as long as the old key was given', duration)
+    .action(rotate);
+  keys
+    .command('revoke')
+    .description('revoke a key, at once')
+    .argument('<key>', "its id, or a name for all of that caller's keys")
     .action(revoke);
 }
 
 async function create(name: string, options: CreateOptions): Promise<void> {
-  const { json, role: roles, ...grant } = options;
+  const { json, role: roles, expiresIn: expires_in_ms, ...grant } = options;
   const created = await withClient((client) =>
-    client.request('keys.create', { name, roles, ...grant }),
+    client.request('keys.create', { name, roles, expires_in_ms, ...grant }),
   );
+  showNew(created, options);
+}
+
+async function rotate(key: string, options: RotateOptions): Promise<void> {
+  const { grace: grace_ms, expiresIn: expires_in_ms } = options;
+  const created = await withClient((client) =>
+    client.request('keys.rotate', { key, grace_ms, expires_in_ms }),
+  );
+  showNew(created, options);
+}
+
+function showNew(created: CreatedKey, { json }: JsonOption): void {
   if (json) {
     printJson(created);
   } else {
-    note(`Created the key ${created.id} for ${name}. Keep it now: it cannot be shown again.`);
-    print(created.key);
+    const { id, caller, key } = created;
+    note(`Created the key ${id} for ${caller.name}. Keep it now: it cannot be shown again.`);
+    print(key);
   }
 }
 
 async function list({ json }: JsonOption): Promise<void> {
-  const keys = await withClient(allKeys);
+  const pages = await withClient((client) =>
+    allPages((after) => client.request('keys.list', { after })),
+  );
+  const keys = pages.flatMap((page) => page.keys);
+  keys.sort((a, b) => a.created_at.localeCompare(b.created_at));
   if (json) {
     printJson({ keys });
   } else {
@@ -55,26 +85,24 @@ async function list({ json }: JsonOption): Promise<void> {
   }
 }
 
-async function allKeys(client: Skillbus): Promise<KeyInfo[]> {
-  const keys: KeyInfo[] = [];
-  let after: string | undefined;
-  do {
-    const page = await client.request('keys.list', { after });
-    keys.push(...page.keys);
-    after = page.next;
-  } while (after !== undefined);
-  return keys.sort((a, b) => a.created_at.localeCompare(b.created_at));
-}
-
 function rowOf(key: KeyInfo): string[] {
   const lists = [key.roles, key.permissions, key.domains].map((items) => items.join(',') || '-');
-  const active = key.unattended ? 'active, unattended' : 'active';
-  const state = key.revoked_at ? 'revoked' : active;
-  return [key.id, key.caller.name, ...lists, key.created_at.slice(0, 10), state];
+  return [key.id, key.caller.name, ...lists, key.created_at.slice(0, 10), describeState(key)];
+}
+
+function describeState(key: KeyInfo): string {
+  const state = stateOfKey(key);
+  if (state !== 'active') return state;
+  const parts = [
+    key.expires_at ? `active until ${key.expires_at.slice(0, 16)}Z` : 'active',
+    key.unattended && 'unattended',
+    key.replaced_by && `replaced by ${key.replaced_by}`,
+  ];
+  return parts.filter(Boolean).join(', ');
 }
 
 async function revoke(key: string, { json }: JsonOption): Promise<void> {
-  const revoked = await withClient((client) => client.request('keys.revoke', { key }));
-  if (json) printJson(revoked);
-  else print(`Revoked the key ${revoked.id} of ${revoked.caller.name}.`);
+  const { keys } = await withClient((client) => client.request('keys.revoke', { key }));
+  if (json) printJson({ keys });
+  else print(keys.map(({ id, caller }) => `Revoked the key ${id} of ${caller.name}.`).join('\n'));
 }

@@ -4,23 +4,25 @@ import { indent } from '../terminal/printable.js';
 import { shortPath } from '../terminal/problems.js';
 import { shellQuote } from '../terminal/shell-quote.js';
 import type { SkillState } from './executors.js';
+import type { DevKeys } from './key-file.js';
 import { sampleCall } from './sample-call.js';
 import { isCallable, printSkills } from './skill-report.js';
 
 interface Banner {
-  addresses: Record<'nats_url' | 'http_url' | 'admin_key' | 'agent_key', string>;
+  addresses: Record<'nats_url' | 'http_url' | keyof DevKeys, string>;
   skills: SkillState[];
   skillsDir: string;
   dataDir: string;
 }
 
 export function printBanner({ addresses, skills, skillsDir, dataDir }: Banner): void {
-  const { nats_url, http_url, admin_key, agent_key } = addresses;
+  const { nats_url, http_url, admin_key, agent_key, attended_key } = addresses;
   print('Skillbus is ready.\n', 'bold');
   const facts = fields({
     HTTP: http_url,
     NATS: nats_url,
     'Agent key': agent_key,
+    'Attended key': `${attended_key}  (its writes ask the user to confirm)`,
     'Admin key': admin_key,
     Data: shortPath(dataDir),
   });

@@ -13,6 +13,7 @@ export interface DataFolder {
   path: string;
   broker: string;
   audit: string;
+  archive: string;
   cache: string;
   keysFile: string;
 }
@@ -30,6 +31,7 @@ export async function claimDataFolder(dir: string): Promise<DataFolder> {
   return {
     path,
     audit: join(state, 'audit.db'),
+    archive: join(state, 'archive'),
     broker: join(state, 'nats'),
     cache: join(state, 'cache'),
     keysFile: join(state, 'keys.json'),

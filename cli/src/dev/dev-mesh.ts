@@ -125,6 +125,7 @@ export class DevMesh {
 function environmentFor({ broker, data, skillsDir, env }: DevSetting): Environment {
   return {
     SKILLBUS_AUDIT_DATABASE: data.audit,
+    SKILLBUS_AUDIT_ARCHIVE: data.archive,
     SKILLBUS_CACHE_DIR: data.cache,
     SKILLBUS_SHUTDOWN_TIMEOUT_MS: String(DEV_SHUTDOWN_TIMEOUT_MS),
     ...env,

@@ -7,6 +7,7 @@ import { CliError } from '../failure.js';
 export interface DevKeys {
   admin_key: string;
   agent_key?: string;
+  attended_key?: string;
 }
 
 const FORMAT = storedFormat<DevKeys>('The file of keys', 1);

@@ -11,7 +11,10 @@ interface KeySetting {
   configuredAdminKey?: string;
 }
 
-const AGENT = { name: 'dev-agent', permissions: ['*'], unattended: true };
+const AGENTS = {
+  agent_key: { name: 'dev-agent', permissions: ['*'], unattended: true },
+  attended_key: { name: 'dev-attended-agent', permissions: ['*'], unattended: false },
+};
 
 /** Starts the mesh with the keys of its last run, and makes anew any that has been revoked. */
 export async function startWithKeys(
@@ -27,7 +30,7 @@ export async function startWithKeys(
   if (!(await isAccepted(natsUrl, admin_key))) {
     if (configuredAdminKey) {
       throw new CliError(
-        'The key in SKILLBUS_ADMIN_KEY has been revoked. Unset it, or set another.',
+        'The key in SKILLBUS_ADMIN_KEY is revoked or expired. Unset it, or set another.',
       );
     }
     admin_key = generateKey();
@@ -35,13 +38,19 @@ export async function startWithKeys(
     await mesh.replaceAdminKey(admin_key);
   }
 
-  if (stored.agent_key && (await isAccepted(natsUrl, stored.agent_key))) {
-    return { admin_key, agent_key: stored.agent_key };
-  }
   const asAdmin = { url: natsUrl, key: admin_key };
-  const { key } = await withClient((admin) => admin.request('keys.create', AGENT), asAdmin);
-  await saveKeys(file, { ...stored, agent_key: key });
-  return { admin_key, agent_key: key };
+  const ensure = async (agent: keyof typeof AGENTS): Promise<string> => {
+    const kept = stored[agent];
+    if (kept && (await isAccepted(natsUrl, kept))) return kept;
+    const { key } = await withClient(
+      (admin) => admin.request('keys.create', AGENTS[agent]),
+      asAdmin,
+    );
+    stored = await saveKeys(file, { ...stored, [agent]: key });
+    return key;
+  };
+  const agent_key = await ensure('agent_key');
+  return { admin_key, agent_key, attended_key: await ensure('attended_key') };
 }
 
 async function isAccepted(url: string, key: string): Promise<boolean> {

@@ -9,6 +9,8 @@ export function shopRoutes(): Route[] {
 
 function orderRoutes(): Route[] {
   const orders = sampleOrders();
+  const refunded = new Map<string, number>();
+  let refunds = 0;
   const ordersOf = (customer?: string) => orders.filter((order) => order.customer === customer);
   return [
     {
@@ -30,6 +32,18 @@ function orderRoutes(): Route[] {
         if (order.shipping.status !== 'pending') return [409, { error: 'already_shipped' }];
         order.shipping.address = String(body.address);
         return [200, order];
+      },
+    },
+    {
+      method: 'POST',
+      path: /^\/customers\/([^/]+)\/orders\/([^/]+)\/refunds$/,
+      answer({ params: [customer, id], body }) {
+        const order = ordersOf(customer).find((order) => order.id === id);
+        if (!order) return NOT_FOUND;
+        const total = (refunded.get(order.id) ?? 0) + Number(body.amount_cents);
+        if (!(total <= order.total_cents)) return [409, { error: 'amount_too_high' }];
+        refunded.set(order.id, total);
+        return [201, { id: `refund-${++refunds}`, refundable_cents: order.total_cents - total }];
       },
     },
   ];

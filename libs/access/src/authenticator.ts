@@ -1,7 +1,14 @@
 import { timingSafeEqual } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Catalog, type StoredKey } from '#catalog';
-import { type KeyInfo, keyIdOf, type OperationName, OPERATIONS, SkillbusError } from '#protocol';
+import {
+  type KeyInfo,
+  keyIdOf,
+  type OperationName,
+  OPERATIONS,
+  SkillbusError,
+  stateOfKey,
+} from '#protocol';
 import { sha256 } from '#runtime';
 import { hasAnyRole } from './permissions.js';
 
@@ -25,8 +32,15 @@ export class Authenticator {
     if (!key || !matches(key, presented)) {
       throw refusal('This mesh does not know that key. Ask its operator for one.');
     }
-    if (key.revoked_at) throw refusal('This key was revoked. Ask an operator for a new one.');
+    const state = stateOfKey(key);
+    if (state !== 'active') throw refusal(`This key is ${state}. Ask an operator for a new one.`);
     return key;
+  }
+
+  /** For a request that has outlasted its `identify`. */
+  isStillActive({ id }: KeyInfo): boolean {
+    const key = this.catalog.key(id);
+    return key !== undefined && stateOfKey(key) === 'active';
   }
 }
 

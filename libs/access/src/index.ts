@@ -1,3 +1,10 @@
 export { Authenticator, requireRoleFor } from './authenticator.js';
 export { Acting, type Actor, Operation } from './operation.js';
-export { isAdmin, mayCall, mayPublishTo, maySee, requirePermissionsFor } from './permissions.js';
+export {
+  isAdmin,
+  mayApproveIn,
+  mayCall,
+  mayPublishTo,
+  maySee,
+  requirePermissionsFor,
+} from './permissions.js';

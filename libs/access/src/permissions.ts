@@ -12,8 +12,17 @@ export function hasAnyRole(key: KeyInfo, roles: readonly Role[]): boolean {
 }
 
 export function mayPublishTo(key: KeyInfo, domain: string): boolean {
+  return isAdmin(key) || (key.roles.includes('publisher') && hasDomain(key, domain));
+}
+
+/** An approver that names no domains approves in all of them. */
+export function mayApproveIn(key: KeyInfo, domain: string): boolean {
   if (isAdmin(key)) return true;
-  return key.roles.includes('publisher') && key.domains.some((own) => [domain, '*'].includes(own));
+  return key.roles.includes('approver') && (key.domains.length === 0 || hasDomain(key, domain));
+}
+
+function hasDomain({ domains }: KeyInfo, domain: string): boolean {
+  return domains.includes(domain) || domains.includes('*');
 }
 
 export function requirePermissionsFor(skill: Guarded & { name: string }, key: KeyInfo): void {

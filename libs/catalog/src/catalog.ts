@@ -4,6 +4,7 @@ import { Lifecycle, Logger, NewerFormatError, pause, Storage, within } from '#ru
 import { BucketFollower } from './bucket-follower.js';
 import {
   CATALOG_BUCKET,
+  type Domain,
   type Entries,
   ENTRY_FORMAT,
   type EntryKind,
@@ -27,6 +28,7 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
     version: new Map(),
     release: new Map(),
     key: new Map(),
+    domain: new Map(),
   };
   private follower!: BucketFollower;
   private confirmedAt = 0;
@@ -72,6 +74,14 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
 
   keys(): Iterable<StoredKey> {
     return this.entries.key.values();
+  }
+
+  domain(name: string): Domain | undefined {
+    return this.entries.domain.get(name);
+  }
+
+  domains(): Iterable<Domain> {
+    return this.entries.domain.values();
   }
 
   release(name: string): Release | undefined {

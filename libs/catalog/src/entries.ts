@@ -2,7 +2,7 @@ import type { Contract } from '#contract';
 import type { Caller, Decision, Deprecation, KeyInfo, Rollout } from '#protocol';
 import { storedFormat } from '#runtime';
 
-/** One bucket holds all three kinds of entry, so one sequence number says whether a copy is current. */
+/** One bucket holds every kind of entry, so one sequence number says whether a copy is current. */
 export const CATALOG_BUCKET = 'skillbus_catalog';
 
 /** The files of instruction skills, under their SHA-256. Nobody watches it. */
@@ -63,10 +63,18 @@ export interface StoredKey extends KeyInfo {
   hash: string;
 }
 
+/** What an operator has set for a domain. */
+export interface Domain {
+  name: string;
+  /** The skill that must allow each call to the domain's skills. */
+  guard?: string;
+}
+
 export interface Entries {
   version: SkillVersion;
   release: Release;
   key: StoredKey;
+  domain: Domain;
 }
 
 export type EntryKind = keyof Entries;
@@ -77,7 +85,7 @@ export function versionId(name: string, version: string): string {
   return `${name}.${version}`;
 }
 
-/** The KV key of an entry, whose id is a key's id, a skill's name, or a `versionId`. */
+/** The KV key of an entry, whose id is a key's id, a skill's or a domain's name, or a `versionId`. */
 export function entryKey(kind: EntryKind, id: string): string {
   return `${kind}.${id}`;
 }

@@ -1,6 +1,8 @@
+export { BucketFollower } from './bucket-follower.js';
 export { Catalog } from './catalog.js';
 export {
   CATALOG_BUCKET,
+  type Domain,
   type Entries,
   ENTRY_FORMAT,
   entryKey,

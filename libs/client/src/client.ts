@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isSpanContextValid, trace } from '@opentelemetry/api';
 import { LRUCache } from 'lru-cache';
 import { type Channel, deliver, HttpChannel, NatsChannel } from '#delivery';
@@ -20,6 +19,8 @@ import {
   traceparentOf,
   unwrap,
 } from '#protocol';
+import { type ApprovalOptions, seekDecision } from './approvals.js';
+import { pauseAfter } from './outages.js';
 
 export interface ConnectOptions {
   /** `nats://…` (several may be joined by commas) or `http://…`. Default: `SKILLBUS_URL`. */
@@ -30,7 +31,7 @@ export interface ConnectOptions {
   patienceMs?: number;
 }
 
-export interface InvokeOptions {
+export interface InvokeOptions extends ApprovalOptions {
   /** The end user. The agent's host sets it, never the model. */
   user?: string;
   /** A semver range or an exact version. */
@@ -39,14 +40,15 @@ export interface InvokeOptions {
   fingerprint?: string;
   /** Give your own to make a write safe across restarts of your program, too. */
   idempotencyKey?: string;
-  /** Default: the time that the skill's contract allows. */
+  /** An approval that has been granted for exactly this call. */
+  approvalId?: string;
+  /** Default: the time that the skill's contract allows. Waiting for a person does not count. */
   timeoutMs?: number;
   /** Default: your program's active OpenTelemetry span, if it has one. */
   traceparent?: string;
 }
 
 const CONTROL_TIMEOUT_MS = 45_000;
-const WATCH_RETRY_MS = 1000;
 
 /** Connects to a mesh. Throws a `SkillbusError` if the settings are wrong or NATS is unreachable. */
 export async function connect(options: ConnectOptions = {}): Promise<Skillbus> {
@@ -104,24 +106,14 @@ export class Skillbus {
     json: string,
     options: InvokeOptions = {},
   ): Promise<Reply<Output>> {
-    const { timeoutMs, idempotencyKey = randomUUID(), ...rest } = options;
-    const traceparent = options.traceparent ?? activeTraceparent();
-    const headers = { ...rest, idempotencyKey, traceparent, authorization: this.authorization };
-
-    const target = `${name}@${options.version ?? ''}`;
-    const reply = await deliver(
-      this.channel,
-      { address: `invoke.${name}`, headers, body: json },
-      {
-        timeoutMs,
-        repeatable: true,
-        mayWrite: !this.knownReads.get(target),
-        patienceMs: this.patienceMs,
-      },
-    );
-    if (reply.meta.effect) this.knownReads.set(target, reply.meta.effect === 'read');
-    if (!this.knownReads.get(target)) reply.meta.idempotency_key = idempotencyKey;
-    return reply as Reply<Output>;
+    const keyed = { ...options, idempotencyKey: options.idempotencyKey ?? randomUUID() };
+    const reply = await this.call(name, json, keyed);
+    const approval = reply.ok ? undefined : reply.error.approval;
+    const isDecided = approval && (await seekDecision(this, approval, options));
+    const last = isDecided
+      ? await this.call(name, json, { ...keyed, approvalId: approval.id })
+      : reply;
+    return last as Reply<Output>;
   }
 
   /** Any other operation, answered in its envelope. */
@@ -174,8 +166,7 @@ export class Skillbus {
         if (update?.changed) yield await this.list();
         after = update?.after;
       } catch (error) {
-        if (!(error instanceof SkillbusError && error.body.retryable)) throw error;
-        await Promise.race([sleep(WATCH_RETRY_MS), ...aborted]);
+        if ((await Promise.race([pauseAfter(error), ...aborted])) === false) throw error;
       }
     }
   }
@@ -191,5 +182,27 @@ export class Skillbus {
 
   close(): Promise<void> {
     return this.channel.close();
+  }
+
+  private async call(name: string, json: string, options: InvokeOptions): Promise<Reply<unknown>> {
+    const { timeoutMs, confirm, waitForOperatorMs, onWait, ...rest } = options;
+    const traceparent = options.traceparent ?? activeTraceparent();
+    const headers = { ...rest, traceparent, authorization: this.authorization };
+
+    const target = `${name}@${options.version ?? ''}`;
+    const reply = await deliver(
+      this.channel,
+      { address: `invoke.${name}`, headers, body: json },
+      {
+        timeoutMs,
+        repeatable: true,
+        mayWrite: !this.knownReads.get(target),
+        patienceMs: this.patienceMs,
+      },
+    );
+    if (reply.meta.effect) this.knownReads.set(target, reply.meta.effect === 'read');
+    if (!this.knownReads.get(target)) reply.meta.idempotency_key = options.idempotencyKey;
+    if (options.approvalId) reply.meta.approval_id = options.approvalId;
+    return reply;
   }
 }

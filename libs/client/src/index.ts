@@ -1,10 +1,14 @@
 export type { Json, JsonObject } from '#json';
 export {
+  type Approval,
+  type ApprovalRequest,
   type AuditRecord,
   type ControlOperation,
   type Degradation,
   type ErrorBody,
   type Failure,
+  type GuardInput,
+  type GuardOutput,
   type Meta,
   type OutputOf,
   type Receipt,
@@ -18,5 +22,6 @@ export {
   type Success,
   unwrap,
 } from '#protocol';
+export type { ApprovalOptions } from './approvals.js';
 export { connect, type ConnectOptions, type InvokeOptions, Skillbus } from './client.js';
 export type { Handler, HandlerContext, HandlerLog } from './handler.js';

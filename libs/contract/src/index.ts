@@ -1,4 +1,5 @@
 export { type AgentView, agentView } from './agent-view.js';
+export { type Approver, approverOf } from './approver.js';
 export { type Change, compareContracts, isBreaking } from './compare/index.js';
 export type {
   Contract,
@@ -23,3 +24,4 @@ export { type CheckedInput, compileInput, compileOutput } from './schema/compile
 export { compileRedactor, type Redaction } from './schema/redactor.js';
 export type { SkillSource, SourceFile } from './source.js';
 export { parseTemplate, type TemplatePart } from './template.js';
+export { shorten } from './wording.js';

@@ -23,7 +23,7 @@ interface RecordBase {
  * - `intent`: a write is about to be dispatched.
  * - `reply`: what the caller was told. Each call has one.
  * - `late`: the true outcome of a write that ended after its caller was answered.
- * - `step`: a call that the mesh made on the way, such as a fallback skill. It shares the request id.
+ * - `step`: a call that the mesh made on the way, such as a guard or a fallback skill. It shares the request id.
  * - `shadow`: a repetition whose result no caller saw.
  */
 export interface CallRecord extends RecordBase {
@@ -33,6 +33,8 @@ export interface CallRecord extends RecordBase {
   effect?: 'read' | 'write';
   user?: string;
   idempotency_key?: string;
+  /** The approval that the call spent. */
+  approval_id?: string;
   trace_id?: string;
   /** Absent when it was unreadable, or large and refused; its hash and size remain. */
   input?: Json;

@@ -15,11 +15,22 @@ export interface KeyInfo {
   roles: Role[];
   /** `order:read`, a family such as `order:*`, or `*`. */
   permissions: string[];
-  /** The domains that a publisher may publish to; `*` is all of them. */
+  /** The domains that a publisher or an approver acts in; `*` is all of them. */
   domains: string[];
+  /** No person watches it, so its writes ask no user for confirmation. */
   unattended: boolean;
   created_at: string;
+  expires_at?: string;
   revoked_at?: string;
+  /** The id of the key that it was rotated to. */
+  replaced_by?: string;
+}
+
+export type KeyState = 'active' | 'expired' | 'revoked';
+
+export function stateOfKey({ revoked_at, expires_at }: KeyInfo): KeyState {
+  if (revoked_at) return 'revoked';
+  return expires_at && Date.parse(expires_at) <= Date.now() ? 'expired' : 'active';
 }
 
 export interface CreateKeyRequest {
@@ -29,6 +40,17 @@ export interface CreateKeyRequest {
   permissions?: string[];
   domains?: string[];
   unattended?: boolean;
+  /** Without it, the key lasts until it is revoked or rotated. */
+  expires_in_ms?: number;
+}
+
+export interface RotateKeyRequest {
+  /** An id or a name. */
+  key: string;
+  /** How long the old key still works. Default: a day. */
+  grace_ms?: number;
+  /** Default: as long as the old key was given. */
+  expires_in_ms?: number;
 }
 
 export interface CreatedKey extends KeyInfo {

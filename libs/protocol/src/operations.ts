@@ -1,5 +1,12 @@
 import type { Json } from '#json';
 import type {
+  Approval,
+  ApprovalFilter,
+  ApprovalList,
+  ApprovalUpdate,
+  NamedApproval,
+} from './approvals.js';
+import type {
   AuditFollowRequest,
   AuditPage,
   AuditQuery,
@@ -8,8 +15,16 @@ import type {
   Receipt,
   ReceiptRequest,
 } from './audit.js';
+import type { Guard, SetGuardRequest } from './guards.js';
 import type { HealthReport, HealthRequest } from './health.js';
-import { type CreatedKey, type CreateKeyRequest, type KeyInfo, type Role, ROLES } from './keys.js';
+import {
+  type CreatedKey,
+  type CreateKeyRequest,
+  type KeyInfo,
+  type Role,
+  ROLES,
+  type RotateKeyRequest,
+} from './keys.js';
 import type {
   DeprecateRequest,
   NamedSkill,
@@ -61,6 +76,11 @@ function releaseOperation<Request>(
   return { service: 'registry', roles: ['publisher'], repeatable, summary };
 }
 
+/** Who may do these depends on the approval, so every role gets as far as asking. */
+function approvalOperation<Request, Output>(summary: string): Operation<Request, Output> {
+  return { service: 'router', roles: ROLES, repeatable: true, summary };
+}
+
 /** Every public operation. NATS subjects, HTTP routes, the client and the reference follow it. */
 export const OPERATIONS = {
   invoke: operation<Json, Json>({
@@ -93,6 +113,17 @@ export const OPERATIONS = {
     repeatable: true,
     summary: 'Wait for the list of skills to change.',
   }),
+  'approvals.list': approvalOperation<ApprovalFilter & PageRequest, ApprovalList>(
+    'The pending approvals that this key asked for or may decide.',
+  ),
+  'approvals.follow': approvalOperation<ApprovalFilter & FollowRequest, ApprovalUpdate>(
+    'Wait for that list to change.',
+  ),
+  'approvals.get': approvalOperation<NamedApproval, Approval>('One approval, in any state.'),
+  'approvals.grant': approvalOperation<NamedApproval, Approval>('Let the call run, once.'),
+  'approvals.deny': approvalOperation<NamedApproval & { reason?: string }, Approval>(
+    'Refuse the call, with a reason for its caller.',
+  ),
   receipt: operation<ReceiptRequest, Receipt>({
     service: 'audit',
     roles: ROLES,
@@ -161,6 +192,18 @@ export const OPERATIONS = {
     'Remove a skill, or some of its versions, for good.',
     true,
   ),
+  'guards.set': operation<SetGuardRequest, { guards: Guard[] }>({
+    service: 'registry',
+    roles: ['admin'],
+    repeatable: true,
+    summary: 'Name the skill that must allow each call in a domain, or remove it.',
+  }),
+  'guards.list': operation<Record<string, never>, { guards: Guard[] }>({
+    service: 'registry',
+    roles: ['publisher'],
+    repeatable: true,
+    summary: 'The guard of each domain that has one.',
+  }),
   'keys.create': operation<CreateKeyRequest, CreatedKey>({
     service: 'registry',
     roles: ['admin'],
@@ -173,11 +216,17 @@ export const OPERATIONS = {
     repeatable: true,
     summary: 'List keys, without their secrets.',
   }),
-  'keys.revoke': operation<{ key: string }, KeyInfo>({
+  'keys.rotate': operation<RotateKeyRequest, CreatedKey>({
+    service: 'registry',
+    roles: ['admin'],
+    repeatable: false,
+    summary: 'Give a caller a new key, and let its old one expire.',
+  }),
+  'keys.revoke': operation<{ key: string }, { keys: KeyInfo[] }>({
     service: 'registry',
     roles: ['admin'],
     repeatable: true,
-    summary: 'Revoke a key, given by its id or its name.',
+    summary: "Revoke a key by its id, or all of a caller's keys by its name.",
   }),
 };
 

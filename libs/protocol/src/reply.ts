@@ -1,5 +1,6 @@
 import type { AgentView, Violation } from '#contract';
 import type { Json } from '#json';
+import type { ApprovalRequest } from './approvals.js';
 import type { Deprecation } from './releases.js';
 
 /** The envelope in which every operation answers. */
@@ -31,6 +32,8 @@ export interface ErrorBody {
   fallback_skill?: string;
   /** What to call in place of a skill that is retired. */
   replacement?: string;
+  /** With `APPROVAL_REQUIRED`: what to show a person, and what they must grant. */
+  approval?: ApprovalRequest;
   /** With `CONTRACT_CHANGED`: the contract as it now is. */
   contract?: AgentView & { version: string; fingerprint: string };
 }
@@ -57,6 +60,8 @@ export interface Meta {
   settled?: true;
   /** Added by the client to a write's reply: the key with which to ask again. */
   idempotency_key?: string;
+  /** Added by the client: the approval that was sent. It still holds if the call did not run. */
+  approval_id?: string;
   attempts?: number;
   duration_ms?: number;
   /** False on an error whose audit record could not be stored in time. */

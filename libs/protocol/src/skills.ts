@@ -1,4 +1,5 @@
 import type { AgentView, Change, Contract, Implementation, Problem, SkillSource } from '#contract';
+import type { Approver } from './approvals.js';
 import type { Deprecation, VersionState } from './releases.js';
 
 export interface PageRequest {
@@ -45,6 +46,8 @@ export interface SkillDescription
     AgentView,
     Pick<Contract, 'version' | 'domain' | 'timeout_ms' | 'idempotent' | 'tags' | 'owner'> {
   kind: Implementation['kind'];
+  /** Who must approve each call that this key makes, if anyone must. */
+  approver?: Approver;
   deprecated?: Deprecation;
   fingerprint: string;
 }

@@ -1,10 +1,12 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { MIN_BROKER_PAYLOAD_BYTES } from '#protocol';
-import { ServiceConfig, type ServiceDefinition } from '#runtime';
+import type { ServiceDefinition } from '#runtime';
 import { EnvelopeFilter } from './envelope.filter.js';
 import { Forwarder } from './forwarder.js';
+import { GatewayConfig } from './gateway.config.js';
 import { OperationsController } from './operations.controller.js';
+import { refuseOtherSites } from './sites.js';
 
 @Module({
   controllers: [OperationsController],
@@ -14,11 +16,12 @@ class GatewayModule {}
 
 export const gateway: ServiceDefinition = {
   name: 'gateway',
-  config: ServiceConfig,
+  config: GatewayConfig,
   module: GatewayModule,
   configure(app) {
-    // Bodies pass as bytes, whatever their stated type: parsing here would round long numbers.
     const server = app.getHttpAdapter().getInstance();
+    server.addHook('onRequest', refuseOtherSites(app.get(GatewayConfig).gatewayHosts));
+    // Bodies pass as bytes, whatever their stated type: parsing here would round long numbers.
     server.removeAllContentTypeParsers();
     server.addContentTypeParser(
       '*',

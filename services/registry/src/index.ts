@@ -6,6 +6,8 @@ import type { ServiceDefinition } from '#runtime';
 import { AuditStreamSize } from './audit-stream-size.js';
 import { CatalogMetrics } from './catalog-metrics.js';
 import { CatalogStore } from './catalog-store.js';
+import { GuardsController } from './guards/guards.controller.js';
+import { GuardsService } from './guards/guards.service.js';
 import { KeysController } from './keys/keys.controller.js';
 import { KeysService } from './keys/keys.service.js';
 import { LifecycleController } from './lifecycle/lifecycle.controller.js';
@@ -28,7 +30,13 @@ import { RolloutService } from './rollout/rollout.service.js';
 export { FolderSyncService };
 
 @Module({
-  controllers: [KeysController, PublishingController, RolloutController, LifecycleController],
+  controllers: [
+    KeysController,
+    GuardsController,
+    PublishingController,
+    RolloutController,
+    LifecycleController,
+  ],
   providers: [
     Catalog,
     Authenticator,
@@ -38,6 +46,7 @@ export { FolderSyncService };
     AdminTrail,
     CatalogStore,
     KeysService,
+    GuardsService,
     PublishingService,
     FolderSyncService,
     ReleaseStore,

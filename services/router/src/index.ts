@@ -1,10 +1,15 @@
 import { Module } from '@nestjs/common';
 import { Authenticator } from '#access';
 import { Catalog, Holders } from '#catalog';
-import { AuditLog, AuditStreamMetrics } from '#events';
+import { AdminTrail, AuditLog, AuditStreamMetrics, Notices } from '#events';
 import type { ServiceDefinition } from '#runtime';
 import { AuthCallout } from './admission/auth-callout.js';
+import { ApprovalRequests } from './approvals/approval-requests.js';
+import { ApprovalStore } from './approvals/approval-store.js';
+import { ApprovalsController } from './approvals/approvals.controller.js';
+import { ApprovalsService } from './approvals/approvals.service.js';
 import { InvokeController } from './invoke.controller.js';
+import { LongPolls } from './long-polls.js';
 import { CallMetrics } from './path/call-metrics.js';
 import { CallPath, PATH_PROVIDERS } from './path/call-path.js';
 import { Peers } from './peers/peers.js';
@@ -25,14 +30,23 @@ import { ClaimStore } from './writes/claim-store.js';
 import { LateResults } from './writes/late-results.js';
 
 @Module({
-  controllers: [InvokeController, DiscoveryController, ReplayController, StatusController],
+  controllers: [
+    InvokeController,
+    DiscoveryController,
+    ApprovalsController,
+    ReplayController,
+    StatusController,
+  ],
   providers: [
     Catalog,
     Holders,
     Authenticator,
     AuditLog,
     AuditStreamMetrics,
+    AdminTrail,
+    Notices,
     AuthCallout,
+    LongPolls,
     SkillDirectory,
     Fingerprints,
     DiscoveryService,
@@ -45,6 +59,9 @@ import { LateResults } from './writes/late-results.js';
     LastGoodResults,
     ClaimStore,
     LateResults,
+    ApprovalStore,
+    ApprovalRequests,
+    ApprovalsService,
     ReplayService,
     Domains,
     StatusService,

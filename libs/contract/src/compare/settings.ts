@@ -1,3 +1,4 @@
+import { approverOf } from '../approver.js';
 import { canonicalJson } from '#json';
 import type { Contract } from '../contract.js';
 import { quoteAll, shorten } from '../wording.js';
@@ -116,12 +117,7 @@ function isInstructions(contract: Contract): boolean {
 }
 
 function newApproval(contracts: Versions<Contract>): string | false {
-  const { before, after } = both(contracts, approverOf);
-  if (after === 'none' || after === before) return false;
+  const { before, after } = both(contracts, (contract) => approverOf(contract));
+  if (after === undefined || after === before) return false;
   return `calls will wait for the approval of ${after === 'user' ? 'the end user' : 'an operator'}`;
-}
-
-function approverOf({ risk, approval, effect }: Contract): NonNullable<Contract['approval']> {
-  if (risk === 'high') return 'operator';
-  return approval ?? (effect === 'write' ? 'user' : 'none');
 }

@@ -27,6 +27,7 @@ export function receiptFrom(records: AuditRecord[]): Receipt | undefined {
     version: call.version ?? end.version,
     effect: call.effect,
     idempotency_key: call.idempotency_key,
+    approval_id: call.approval_id,
     repeat_of: call.repeat_of,
     input: call.input,
     input_hash: call.input_hash,

@@ -4,7 +4,7 @@ import { Acting, type Actor, Operation } from '#access';
 import { authorOf } from '#events';
 import type { OutputOf } from '#protocol';
 import { PageDto } from '#runtime';
-import { CreateKeyDto, RevokeKeyDto } from './keys.dto.js';
+import { CreateKeyDto, RevokeKeyDto, RotateKeyDto } from './keys.dto.js';
 import { KeysService } from './keys.service.js';
 
 @Controller()
@@ -22,6 +22,14 @@ export class KeysController {
   @Operation('keys.list')
   list(@Payload() request: PageDto): Promise<OutputOf<'keys.list'>> {
     return this.keys.list(request);
+  }
+
+  @Operation('keys.rotate')
+  rotate(
+    @Acting() actor: Actor,
+    @Payload() request: RotateKeyDto,
+  ): Promise<OutputOf<'keys.rotate'>> {
+    return this.keys.rotate(authorOf(actor), request);
   }
 
   @Operation('keys.revoke')

@@ -1,6 +1,17 @@
-import { ArrayMaxSize, ArrayNotEmpty, IsArray, IsBoolean, IsIn, Matches } from 'class-validator';
-import { type CreateKeyRequest, type Role, ROLES } from '#protocol';
-import { IsText } from '#runtime';
+import {
+  ArrayMaxSize,
+  ArrayNotEmpty,
+  IsArray,
+  IsBoolean,
+  IsIn,
+  IsOptional,
+  Matches,
+} from 'class-validator';
+import { type CreateKeyRequest, type Role, ROLES, type RotateKeyRequest } from '#protocol';
+import { IsIntBetween, IsText } from '#runtime';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const LONGEST_LIFE_MS = 3660 * DAY_MS;
 
 export class CreateKeyDto implements CreateKeyRequest {
   @Matches(/^[\p{L}\p{N}][\p{L}\p{N} _.@-]{0,63}$/u, {
@@ -28,9 +39,22 @@ export class CreateKeyDto implements CreateKeyRequest {
 
   @IsBoolean()
   unattended = false;
+
+  @IsOptional()
+  @IsIntBetween(1, LONGEST_LIFE_MS)
+  expires_in_ms?: number;
 }
 
 export class RevokeKeyDto {
   @IsText()
   key!: string;
+}
+
+export class RotateKeyDto extends RevokeKeyDto implements RotateKeyRequest {
+  @IsIntBetween(0, LONGEST_LIFE_MS)
+  grace_ms = DAY_MS;
+
+  @IsOptional()
+  @IsIntBetween(1, LONGEST_LIFE_MS)
+  expires_in_ms?: number;
 }

@@ -1,20 +1,12 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Catalog, type StoredKey } from '#catalog';
 import { AdminTrail, type Author, meshAuthor } from '#events';
-import {
-  type CreatedKey,
-  type CreateKeyRequest,
-  generateKey,
-  keyIdOf,
-  type KeyInfo,
-  type OutputOf,
-  SkillbusError,
-} from '#protocol';
-import { Logger, type PageDto, pageOf, sha256, Storage } from '#runtime';
+import { type CreatedKey, generateKey, type OutputOf, SkillbusError, stateOfKey } from '#protocol';
+import { Logger, type PageDto, pageOf, Storage } from '#runtime';
 import { CatalogStore } from '../catalog-store.js';
 import { RegistryConfig } from '../registry.config.js';
-
-type Grant = Required<CreateKeyRequest>;
+import type { RotateKeyDto } from './keys.dto.js';
+import { type Grant, keysMeantBy, replaced, successorOf, toInfo, toStored } from './stored-keys.js';
 
 const FIRST_ADMIN: Grant = {
   name: 'admin',
@@ -35,7 +27,7 @@ export class KeysService implements OnApplicationBootstrap {
     private readonly logger: Logger,
   ) {}
 
-  /** A configured key that was revoked stays revoked; a new secret under its id is a new key. */
+  /** A configured key that was revoked or rotated stays so; a new secret under its id is a new key. */
   async onApplicationBootstrap(): Promise<void> {
     const configured = toStored(this.config.adminKey, FIRST_ADMIN);
     const { after, changed } = await this.storage.setUp('the first admin key', () =>
@@ -44,7 +36,8 @@ export class KeysService implements OnApplicationBootstrap {
       ),
     );
     if (changed) await this.record(meshAuthor('configuration'), 'keys.create', after);
-    if (after.revoked_at) this.logger.warn('The key in SKILLBUS_ADMIN_KEY has been revoked');
+    const state = stateOfKey(after);
+    if (state !== 'active') this.logger.warn(`The key in SKILLBUS_ADMIN_KEY is ${state}`);
   }
 
   async create(author: Author, grant: Grant): Promise<CreatedKey> {
@@ -53,11 +46,7 @@ export class KeysService implements OnApplicationBootstrap {
       throw SkillbusError.of('BAD_REQUEST', `A publisher's key needs domains. ${cure}`);
     }
     const key = generateKey();
-    const stored = toStored(key, grant);
-    await this.store.change('key', stored.id, (taken) => {
-      if (taken) throw SkillbusError.of('CONFLICT', 'The new id was taken. Try again.');
-      return stored;
-    });
+    const stored = await this.add(toStored(key, grant));
     await this.record(author, 'keys.create', stored);
     return { ...toInfo(stored), key };
   }
@@ -68,56 +57,48 @@ export class KeysService implements OnApplicationBootstrap {
     return { keys: items.map(toInfo), next };
   }
 
-  async revoke(author: Author, reference: string): Promise<KeyInfo> {
-    await this.catalog.confirm();
-    const found = this.find(reference);
-    const { after, changed } = await this.store.change('key', found.id, (key = found) =>
-      key.revoked_at ? key : { ...key, revoked_at: new Date().toISOString() },
-    );
-    if (changed) await this.record(author, 'keys.revoke', after);
-    return toInfo(after);
+  /** The new key comes first, so that a failure halfway cannot leave the caller with none. */
+  async rotate(author: Author, request: RotateKeyDto): Promise<CreatedKey> {
+    const [old] = await this.find(request.key);
+    const key = generateKey();
+    const successor = await this.add(successorOf(old, key, request.expires_in_ms));
+    const { after } = await this.store
+      .change('key', old.id, (current = old) => replaced(current, successor.id, request.grace_ms))
+      .catch(async (error: unknown) => {
+        await this.store.remove('key', successor.id);
+        throw error;
+      });
+    await this.record(author, 'keys.create', successor);
+    await this.record(author, 'keys.rotate', after);
+    return { ...toInfo(successor), key };
   }
 
-  /** By id, by name, or by the key itself, which is what one has in hand after a leak. */
-  private find(reference: string): StoredKey {
-    const byId = this.catalog.key(keyIdOf(reference) ?? reference);
-    if (byId) return byId;
+  async revoke(author: Author, reference: string): Promise<OutputOf<'keys.revoke'>> {
+    const revoking = (await this.find(reference)).map(async (found) => {
+      const { after, changed } = await this.store.change('key', found.id, (key = found) =>
+        key.revoked_at ? key : { ...key, revoked_at: new Date().toISOString() },
+      );
+      if (changed) await this.record(author, 'keys.revoke', after);
+      return toInfo(after);
+    });
+    return { keys: await Promise.all(revoking) };
+  }
 
-    const named = [...this.catalog.keys()].filter((key) => key.caller.name === reference);
-    const active = named.filter((key) => !key.revoked_at);
-    if (active.length > 1) {
-      const ids = active.map((key) => key.id).join(', ');
-      throw SkillbusError.of('CONFLICT', `Several keys have that name. Give one id of: ${ids}.`);
-    }
-    const key = active[0] ?? named[0];
-    if (key) return key;
-    throw SkillbusError.of('NOT_FOUND', 'No key has that id or name. List the keys to find it.');
+  private async add(key: StoredKey): Promise<StoredKey> {
+    await this.store.change('key', key.id, (taken) => {
+      if (taken) throw SkillbusError.of('CONFLICT', 'The new id was taken. Try again.');
+      return key;
+    });
+    return key;
+  }
+
+  private async find(reference: string): Promise<[StoredKey, ...StoredKey[]]> {
+    await this.catalog.confirm();
+    return keysMeantBy(reference, [...this.catalog.keys()]);
   }
 
   private record(author: Author, action: string, key: StoredKey): Promise<void> {
-    const { id, caller, roles, permissions, domains, unattended } = key;
-    const details = { id, name: caller.name, roles, permissions, domains, unattended };
-    return this.trail.record(author, { action, details });
+    const { caller, created_at, revoked_at, ...details } = toInfo(key);
+    return this.trail.record(author, { action, details: { name: caller.name, ...details } });
   }
-}
-
-function toStored(
-  key: string,
-  { name, roles, permissions, domains, unattended }: Grant,
-): StoredKey {
-  const id = keyIdOf(key) ?? '';
-  return {
-    id,
-    caller: { id, name },
-    roles,
-    permissions,
-    domains,
-    unattended,
-    created_at: new Date().toISOString(),
-    hash: sha256(key),
-  };
-}
-
-function toInfo({ hash, ...info }: StoredKey): KeyInfo {
-  return info;
 }

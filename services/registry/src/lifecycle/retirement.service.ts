@@ -82,7 +82,9 @@ export class RetirementService {
         throw SkillbusError.of('UNAVAILABLE', `${cause} Try again shortly, or force it.`);
       });
     const dependants = isWhole ? this.dependantsOf(skill) : [];
+    const guarded = [...this.catalog.domains()].filter(({ guard }) => isWhole && guard === skill);
     const users = [
+      ...guarded.map(({ name }) => `it guards the domain ${name}`),
       ...dependants.map((name) => `the skill ${name} depends on it`),
       ...callers.map(
         ({ caller, calls }) =>

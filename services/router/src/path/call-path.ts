@@ -9,6 +9,7 @@ import { Authorize } from './stages/authorize.js';
 import { Breaker } from './stages/breaker.js';
 import { Cache } from './stages/cache.js';
 import { Fallback } from './stages/fallback.js';
+import { Guard } from './stages/guard.js';
 import { Idempotency } from './stages/idempotency.js';
 import { Parse } from './stages/parse.js';
 import { RateLimit } from './stages/rate-limit.js';
@@ -32,6 +33,7 @@ export const PATH_PROVIDERS = [
   Authorize,
   ValidateInput,
   RateLimit,
+  Guard,
   Idempotency,
   RequireApproval,
   RecordIntent,
@@ -65,8 +67,11 @@ export class CallPath implements OnModuleInit {
       // Before anything that is counted or stored, so that a mistake costs the caller nothing.
       .through(the(ValidateInput))
       .through(the(RateLimit))
+      // Outside everything that remembers, so that no stored answer goes to one who is now refused.
+      .through(the(Guard))
       // Around all attempts and fallbacks: one key, one claim, one outcome.
       .through(the(Idempotency))
+      // Inside the claim, so that a resent write gets its outcome and needs no second approval.
       .through(the(RequireApproval))
       .through(the(RecordIntent))
       // Outside the fallbacks, so that a fresh result is served even while the breaker is open.
@@ -82,7 +87,7 @@ export class CallPath implements OnModuleInit {
       .through(the(ValidateOutput))
       .to((call) => dispatcher.dispatch(call));
 
-    // A fallback skill enters here, with the caller's own permissions and remaining time.
+    // Guards and fallback skills enter here, with the caller's remaining time.
     the(Steps).enterAt((step) => the(TraceCall).handle(step, serve));
 
     this.run = Stack.of<Call>()
@@ -99,6 +104,7 @@ export class CallPath implements OnModuleInit {
       .through(the(Authorize))
       .through(the(ValidateInput))
       .through(the(RateLimit))
+      .through(the(Guard))
       .through(the(RequireApproval))
       .through(the(RecordIntent))
       .through(the(Retry))

@@ -25,6 +25,7 @@ export function callRecord(
     version: outcome?.repeats?.version ?? (outcome?.servedBy ?? call.skill)?.contract.version,
     effect: call.skill?.contract.effect,
     idempotency_key: isWrite(call) ? call.headers.idempotencyKey : undefined,
+    approval_id: call.approval?.id,
     replay_of: call.replays?.request_id,
     trace_id: traceIdOf(call.headers.traceparent),
     input_bytes: call.body.length,

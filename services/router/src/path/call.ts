@@ -1,5 +1,6 @@
 import type { Json } from '#json';
 import type {
+  Approver,
   Attempt,
   CallRecord,
   Degradation,
@@ -40,7 +41,7 @@ export interface ParsedCall extends AuthenticatedCall {
   /** Whether `deadline` is the caller's choice, in which case missing it is not the skill's fault. */
   hurried: boolean;
   /** Set on a call that the mesh makes to answer another. */
-  parent?: { call: ValidCall; fallback: Degradation };
+  parent?: { call: ValidCall; role: 'fallback' | 'guard'; fallback?: Degradation };
 }
 
 export interface ResolvedCall extends ParsedCall {
@@ -52,6 +53,8 @@ export interface ResolvedCall extends ParsedCall {
 
 export interface ValidCall extends ResolvedCall {
   input: Json;
+  /** The approval that this call, or the one that it stands in for, has spent. */
+  approval?: { id: string; approver: Approver };
   /** The KV key of the claim that this write holds. */
   claim?: string;
   /** The idempotency key that this write's handler or upstream is given. */

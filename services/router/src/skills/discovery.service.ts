@@ -3,7 +3,7 @@ import type { KV } from '@nats-io/kv';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { maySee, requirePermissionsFor } from '#access';
 import { Catalog, deprecationOf, FILES_BUCKET, type SkillVersion } from '#catalog';
-import { agentView } from '#contract';
+import { agentView, approverOf } from '#contract';
 import {
   type CatalogUpdate,
   type KeyInfo,
@@ -13,12 +13,10 @@ import {
   type SkillList,
   type SkillSummary,
 } from '#protocol';
-import { type FollowDto, Lifecycle, pageOf, pause, sha256, Storage } from '#runtime';
+import { type FollowDto, pageOf, sha256, Storage } from '#runtime';
+import { LongPolls } from '../long-polls.js';
 import type { DescribeDto, ListDto, ReadFileDto } from './discovery.dto.js';
 import { SkillDirectory } from './skill-directory.js';
-
-/** A burst of publications costs each follower one look at the catalog in this time. */
-const FOLLOW_INTERVAL_MS = 250;
 
 /** How an agent learns what it can call. */
 @Injectable()
@@ -29,7 +27,7 @@ export class DiscoveryService implements OnModuleInit {
     private readonly directory: SkillDirectory,
     private readonly catalog: Catalog,
     private readonly storage: Storage,
-    private readonly lifecycle: Lifecycle,
+    private readonly polls: LongPolls,
   ) {}
 
   async onModuleInit(): Promise<void> {
@@ -45,22 +43,14 @@ export class DiscoveryService implements OnModuleInit {
     return { skills: items, catalog_fingerprint: fingerprintOf(skills), next };
   }
 
-  async follow({ id }: KeyInfo, { after, wait_ms }: FollowDto): Promise<CatalogUpdate> {
+  async follow(key: KeyInfo, request: FollowDto): Promise<CatalogUpdate> {
     await this.catalog.refresh();
-    const deadline = Date.now() + wait_ms;
-    const { stopping } = this.lifecycle;
-    let current = after ?? '';
-    let seen = -1;
-    for (;;) {
-      const key = this.catalog.key(id);
-      if (key && !key.revoked_at && seen !== this.catalog.revision) {
-        seen = this.catalog.revision;
-        current = fingerprintOf(this.summaries(key));
-      }
-      const changed = current !== after;
-      if (changed || Date.now() >= deadline || stopping.aborted) return { after: current, changed };
-      await pause(FOLLOW_INTERVAL_MS, stopping);
-    }
+    let [revision, after] = [-1, ''];
+    return this.polls.untilChanged(key, request, () => {
+      if (revision !== this.catalog.revision) after = fingerprintOf(this.summaries(key));
+      revision = this.catalog.revision;
+      return { after };
+    });
   }
 
   async describe(key: KeyInfo, request: DescribeDto): Promise<SkillDescription> {
@@ -69,7 +59,7 @@ export class DiscoveryService implements OnModuleInit {
     const { version, domain, timeout_ms, idempotent, tags, owner, implementation } = contract;
     const { kind } = implementation;
     const about = { version, fingerprint, domain, kind, timeout_ms, idempotent, tags, owner };
-    return { ...agentView(contract), ...about, deprecated };
+    return { ...agentView(contract), ...about, approver: approverOf(contract, key), deprecated };
   }
 
   async readFile(key: KeyInfo, request: ReadFileDto): Promise<SkillFile> {

@@ -1,17 +1,9 @@
 import type { KV, KvEntry } from '@nats-io/kv';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import pRetry from 'p-retry';
 import { IDEMPOTENCY_WINDOW_MS } from '#protocol';
-import {
-  isWriteConflict,
-  Logger,
-  NewerFormatError,
-  sha256,
-  Storage,
-  storedFormat,
-  within,
-} from '#runtime';
+import { isWriteConflict, Logger, sha256, Storage, storedFormat, within } from '#runtime';
 import { type Claim, following, type RunningClaim, type Transition } from './claim.js';
+import { persist } from './persist.js';
 
 const CLAIMS_BUCKET = 'skillbus_writes';
 const CLAIM_FORMAT = storedFormat<Claim>('An idempotency claim', 1);
@@ -115,14 +107,4 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
     if (entry?.operation !== 'PUT') return undefined;
     return { claim: CLAIM_FORMAT.decode(entry.string()), revision: entry.revision };
   }
-}
-
-function persist<Result>(operation: () => Promise<Result>, forMs: number): Promise<Result> {
-  return pRetry(operation, {
-    retries: Infinity,
-    minTimeout: 20,
-    maxTimeout: 500,
-    maxRetryTime: Math.max(0, forMs),
-    shouldRetry: ({ error }) => !(error instanceof NewerFormatError),
-  });
 }

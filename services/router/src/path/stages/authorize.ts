@@ -26,6 +26,9 @@ export class Authorize implements Stage<ResolvedCall> {
           `${HEADERS.user} header.`,
       );
     }
+    if (isWrite(call) && call.parent?.role === 'guard') {
+      return refusal('FORBIDDEN', 'A guard must be a read.');
+    }
     if (isWrite(call) && call.parent && !isWrite(call.parent.call)) {
       return refusal('FORBIDDEN', 'A read cannot fall back to a skill that writes.');
     }

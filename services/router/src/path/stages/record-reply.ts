@@ -2,16 +2,22 @@ import { Injectable } from '@nestjs/common';
 import { AuditLog } from '#events';
 import { meshError, traceIdOf } from '#protocol';
 import { Logger, within } from '#runtime';
+import { type Quota, SlidingWindows } from '../../resilience/sliding-windows.js';
 import { CallMetrics } from '../call-metrics.js';
 import { callRecord } from '../call-record.js';
-import { type Call, isWrite } from '../call.js';
+import { type Call, type FinishedCall, isWrite } from '../call.js';
 import { type Failed, type Outcome, refusal, unknownOutcome } from '../outcome.js';
 import type { Handler, Stage } from '../stage.js';
 import { succeeds, waitAfterWork } from '../storage-wait.js';
 
+/** Anyone can send calls without a key. A sample shows that they do, and the metrics count all. */
+const KEYLESS_RECORDS: Quota = { id: 'keyless', scope: 'key', calls: 100, per_ms: 10 * 60 * 1000 };
+
 /** Holds the reply back until its audit record is durable. */
 @Injectable()
 export class RecordReply implements Stage<Call> {
+  private readonly windows = new SlidingWindows();
+
   constructor(
     private readonly auditLog: AuditLog,
     private readonly metrics: CallMetrics,
@@ -21,8 +27,7 @@ export class RecordReply implements Stage<Call> {
   async handle(call: Call, next: Handler<Call>): Promise<Outcome> {
     const outcome = await next(call).catch((error: unknown) => this.unexpected(call, error));
 
-    const record = callRecord(call.replays ? 'shadow' : 'reply', call, outcome);
-    const recorded = succeeds(this.auditLog.append(record));
+    const recorded = this.record(call, outcome);
     if (call.onStored.length > 0) void runWhenStored(call, recorded);
 
     const sent = (await within(waitAfterWork(call), recorded))
@@ -30,6 +35,13 @@ export class RecordReply implements Stage<Call> {
       : unrecorded(call, outcome);
     if (!call.replays) this.metrics.observe(call, sent);
     return sent;
+  }
+
+  private record(call: FinishedCall, outcome: Outcome): Promise<boolean> {
+    if (!call.key && this.windows.take([KEYLESS_RECORDS], Date.now()))
+      return Promise.resolve(false);
+    const record = callRecord(call.replays ? 'shadow' : 'reply', call, outcome);
+    return succeeds(this.auditLog.append(record));
   }
 
   private unexpected(call: Call, err: unknown): Failed {

@@ -9,7 +9,7 @@ import { prepare, type Skill } from '../../skills/skill.js';
 import { isWrite, timeLeft, type ValidCall } from '../call.js';
 import type { Failed, Outcome } from '../outcome.js';
 import type { Handler, Stage } from '../stage.js';
-import { approverOf } from './require-approval.js';
+import { isCovered } from './require-approval.js';
 
 /** Of a read's deadline, the part that a canary may use before the live version takes over. */
 const CANARY_SHARE = 0.5;
@@ -97,7 +97,7 @@ export class Reroute implements Stage<ValidCall> {
       fitsRange(contract.version, headers.version) &&
       mayCall(key, contract) &&
       (call.user !== undefined || !contract.requires_user) &&
-      approverOf(contract, key) === undefined &&
+      isCovered(call, contract) &&
       this.fingerprints.fits(headers.fingerprint, skill);
     return checked.ok && isAllowed ? { ...call, skill, input: checked.value } : undefined;
   }

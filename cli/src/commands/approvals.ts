@@ -1,0 +1,71 @@
+import type { Command } from 'commander';
+import type { Approval } from '#protocol';
+import { fields } from '../terminal/fields.js';
+import { type JsonOption, print, printJson } from '../terminal/output.js';
+import { indent } from '../terminal/printable.js';
+import { allPages, withClient } from '../with-client.js';
+
+export function addApprovals(program: Command): void {
+  const approvals = program.command('approvals').description('list, grant and deny approvals');
+  approvals
+    .command('list', { isDefault: true })
+    .description('list the pending ones that this key asked for or may decide')
+    .action(list);
+  approvals
+    .command('show')
+    .description('show one, with its whole input')
+    .argument('<id>')
+    .action(async (id: string, options: JsonOption) => {
+      show(await withClient((client) => client.request('approvals.get', { id })), options);
+    });
+  approvals
+    .command('grant')
+    .description('let the call run, once')
+    .argument('<id>')
+    .action(async (id: string, options: JsonOption) => {
+      show(await withClient((client) => client.request('approvals.grant', { id })), options);
+    });
+  approvals
+    .command('deny')
+    .description('refuse the call, or take back a grant that is not yet spent')
+    .argument('<id>')
+    .option('--reason <text>', 'for the caller, and for the record')
+    .action(async (id: string, { reason, ...options }: JsonOption & { reason?: string }) => {
+      show(await withClient((client) => client.request('approvals.deny', { id, reason })), options);
+    });
+}
+
+async function list({ json }: JsonOption): Promise<void> {
+  const pages = await withClient((client) =>
+    allPages((after) => client.request('approvals.list', { after })),
+  );
+  const approvals = pages.flatMap((page) => page.approvals);
+  if (json) printJson({ approvals });
+  else if (approvals.length === 0) print('No approval is pending.');
+  else print(approvals.map(describe).join('\n\n'));
+}
+
+function show(approval: Approval, { json }: JsonOption): void {
+  if (json) {
+    printJson(approval);
+    return;
+  }
+  print(describe(approval));
+  if (approval.input === undefined) return;
+  print('\nInput', 'bold');
+  print(indent(JSON.stringify(approval.input, null, 2)));
+}
+
+function describe(approval: Approval): string {
+  const { id, state, approver, caller, decided_by, summary } = approval;
+  const facts = fields({
+    Approval: id,
+    State: state === 'pending' ? `waiting for the ${approver}` : state,
+    'Asked by': caller.name,
+    'Decided by': decided_by?.name,
+    Reason: approval.reason,
+    Expires: ['pending', 'granted'].includes(state) ? approval.expires_at : undefined,
+    'Spent in': approval.spent_by,
+  });
+  return `${facts}\n${indent(summary)}`;
+}

@@ -1,0 +1,62 @@
+import type { Approver } from '#contract';
+import type { Json } from '#json';
+import type { Caller } from './keys.js';
+
+export type { Approver };
+
+export const APPROVERS = ['user', 'operator'] satisfies Approver[];
+
+export type ApprovalState = 'pending' | 'granted' | 'denied' | 'spent' | 'expired';
+
+/** What a caller is told, with `APPROVAL_REQUIRED`. */
+export interface ApprovalRequest {
+  id: string;
+  approver: Approver;
+  /** Plain text to show to the person: the skill, and its input a field a line. */
+  summary: string;
+  /** It must be granted and spent by then. */
+  expires_at: string;
+}
+
+export interface Approval extends ApprovalRequest {
+  state: ApprovalState;
+  skill: string;
+  version: string;
+  domain: string;
+  caller: Caller;
+  user?: string;
+  /** From `approvals.get`, while an operator's is pending. `sensitive` fields are masked. */
+  input?: Json;
+  /** The call that asked for it. */
+  request_id: string;
+  created_at: string;
+  decided_by?: Caller;
+  decided_at?: string;
+  /** Why it was denied. */
+  reason?: string;
+  /** The request id of the call that spent it. */
+  spent_by?: string;
+}
+
+export interface NamedApproval {
+  id: string;
+}
+
+export interface ApprovalFilter {
+  /** For `approvals.follow`, to wait for one decision. */
+  id?: string;
+  approver?: Approver;
+}
+
+export interface ApprovalList {
+  /** Oldest first. */
+  approvals: Approval[];
+  next?: string;
+}
+
+/** `after` stands for the whole list. It differs from the one that was sent if that has changed. */
+export interface ApprovalUpdate {
+  after: string;
+  changed: boolean;
+  pending: number;
+}

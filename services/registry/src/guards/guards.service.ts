@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import { mayPublishTo } from '#access';
+import { Catalog } from '#catalog';
+import { AdminTrail, type Author } from '#events';
+import { type Guard, type KeyInfo, type SetGuardRequest, SkillbusError } from '#protocol';
+import { CatalogStore } from '../catalog-store.js';
+import { whyUnfitToGuard } from './fitness.js';
+
+@Injectable()
+export class GuardsService {
+  constructor(
+    private readonly store: CatalogStore,
+    private readonly catalog: Catalog,
+    private readonly trail: AdminTrail,
+  ) {}
+
+  async set(author: Author, { domain, skill }: SetGuardRequest): Promise<void> {
+    await this.catalog.confirm();
+    this.requireKnown(domain);
+    if (skill !== undefined) this.requireFit(skill);
+
+    const { changed } = await this.store.change('domain', domain, (current = { name: domain }) =>
+      current.guard === skill ? current : { ...current, guard: skill },
+    );
+    const act = { action: 'guards.set', skill, details: { domain, guard: skill ?? null } };
+    if (changed) await this.trail.record(author, act);
+  }
+
+  async visibleTo(key: KeyInfo): Promise<Guard[]> {
+    await this.catalog.confirm();
+    return [...this.catalog.domains()]
+      .flatMap(({ name, guard }) => (guard ? { domain: name, skill: guard } : []))
+      .filter(({ domain }) => mayPublishTo(key, domain))
+      .sort((a, b) => a.domain.localeCompare(b.domain));
+  }
+
+  /** A guard on a misspelt domain would leave the real one open. */
+  private requireKnown(domain: string): void {
+    const known = new Set([...this.catalog.releases()].map((release) => release.domain));
+    if (known.has(domain) || this.catalog.domain(domain)) return;
+    throw SkillbusError.of(
+      'NOT_FOUND',
+      `No skill is published in a domain named ${domain}. Publish one first, staged if need be, ` +
+        `or choose from: ${[...known].sort().join(', ')}.`,
+    );
+  }
+
+  private requireFit(name: string): void {
+    const release = this.catalog.release(name);
+    const live = release && this.catalog.defaultVersion(release);
+    if (!live || release.disabled) {
+      const cure = 'Publish and enable the guard first.';
+      throw SkillbusError.of('SKILL_NOT_FOUND', `No live skill is named ${name}. ${cure}`);
+    }
+    const fault = whyUnfitToGuard(live.contract);
+    if (fault) throw SkillbusError.of('CONFLICT', `${name} cannot be a guard: ${fault}`);
+  }
+}

@@ -1,0 +1,106 @@
+import { Injectable } from '@nestjs/common';
+import semver from 'semver';
+import { v7 as uuid } from 'uuid';
+import type { Approver } from '#contract';
+import { Notices } from '#events';
+import { canonicalJson } from '#json';
+import { SkillbusError } from '#protocol';
+import { Logger, sha256 } from '#runtime';
+import type { ValidCall } from '../path/call.js';
+import { RouterConfig } from '../router.config.js';
+import { ApprovalStore } from './approval-store.js';
+import type { StoredApproval } from './approval.js';
+import { summarize } from './summary.js';
+
+/** An agent in a loop must not bury the operators, nor one end user use up the agent's share. */
+const MAX_PENDING: Record<Approver, { caller: number; user: number }> = {
+  operator: { caller: 500, user: 50 },
+  user: { caller: 10_000, user: 100 },
+};
+
+/** Any version of the line may serve the call, as they all keep the same contract. */
+export function bindingOf({ key, user, skill, sent }: ValidCall, approver: Approver): string {
+  const { name, version } = skill.contract;
+  const bound = [key.caller.id, user ?? null, name, semver.major(version), approver, sent];
+  return sha256(canonicalJson(bound));
+}
+
+/** Opens an approval for a call that lacks one. */
+@Injectable()
+export class ApprovalRequests {
+  constructor(
+    private readonly store: ApprovalStore,
+    private readonly notices: Notices,
+    private readonly config: RouterConfig,
+    private readonly logger: Logger,
+  ) {}
+
+  /** Asking again gives the approval that is still pending, so that a person is asked once. */
+  async open(call: ValidCall, approver: Approver): Promise<StoredApproval> {
+    await this.store.catchUp();
+    const binding = bindingOf(call, approver);
+    const callers = this.store
+      .pending()
+      .filter((each) => each.caller.id === call.key.caller.id && each.approver === approver);
+    const same = callers.find((each) => each.binding === binding);
+    if (same) return same;
+
+    requireRoom(callers, call.user, approver);
+    const approval = { ...this.describe(call, approver), binding };
+    await this.store.add(approval);
+    if (approver === 'operator') this.announce(approval);
+    return approval;
+  }
+
+  private describe(call: ValidCall, approver: Approver): Omit<StoredApproval, 'binding'> {
+    const { contract, redactInput } = call.skill;
+    const input = redactInput(call.input).value;
+    const now = Date.now();
+    return {
+      id: uuid(),
+      state: 'pending',
+      approver,
+      summary: summarize({ contract, user: call.user, input }),
+      skill: contract.name,
+      version: contract.version,
+      domain: contract.domain,
+      caller: call.key.caller,
+      user: call.user,
+      // A user is shown the input by the agent's host, which has it.
+      input: approver === 'operator' ? input : undefined,
+      request_id: call.requestId,
+      created_at: new Date(now).toISOString(),
+      expires_at: new Date(now + this.config.approvalTtlMs).toISOString(),
+    };
+  }
+
+  private announce({ id, skill, caller, created_at, expires_at }: StoredApproval): void {
+    const notice = {
+      id: `approval-${id}`,
+      type: 'approval.requested',
+      at: created_at,
+      summary:
+        `${caller.name} asks to call ${skill}, and needs an operator's approval by ${expires_at}. ` +
+        `Read it with: skillbus approvals show ${id}`,
+      data: { approval: id, skill, caller: caller.name, expires_at },
+    };
+    this.notices.send(notice).catch((error: unknown) => {
+      this.logger.error(`Could not announce the approval ${id}: ${String(error)}`);
+    });
+  }
+}
+
+function requireRoom(
+  callers: StoredApproval[],
+  user: string | undefined,
+  approver: Approver,
+): void {
+  const limits = MAX_PENDING[approver];
+  const users = callers.filter((each) => user !== undefined && each.user === user);
+  if (callers.length < limits.caller && users.length < limits.user) return;
+  throw SkillbusError.of(
+    'RATE_LIMITED',
+    'Too many of your calls wait for approval, so this one was not put forward. ' +
+      'Wait for them to be decided, or withdraw some with approvals.deny.',
+  );
+}

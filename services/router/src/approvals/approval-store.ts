@@ -1,0 +1,95 @@
+import type { KV } from '@nats-io/kv';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { BucketFollower } from '#catalog';
+import { BackgroundLoops, Logger, Metrics, Storage, storedFormat } from '#runtime';
+import { LONGEST_APPROVAL_MS } from '../router.config.js';
+import { persist } from '../writes/persist.js';
+import { stateOf, type StoredApproval } from './approval.js';
+
+const BUCKET = 'skillbus_approvals';
+const FORMAT = storedFormat<StoredApproval>('An approval', 1);
+const CONFIRM_INTERVAL_MS = 1000;
+const KEEP_TRYING_MS = 10_000;
+
+/** Every change is a compare-and-set. The pending ones are also held in memory, to be listed. */
+@Injectable()
+export class ApprovalStore implements OnModuleInit, OnModuleDestroy {
+  private bucket!: KV;
+  private follower?: BucketFollower;
+  private readonly waiting = new Map<string, StoredApproval>();
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly loops: BackgroundLoops,
+    private readonly metrics: Metrics,
+    private readonly logger: Logger,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    // It outlasts any approval, so that a caller who comes late is told why.
+    this.bucket = await this.storage.bucket(BUCKET, { ttl: 2 * LONGEST_APPROVAL_MS });
+    const { streams } = await this.storage.manager();
+    const listener = { apply: this.apply.bind(this), reset: () => this.waiting.clear() };
+    this.follower = new BucketFollower(BUCKET, this.bucket, streams, listener, this.logger);
+    this.loops.every(CONFIRM_INTERVAL_MS, 'following approvals', () => [this.catchUp()]);
+
+    const gauge = this.metrics.gauge({
+      name: 'skillbus_pending_approvals',
+      help: "Calls that wait for an operator's approval. Every router reports the same.",
+    });
+    this.metrics.beforeScrape('approvals', () => {
+      gauge.set(this.pending().filter(({ approver }) => approver === 'operator').length);
+    });
+  }
+
+  onModuleDestroy(): void {
+    this.follower?.stop();
+  }
+
+  /** Without their input, and as of the last `catchUp` at least. */
+  pending(): StoredApproval[] {
+    const now = Date.now();
+    return [...this.waiting.values()].filter((approval) => stateOf(approval, now) === 'pending');
+  }
+
+  /** Resolves once `pending` knows of everything that was stored before this call. */
+  async catchUp(): Promise<void> {
+    await this.follower?.confirm();
+    const now = Date.now();
+    for (const [id, approval] of this.waiting) {
+      if (stateOf(approval, now) === 'expired') this.waiting.delete(id);
+    }
+  }
+
+  async add(approval: StoredApproval): Promise<void> {
+    await this.bucket.create(approval.id, FORMAT.encode(approval));
+  }
+
+  /**
+   * Stores what `decide` makes of an approval, and gives it; undefined if there is none. `decide`
+   * runs again after a lost race, may throw to refuse, and returns its argument for no change.
+   */
+  change(
+    id: string,
+    decide: (approval: StoredApproval) => StoredApproval,
+  ): Promise<StoredApproval | undefined> {
+    return persist(async () => {
+      const entry = await this.bucket.get(id);
+      if (entry?.operation !== 'PUT') return undefined;
+      const before = FORMAT.decode(entry.string());
+      const after = decide(before);
+      if (after !== before) await this.bucket.update(id, FORMAT.encode(after), entry.revision);
+      return after;
+    }, KEEP_TRYING_MS);
+  }
+
+  get(id: string): Promise<StoredApproval | undefined> {
+    return this.change(id, (approval) => approval);
+  }
+
+  private apply(id: string, value: string): void {
+    const approval = value === '' ? undefined : FORMAT.decode(value);
+    if (approval?.state === 'pending') this.waiting.set(id, { ...approval, input: undefined });
+    else this.waiting.delete(id);
+  }
+}

@@ -1,0 +1,64 @@
+import { type Approval, type ApprovalState, type Caller, SkillbusError } from '#protocol';
+
+/** An approval as it is stored. Expiry is not a stored state: it follows from the time. */
+export interface StoredApproval extends Approval {
+  state: Exclude<ApprovalState, 'expired'>;
+  /** A hash of all that it is bound to. */
+  binding: string;
+}
+
+export function stateOf({ state, expires_at }: StoredApproval, now: number): ApprovalState {
+  const isOpen = state === 'pending' || state === 'granted';
+  return isOpen && Date.parse(expires_at) <= now ? 'expired' : state;
+}
+
+export function toApproval(stored: StoredApproval, now: number): Approval {
+  const { binding, ...approval } = stored;
+  return { ...approval, state: stateOf(stored, now) };
+}
+
+/** Granting twice is harmless, as a grant whose reply was lost is sent again. */
+export function granted(approval: StoredApproval, by: Caller, now: number): StoredApproval {
+  const state = stateOf(approval, now);
+  if (state === 'granted' || state === 'spent') return approval;
+  if (state === 'pending') return { ...decided(approval, by, now), state: 'granted' };
+  throw tooLate(state);
+}
+
+/** A grant can be taken back for as long as it is not spent. */
+export function denied(
+  approval: StoredApproval,
+  { by, reason }: { by: Caller; reason?: string },
+  now: number,
+): StoredApproval {
+  const state = stateOf(approval, now);
+  if (state === 'denied') return approval;
+  if (state === 'spent' || state === 'expired') throw tooLate(state);
+  return { ...decided(approval, by, now), state: 'denied', reason };
+}
+
+/** Leaves the approval as it is unless it is granted, and for exactly this call. */
+export function spent(
+  approval: StoredApproval,
+  call: { binding: string; requestId: string },
+  now: number,
+): StoredApproval {
+  if (approval.binding !== call.binding || stateOf(approval, now) !== 'granted') return approval;
+  return { ...approval, state: 'spent', spent_by: call.requestId };
+}
+
+/** For a call that certainly did not run, so that nobody is asked twice for one act. */
+export function returned(approval: StoredApproval, requestId: string): StoredApproval {
+  if (approval.spent_by !== requestId) return approval;
+  return { ...approval, state: 'granted', spent_by: undefined };
+}
+
+/** The input was kept only for the decision, and stays in the audit trail. */
+function decided({ input, ...approval }: StoredApproval, by: Caller, now: number): StoredApproval {
+  return { ...approval, decided_by: by, decided_at: new Date(now).toISOString() };
+}
+
+function tooLate(state: ApprovalState): SkillbusError {
+  const cure = state === 'spent' ? 'Its call has run.' : 'Call the skill again for a new one.';
+  return SkillbusError.of('CONFLICT', `That approval is ${state}. ${cure}`);
+}

@@ -1,0 +1,104 @@
+import { Injectable } from '@nestjs/common';
+import { type Actor, mayApproveIn } from '#access';
+import { Catalog } from '#catalog';
+import { AdminTrail, authorOf } from '#events';
+import {
+  type Approval,
+  type ApprovalFilter,
+  type ApprovalList,
+  type ApprovalUpdate,
+  type KeyInfo,
+  SkillbusError,
+} from '#protocol';
+import { pageOf, sha256 } from '#runtime';
+import { LongPolls } from '../long-polls.js';
+import { ApprovalStore } from './approval-store.js';
+import { denied, granted, type StoredApproval, toApproval } from './approval.js';
+import type { FollowApprovalsDto, ListApprovalsDto } from './approvals.dto.js';
+
+/** A key sees the approvals that its caller asked for, and those that it may decide. */
+@Injectable()
+export class ApprovalsService {
+  constructor(
+    private readonly store: ApprovalStore,
+    private readonly catalog: Catalog,
+    private readonly polls: LongPolls,
+    private readonly trail: AdminTrail,
+  ) {}
+
+  async list(key: KeyInfo, request: ListApprovalsDto): Promise<ApprovalList> {
+    await this.store.catchUp();
+    const { items, next } = pageOf(this.pendingFor(key, request), request, ({ id }) => id);
+    return { approvals: items.map((approval) => toApproval(approval, Date.now())), next };
+  }
+
+  async follow(key: KeyInfo, request: FollowApprovalsDto): Promise<ApprovalUpdate> {
+    await this.store.catchUp();
+    return this.polls.untilChanged(key, request, () => {
+      const ids = this.pendingFor(key, request).map(({ id }) => id);
+      return { after: sha256(ids.sort().join()).slice(0, 16), pending: ids.length };
+    });
+  }
+
+  async get(key: KeyInfo, id: string): Promise<Approval> {
+    return toApproval(requireVisible(key, await this.store.get(id)), Date.now());
+  }
+
+  grant(actor: Actor, id: string): Promise<Approval> {
+    const { key } = actor;
+    if (!this.catalog.isCurrent) {
+      const cause = 'This router cannot confirm that its keys are current, so it grants nothing.';
+      throw SkillbusError.of('UNAVAILABLE', `${cause} Try again shortly.`);
+    }
+    return this.decide(actor, 'approvals.grant', id, (approval) => {
+      if (approval.approver === 'operator' && approval.caller.id === key.caller.id) {
+        const cure = 'Someone with the role approver must grant it, with a key of their own.';
+        throw SkillbusError.of('FORBIDDEN', `A key cannot approve its own call. ${cure}`);
+      }
+      return granted(approval, key.caller, Date.now());
+    });
+  }
+
+  deny(actor: Actor, id: string, reason?: string): Promise<Approval> {
+    return this.decide(actor, 'approvals.deny', id, (approval) =>
+      denied(approval, { by: actor.key.caller, reason }, Date.now()),
+    );
+  }
+
+  private async decide(
+    actor: Actor,
+    action: string,
+    id: string,
+    decide: (approval: StoredApproval) => StoredApproval,
+  ): Promise<Approval> {
+    const before = requireVisible(actor.key, await this.store.get(id));
+    const after = requireVisible(actor.key, await this.store.change(id, decide));
+    if (after.decided_at !== before.decided_at || after.state !== before.state) {
+      const { skill, version, approver, caller, user, request_id, reason } = after;
+      const details = { id, approver, asked_by: caller.name, asked_in: request_id, user, reason };
+      await this.trail.record(authorOf(actor), { action, skill, version, details });
+    }
+    return toApproval(after, Date.now());
+  }
+
+  private pendingFor(key: KeyInfo, { id, approver }: ApprovalFilter): StoredApproval[] {
+    return this.store
+      .pending()
+      .filter(
+        (each) => (id ?? each.id) === each.id && (approver ?? each.approver) === each.approver,
+      )
+      .filter((each) => isVisible(key, each));
+  }
+}
+
+function isVisible(key: KeyInfo, { caller, domain }: StoredApproval): boolean {
+  return caller.id === key.caller.id || mayApproveIn(key, domain);
+}
+
+function requireVisible(key: KeyInfo, approval: StoredApproval | undefined): StoredApproval {
+  if (approval && isVisible(key, approval)) return approval;
+  throw SkillbusError.of(
+    'NOT_FOUND',
+    'This key has no such approval to see. It may be long past, or need a key with the role approver.',
+  );
+}

@@ -1,0 +1,56 @@
+import { type Contract, shorten } from '#contract';
+import { isJsonObject, type Json } from '#json';
+
+const MAX_FIELDS = 30;
+const MAX_VALUE_LENGTH = 200;
+const MAX_NAME_LENGTH = 64;
+/** Controls, line separators, and the marks that hide or reorder text. */
+const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+
+interface Asked {
+  contract: Pick<Contract, 'name' | 'description' | 'input_schema'>;
+  user?: string;
+  /** With its sensitive fields masked. */
+  input: Json;
+}
+
+/**
+ * What a person is shown. A model wrote the input, perhaps as someone else told it to, so no value
+ * can start a line of its own or push another out of sight, and whatever is left out is counted.
+ */
+export function summarize({ contract, user, input }: Asked): string {
+  const forUser = user === undefined ? '' : ` for ${show(user)}`;
+  const purpose = shorten(contract.description.replace(/\s+/g, ' ').trim(), MAX_VALUE_LENGTH);
+  const fields = fieldsOf(input, contract);
+  const lines = fields
+    .slice(0, MAX_FIELDS)
+    .map(([name, value]) => `${label(name)}: ${show(value)}`);
+  if (fields.length > MAX_FIELDS) lines.push(`(and ${fields.length - MAX_FIELDS} more fields)`);
+  return [`${contract.name}${forUser}: ${visible(purpose)}`, ...lines].join('\n  ');
+}
+
+/** In the contract's order, not the caller's. */
+function fieldsOf(input: Json, { input_schema }: Asked['contract']): [string, Json][] {
+  if (!isJsonObject(input)) return [['input', input]];
+  const properties = isJsonObject(input_schema) ? input_schema.properties : undefined;
+  const declared = isJsonObject(properties) ? Object.keys(properties) : [];
+  const names = new Set([...declared, ...Object.keys(input)]);
+  return [...names]
+    .filter((name) => Object.hasOwn(input, name))
+    .map((name) => [name, input[name] ?? null]);
+}
+
+function label(name: string): string {
+  const isPlain = name.length <= MAX_NAME_LENGTH && /^[\p{L}\p{N}_-]+$/u.test(name);
+  return isPlain ? name : show(name, MAX_NAME_LENGTH);
+}
+
+function show(value: Json, limit = MAX_VALUE_LENGTH): string {
+  const text = JSON.stringify(value);
+  const shown = visible(shorten(text, limit));
+  return text.length > limit ? `${shown} (cut from ${text.length} characters)` : shown;
+}
+
+function visible(text: string): string {
+  return text.replace(UNSEEN, (mark) => `\\u{${(mark.codePointAt(0) ?? 0).toString(16)}}`);
+}

@@ -1,0 +1,63 @@
+import { Injectable } from '@nestjs/common';
+import { Catalog } from '#catalog';
+import { shorten } from '#contract';
+import { isJsonObject } from '#json';
+import { fateOf, type GuardInput } from '#protocol';
+import type { ValidCall } from '../call.js';
+import { type Failed, type Outcome, refusal } from '../outcome.js';
+import type { Handler, Stage } from '../stage.js';
+import { lineageOf, Steps } from '../steps.js';
+
+const MAX_REASON_LENGTH = 500;
+
+/** Asks the domain's guard skill first. Anything but its own clear yes stops the call. */
+@Injectable()
+export class Guard implements Stage<ValidCall> {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly steps: Steps,
+  ) {}
+
+  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    const guard = this.catalog.domain(call.skill.contract.domain)?.guard;
+    if (guard === undefined || isPartOfGuard(call)) return next(call);
+
+    const answer = await this.steps.callGuard(call, guard, questionAbout(call));
+    return objectionIn(answer, call.name) ?? next(call);
+  }
+}
+
+/** Nobody guards the guard, which may well live in the domain that it guards. */
+function isPartOfGuard(call: ValidCall): boolean {
+  return lineageOf(call).some(({ parent }) => parent?.role === 'guard');
+}
+
+function questionAbout({ skill, key, user, input, replays }: ValidCall): GuardInput {
+  const { name, version, effect } = skill.contract;
+  return {
+    skill: name,
+    version,
+    effect,
+    caller: (replays?.caller ?? key.caller).name,
+    ...(user !== undefined && { user }),
+    input: skill.redactInput(input).value,
+  };
+}
+
+function objectionIn(answer: Outcome, name: string): Failed | undefined {
+  const refused = (reason: unknown): Failed => {
+    const why = typeof reason === 'string' ? `: ${shorten(reason, MAX_REASON_LENGTH)}` : '.';
+    return refusal('FORBIDDEN', `This call to ${name} is not allowed${why}`);
+  };
+  if (!answer.ok && fateOf(answer.error) === 'answered') return refused(answer.error.message);
+
+  // An old or a stand-in answer would let through what the guard may since have forbidden.
+  const output = answer.ok && !answer.fallback && isJsonObject(answer.output) ? answer.output : {};
+  if (output.allow === true) return undefined;
+  if (output.allow === false) return refused(output.reason);
+  return refusal(
+    'UNAVAILABLE',
+    `The guard that must allow ${name} gave no verdict, so nothing ran. Try again shortly. ` +
+      'An operator finds the cause in the audit trail, under this request id.',
+  );
+}
