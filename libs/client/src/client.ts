@@ -13,6 +13,8 @@ import {
   type Receipt,
   type Reply,
   type RequestOf,
+  type SearchRequest,
+  type SearchResult,
   type SkillDescription,
   SkillbusError,
   type SkillSummary,
@@ -169,6 +171,11 @@ export class Skillbus {
         if ((await Promise.race([pauseAfter(error), ...aborted])) === false) throw error;
       }
     }
+  }
+
+  /** The few skills that fit a request, and whether to call the first or to ask the user. */
+  search(query: string, options: Omit<SearchRequest, 'query'> = {}): Promise<SearchResult> {
+    return this.request('search', { ...options, query });
   }
 
   describe(name: string, version?: string): Promise<SkillDescription> {

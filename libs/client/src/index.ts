@@ -16,6 +16,8 @@ export {
   type Replay,
   type Reply,
   type RequestOf,
+  type SearchMatch,
+  type SearchResult,
   SkillbusError,
   type SkillDescription,
   type SkillSummary,

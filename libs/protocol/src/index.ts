@@ -15,6 +15,7 @@ export * from './operations.js';
 export * from './releases.js';
 export type * from './replay.js';
 export type * from './reply.js';
+export * from './search.js';
 export type * from './skills.js';
 export type * from './status.js';
 export * from './trace-context.js';

@@ -34,6 +34,7 @@ import type {
   StartRolloutRequest,
 } from './releases.js';
 import type { Replay, ReplayRequest } from './replay.js';
+import type { SearchRequest, SearchResult } from './search.js';
 import type {
   CatalogUpdate,
   DescribeRequest,
@@ -100,6 +101,12 @@ export const OPERATIONS = {
     roles: ROLES,
     repeatable: true,
     summary: "One skill's contract.",
+  }),
+  search: operation<SearchRequest, SearchResult>({
+    service: 'router',
+    roles: ROLES,
+    repeatable: true,
+    summary: 'The skills that fit a request, and whether to call one or to ask the user.',
   }),
   'files.read': operation<ReadFileRequest, SkillFile>({
     service: 'router',

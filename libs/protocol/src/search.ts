@@ -1,0 +1,57 @@
+import type { SkillSummary } from './skills.js';
+
+export const SEARCH_LIMITS = { queryLength: 2000, matches: 50, defaultMatches: 5 };
+
+export interface SearchRequest {
+  /** What the user wants, in their own words or the model's. */
+  query: string;
+  limit?: number;
+  /** Only this domain's skills. */
+  domain?: string;
+  /** Say why each skill ranked as it did. */
+  explain?: boolean;
+}
+
+/**
+ * - `match`: the first skill is the one.
+ * - `clarify`: it is one of the `options`, or none of them. Ask the user.
+ * - `none`: no skill that this key may see does this.
+ */
+export type SearchDecision = 'match' | 'clarify' | 'none';
+
+export interface SearchResult {
+  decision: SearchDecision;
+  /** What to do next, written for a model. */
+  message: string;
+  /** Best first. With `none`, any that are here only share some words with the query. */
+  matches: SearchMatch[];
+  /** With `clarify`: the choices to put to the user, whatever the `limit`. */
+  options?: SearchOption[];
+  /** Set when embeddings are configured, and this search had to do without them. */
+  degraded?: string;
+}
+
+export interface SearchMatch extends SkillSummary {
+  /** From 0 to 1. It compares the skills of one search, and is not a probability. */
+  score: number;
+  explanation?: SearchExplanation;
+}
+
+export type SearchOption = Pick<SkillSummary, 'name' | 'description'>;
+
+export type SearchField = 'name' | 'description' | 'tags' | 'examples' | 'when' | 'parameters';
+
+export interface SearchExplanation {
+  /** The words of the query that the skill has, most telling first. Their shares add up to 1 at most. */
+  words: { word: string; share: number; fields: SearchField[] }[];
+  /** The score from words alone, before anything below. */
+  lexical: number;
+  /** How near it is in meaning, from 0 to 1, if embeddings were used. */
+  semantic?: number;
+  /** The `not_for` or When line that pushed it down, and what its score was multiplied by. */
+  pushed_down?: { by: string; factor: number };
+  /** The operator's keyword that put it ahead. */
+  keyword?: { keyword: string; priority: number };
+  /** The skill that an operator's rule prefers to it. */
+  yields_to?: string;
+}
