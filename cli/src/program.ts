@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { addApprovals } from './commands/approvals.js';
 import { addAudit } from './commands/audit.js';
+import { addBackup } from './commands/backup.js';
 import { addBrokerConfig } from './commands/broker-config.js';
 import { addCheck } from './commands/check.js';
 import { addDemo } from './commands/demo.js';
@@ -18,6 +19,7 @@ import { addNew } from './commands/new.js';
 import { addPublish } from './commands/publish.js';
 import { addReceipt } from './commands/receipt.js';
 import { addReplay } from './commands/replay.js';
+import { addRestore } from './commands/restore.js';
 import { addRetire } from './commands/retire.js';
 import { addRollout } from './commands/rollout.js';
 import { addServe } from './commands/serve.js';
@@ -48,6 +50,8 @@ const COMMANDS = [
   addKeys,
   addGuards,
   addAudit,
+  addBackup,
+  addRestore,
   addServe,
   addBrokerConfig,
 ];

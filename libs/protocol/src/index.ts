@@ -1,5 +1,6 @@
 export * from './approvals.js';
 export * from './audit.js';
+export * from './backup.js';
 export * from './broker-names.js';
 export * from './errors.js';
 export * from './evidence.js';

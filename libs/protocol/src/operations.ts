@@ -15,6 +15,7 @@ import type {
   Receipt,
   ReceiptRequest,
 } from './audit.js';
+import type { BackupPage, RestoreRequest, RestoreResult } from './backup.js';
 import type { Guard, SetGuardRequest } from './guards.js';
 import type { HealthReport, HealthRequest } from './health.js';
 import {
@@ -210,6 +211,18 @@ export const OPERATIONS = {
     roles: ['publisher'],
     repeatable: true,
     summary: 'The guard of each domain that has one.',
+  }),
+  backup: operation<{ after?: string }, BackupPage>({
+    service: 'registry',
+    roles: ['admin'],
+    repeatable: true,
+    summary: 'One page of everything that the registry stores.',
+  }),
+  restore: operation<RestoreRequest, { results: RestoreResult[] }>({
+    service: 'registry',
+    roles: ['admin'],
+    repeatable: true,
+    summary: 'Put entries of a backup into the registry.',
   }),
   'keys.create': operation<CreateKeyRequest, CreatedKey>({
     service: 'registry',

@@ -70,6 +70,10 @@ export class CatalogStore implements OnModuleInit {
     });
   }
 
+  async hasFile(sha256: string): Promise<boolean> {
+    return (await this.files.get(sha256))?.operation === 'PUT';
+  }
+
   /** A file is stored under its hash, so storing it again changes nothing. */
   async putFile(sha256: string, content: Uint8Array): Promise<void> {
     await this.files.put(sha256, content);

@@ -4,6 +4,9 @@ import { Catalog, Holders } from '#catalog';
 import { AdminTrail, AuditLog, Notices } from '#events';
 import type { ServiceDefinition } from '#runtime';
 import { AuditStreamSize } from './audit-stream-size.js';
+import { BackupController } from './backup/backup.controller.js';
+import { BackupService } from './backup/backup.service.js';
+import { RestoreService } from './backup/restore.service.js';
 import { CatalogMetrics } from './catalog-metrics.js';
 import { CatalogStore } from './catalog-store.js';
 import { GuardsController } from './guards/guards.controller.js';
@@ -33,6 +36,7 @@ export { FolderSyncService };
   controllers: [
     KeysController,
     GuardsController,
+    BackupController,
     PublishingController,
     RolloutController,
     LifecycleController,
@@ -59,6 +63,8 @@ export { FolderSyncService };
     OrphanWatch,
     LifecycleService,
     RetirementService,
+    BackupService,
+    RestoreService,
     CatalogMetrics,
     AuditStreamSize,
   ],

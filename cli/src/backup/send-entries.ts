@@ -1,0 +1,44 @@
+import type { Skillbus } from '#client';
+import {
+  BACKUP_KINDS,
+  fitsInPage,
+  keyIdOf,
+  type RestoreEntry,
+  type RestoreRequest,
+  type RestoreResult,
+  sizeOfEntry,
+} from '#protocol';
+
+/** Restores any number of entries, a page at a time. */
+export async function sendEntries(
+  client: Skillbus,
+  { entries, ...options }: RestoreRequest,
+): Promise<RestoreResult[]> {
+  const results: RestoreResult[] = [];
+  for (const page of pagesOf(entries.toSorted((a, b) => turnOf(a) - turnOf(b)))) {
+    results.push(...(await client.request('restore', { entries: page, ...options })).results);
+  }
+  return results;
+}
+
+/** The key in use goes last, since the backup may revoke it. */
+function turnOf({ kind, id }: RestoreEntry): number {
+  const isOwn = kind === 'key' && id === keyIdOf(process.env.SKILLBUS_KEY?.trim() ?? '');
+  return isOwn ? BACKUP_KINDS.length : BACKUP_KINDS.indexOf(kind);
+}
+
+function* pagesOf(entries: RestoreEntry[]): Generator<RestoreEntry[]> {
+  let page: RestoreEntry[] = [];
+  let bytes = 0;
+  for (const entry of entries) {
+    const size = sizeOfEntry(entry);
+    if (!fitsInPage({ entries: page.length + 1, bytes: bytes + size })) {
+      yield page;
+      page = [];
+      bytes = 0;
+    }
+    page.push(entry);
+    bytes += size;
+  }
+  if (page.length > 0) yield page;
+}

@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import type { Command } from 'commander';
+import { takeBackup } from '../backup/take-backup.js';
+import { tally } from '../backup/tally.js';
+import { CliError } from '../failure.js';
+import { type JsonOption, print, printJson } from '../terminal/output.js';
+import { withClient } from '../with-client.js';
+
+export function addBackup(program: Command): void {
+  program
+    .command('backup')
+    .description("save the registry's versions, releases, guards, hashed keys and files (admin)")
+    .argument('<file>', 'such as registry.jsonl.gz')
+    .option('--force', 'replace the file if it exists')
+    .action(backup);
+}
+
+async function backup(
+  file: string,
+  { json, force }: JsonOption & { force?: boolean },
+): Promise<void> {
+  if (existsSync(file) && !force) {
+    throw new CliError(`${file} exists. Choose another name, or add --force to replace it.`);
+  }
+  const { writeBackup } = await import('../backup/backup-file.js');
+  const taken = await withClient(takeBackup);
+  await writeBackup(file, taken);
+
+  const counts = tally(taken.entries.map(({ kind }) => kind));
+  const listed = Object.entries(counts).map(([kind, n]) => `${n} ${kind}${n === 1 ? '' : 's'}`);
+  if (json) printJson({ file, created_at: taken.created_at, counts });
+  else print(`Saved ${listed.join(', ')} in ${file}.`);
+}

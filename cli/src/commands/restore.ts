@@ -1,0 +1,104 @@
+import type { Command } from 'commander';
+import type { Skillbus } from '#client';
+import { type RestoreEntry, type RestoreResult, SkillbusError } from '#protocol';
+import type { Backup } from '../backup/backup-file.js';
+import { keyHistorySince } from '../backup/key-history.js';
+import { sendEntries } from '../backup/send-entries.js';
+import { tally } from '../backup/tally.js';
+import { type JsonOption, note, print, printJson } from '../terminal/output.js';
+import { withClient } from '../with-client.js';
+
+interface Options extends JsonOption {
+  dryRun?: boolean;
+  overwrite?: boolean;
+  keepExisting?: boolean;
+  trustKeys?: boolean;
+}
+
+interface Report {
+  dry_run: boolean;
+  results: RestoreResult[];
+  /** How many were not restored, as the backup may be another environment's. */
+  keys_left_out: number;
+  /** Keys that work again, although nothing shows that they were not revoked after the backup. */
+  unverified_keys: { id: string; name: string }[];
+}
+
+export function addRestore(program: Command): void {
+  program
+    .command('restore')
+    .description('put a backup into the registry (admin)')
+    .argument('<file>')
+    .option('--dry-run', 'say what would change, and change nothing')
+    .option('--overwrite', "where releases or guards differ, take the backup's")
+    .option('--keep-existing', "in any conflict that remains, keep the mesh's")
+    .option('--trust-keys', 'restore keys even if the audit trail does not know this backup')
+    .action(async (file: string, options: Options) => {
+      const { readBackup } = await import('../backup/backup-file.js');
+      const backup = await readBackup(file);
+      const report = await withClient((client) => restore(client, backup, options));
+      if (options.json) printJson(report);
+      else show(report);
+    });
+}
+
+async function restore(client: Skillbus, backup: Backup, options: Options): Promise<Report> {
+  const { dryRun = false, overwrite, keepExisting, trustKeys } = options;
+  const history = await keyHistorySince(client, backup, { trustKeys });
+  const entries = backup.entries.flatMap((entry): RestoreEntry[] => {
+    if (entry.kind !== 'key') return [entry];
+    if (!history.isComplete && !trustKeys) return [];
+    return [{ ...entry, ending: history.endings.get(entry.id) }];
+  });
+
+  // All of it is tried first, so that a refusal leaves the mesh as it was.
+  let results = await sendEntries(client, { entries, overwrite, dry_run: true });
+  if (!keepExisting) refuseConflicts(results, 'The mesh differs, so nothing was restored.');
+  if (!dryRun) results = await sendEntries(client, { entries, overwrite });
+  if (!keepExisting) refuseConflicts(results, 'These changed meanwhile. The rest was restored.');
+
+  const activated = results.flatMap(({ id, activates: name }) => (name ? { id, name } : []));
+  return {
+    dry_run: dryRun,
+    results,
+    keys_left_out: backup.entries.length - entries.length,
+    unverified_keys: history.isComplete ? [] : activated,
+  };
+}
+
+function refuseConflicts(results: RestoreResult[], cause: string): void {
+  const details = results
+    .filter(({ outcome }) => outcome === 'conflict')
+    .map(({ kind, id, reason = '' }) => ({ path: `${kind} ${id}`, message: reason }));
+  if (details.length === 0) return;
+  const cure = "Add --overwrite to take the backup's, or --keep-existing to keep the mesh's.";
+  throw SkillbusError.of('CONFLICT', `${cause} ${cure}`, { details });
+}
+
+function show({ dry_run, results, keys_left_out, unverified_keys }: Report): void {
+  for (const { kind, id, outcome, reason } of results) {
+    if (outcome === 'created' || outcome === 'unchanged') continue;
+    print(`${kind} ${id}: ${outcome}${reason ? ` (${reason})` : ''}`);
+  }
+  const counts = Object.entries(tally(results.map(({ outcome }) => outcome)));
+  const summary = counts.map(([outcome, count]) => `${count} ${outcome}`).join(', ');
+  print(
+    `${dry_run ? 'Nothing was changed. A restore would give' : 'Restored'}: ${summary || 'nothing'}.`,
+  );
+
+  if (keys_left_out > 0) {
+    note(
+      `Keys were left out (${keys_left_out}): this mesh's audit trail has no record of the backup, ` +
+        "so they may be another environment's, or revoked. Create new ones or, if the backup is " +
+        "this mesh's own, restore again with --trust-keys.",
+      'yellow',
+    );
+  }
+  if (unverified_keys.length === 0) return;
+  note(
+    'No audit trail shows whether these keys were revoked after the backup. A restore makes them ' +
+      'work again, so revoke any that were:',
+    'yellow',
+  );
+  for (const { id, name } of unverified_keys) note(`  ${id}  ${name}`);
+}

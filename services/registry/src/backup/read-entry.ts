@@ -1,0 +1,68 @@
+import { type Entries, ENTRY_FORMAT, type EntryKind, versionId } from '#catalog';
+import { type RestoreEntry, SkillbusError } from '#protocol';
+import { NewerFormatError, sha256 } from '#runtime';
+import { withEnding } from './reconcile.js';
+
+export type Restorable = {
+  [Kind in EntryKind]: { kind: Kind; id: string; value: Entries[Kind] };
+}[EntryKind];
+
+export interface RestorableFile {
+  kind: 'file';
+  id: string;
+  value: Uint8Array;
+}
+
+/** Every service reads the catalog, so an entry must be what its id says, with the parts they use. */
+const IS_SOUND: { [Kind in EntryKind]: (value: Entries[Kind], id: string) => boolean } = {
+  version: ({ contract, digest, fingerprint, files }, id) =>
+    versionId(contract.name, contract.version) === id &&
+    areTexts([digest, fingerprint, contract.domain, contract.implementation.kind]) &&
+    areTexts(files.map((file) => file.sha256)),
+  release: ({ name, domain, lines }, id) =>
+    name === id &&
+    areTexts([domain]) &&
+    Object.values(lines).every(
+      (line) =>
+        [line.versions, line.superseded, line.rolled_back, line.retired].every(areTexts) &&
+        Array.isArray(line.decisions),
+    ),
+  domain: ({ name, guard = '' }, id) => name === id && areTexts([guard]),
+  key: (key, id) =>
+    key.id === id &&
+    areTexts([key.hash, key.created_at, key.caller.id, key.caller.name]) &&
+    [key.roles, key.permissions, key.domains].every(areTexts),
+};
+
+/** Throws `BAD_REQUEST` for an entry that is damaged, or in a newer format. */
+export function readEntry(entry: RestoreEntry): Restorable | RestorableFile {
+  const { kind, id, content } = entry;
+  let cure = 'Use another backup.';
+  try {
+    const read = kind === 'file' ? readFile(id, content) : readStored(kind, id, content);
+    if (read?.kind === 'key') read.value = withEnding(read.value, entry.ending ?? {});
+    if (read) return read;
+  } catch (error) {
+    if (error instanceof NewerFormatError) cure = error.message;
+  }
+  throw SkillbusError.of('BAD_REQUEST', `The ${kind} ${id} cannot be read. ${cure}`);
+}
+
+function readFile(id: string, content: string): RestorableFile | undefined {
+  const value = Buffer.from(content, 'base64');
+  return sha256(value) === id ? { kind: 'file', id, value } : undefined;
+}
+
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it ties the check to its kind
+function readStored<Kind extends EntryKind>(
+  kind: Kind,
+  id: string,
+  content: string,
+): Restorable | undefined {
+  const value = ENTRY_FORMAT.decode(content) as Entries[Kind];
+  return IS_SOUND[kind](value, id) ? ({ kind, id, value } as Restorable) : undefined;
+}
+
+function areTexts(values: unknown): boolean {
+  return Array.isArray(values) && values.every((value) => typeof value === 'string');
+}

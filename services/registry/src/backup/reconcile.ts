@@ -1,0 +1,137 @@
+import semver from 'semver';
+import type { Domain, Entries, EntryKind, Line, Release, SkillVersion, StoredKey } from '#catalog';
+import { canonicalJson } from '#json';
+import { type KeyEnding, type RestoreResult, stateOfKey } from '#protocol';
+
+export interface Reconciled<Entry> extends Omit<RestoreResult, 'kind' | 'id'> {
+  /** What to store. It is the current entry itself when nothing is to change. */
+  entry: Entry;
+}
+
+type Reconciler<Entry> = (
+  saved: Entry,
+  current: Entry | undefined,
+  overwrite: boolean,
+) => Reconciled<Entry>;
+
+/** What becomes of an entry of a backup, given what the mesh has now. */
+export const RECONCILE: { [Kind in EntryKind]: Reconciler<Entries[Kind]> } = {
+  version: reconcileVersion,
+  release: reconcileRelease,
+  key: reconcileKey,
+  domain: reconcileDomain,
+};
+
+/** A key that the mesh has can only lose its power. */
+function reconcileKey(saved: StoredKey, current?: StoredKey): Reconciled<StoredKey> {
+  if (!current) {
+    const activates = stateOfKey(saved) === 'active' ? saved.caller.name : undefined;
+    return { entry: saved, outcome: 'created', activates };
+  }
+  if (current.hash !== saved.hash) return kept(current, 'it has another secret now');
+
+  const entry = withEnding(current, saved);
+  if (entry.revoked_at !== current.revoked_at) return { entry, outcome: 'revoked' };
+  if (entry.expires_at !== current.expires_at) return { entry, outcome: 'replaced' };
+  if (current.revoked_at && !saved.revoked_at) return kept(current, 'it has been revoked since');
+  return { entry: current, outcome: 'unchanged' };
+}
+
+/** The key with the sooner of its own end and this one. */
+export function withEnding(key: StoredKey, ending: KeyEnding): StoredKey {
+  const [expires_at] = [key.expires_at, ending.expires_at]
+    .filter((time) => time !== undefined)
+    .sort((a, b) => Date.parse(a) - Date.parse(b));
+  return {
+    ...key,
+    expires_at,
+    revoked_at: key.revoked_at ?? ending.revoked_at,
+    replaced_by: key.replaced_by ?? ending.replaced_by,
+  };
+}
+
+/** A restore never leaves a domain unguarded. */
+function reconcileDomain(
+  saved: Domain,
+  current: Domain | undefined,
+  overwrite: boolean,
+): Reconciled<Domain> {
+  if (!current) return { entry: saved, outcome: 'created' };
+  if (current.guard === saved.guard) return { entry: current, outcome: 'unchanged' };
+  if (saved.guard === undefined) return kept(current, 'it has been given a guard since');
+  if (overwrite) return { entry: saved, outcome: 'replaced' };
+  return conflict(current, `the backup has the guard ${saved.guard}`);
+}
+
+function reconcileVersion(
+  saved: SkillVersion,
+  current: SkillVersion | undefined,
+  overwrite: boolean,
+): Reconciled<SkillVersion> {
+  if (!current) return { entry: saved, outcome: 'created' };
+  if (current.digest !== saved.digest) {
+    return conflict(current, 'it is published with other content, which is never overwritten');
+  }
+  if (current.retired === saved.retired) return { entry: current, outcome: 'unchanged' };
+  if (current.retired) return kept(current, 'it has been retired since');
+  if (!overwrite) return conflict(current, 'the backup has it retired');
+  return { entry: { ...current, retired: true }, outcome: 'replaced' };
+}
+
+function reconcileRelease(
+  saved: Release,
+  current: Release | undefined,
+  overwrite: boolean,
+): Reconciled<Release> {
+  if (!current) return { entry: saved, outcome: 'created' };
+  const retired = Object.values(current.lines).flatMap((line) => line.retired);
+  const revived = Object.values(saved.lines)
+    .flatMap((line) => line.versions)
+    .find((version) => retired.includes(version));
+  if (revived) return conflict(current, `${revived} has been retired since, which is never undone`);
+
+  const lines = { ...saved.lines };
+  for (const [major, line] of Object.entries(current.lines)) {
+    lines[major] = withLaterVersions(saved.lines[major], line);
+  }
+  const merged = { ...saved, lines };
+  if (isSame(saved, current) || isSame(merged, current)) {
+    return { entry: current, outcome: 'unchanged' };
+  }
+  if (overwrite) return { entry: merged, outcome: 'replaced' };
+  return conflict(current, 'its traffic, state or history differs from the backup');
+}
+
+/** What was published after the backup stays, out of traffic, and what was rolled back stays so. */
+function withLaterVersions(saved: Line | undefined, current: Line): Line {
+  const line = saved ?? {
+    versions: [],
+    superseded: [],
+    rolled_back: [],
+    retired: [],
+    decisions: [],
+  };
+  const retired = union(line.retired, current.retired);
+  const versions = union(line.versions, current.versions).filter((one) => !retired.includes(one));
+  const inTraffic = [line.live, line.rollout?.version];
+  const rolled_back = union(line.rolled_back, current.rolled_back).filter(
+    (version) => versions.includes(version) && !inTraffic.includes(version),
+  );
+  return { ...line, versions: semver.sort(versions), rolled_back, retired };
+}
+
+function union(first: string[], second: string[]): string[] {
+  return [...new Set([...first, ...second])];
+}
+
+function isSame(first: Release, second: Release): boolean {
+  return canonicalJson(first) === canonicalJson(second);
+}
+
+function kept<Entry>(entry: Entry, reason: string): Reconciled<Entry> {
+  return { entry, outcome: 'kept', reason };
+}
+
+function conflict<Entry>(entry: Entry, reason: string): Reconciled<Entry> {
+  return { entry, outcome: 'conflict', reason };
+}
