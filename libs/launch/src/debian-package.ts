@@ -4,21 +4,26 @@ import { join } from 'node:path';
 import type { DownloadSource } from './download-source.js';
 import { run } from './run.js';
 
-/** The first Debian release with nats-server 2.10. Its build runs on Debian 12 as well. */
-const SUITE = 'trixie';
 const KEYRING = '/usr/share/keyrings/debian-archive-keyring.gpg';
 const DEBIAN_SUITE = /^(bullseye|bookworm|trixie|forky|duke|sid|(old|un)?stable|testing)$/;
 
+export interface DebianPackage {
+  name: string;
+  suite: string;
+  /** Its path inside the package. */
+  program: string;
+}
+
 /** Debian's package, if this machine's apt has a Debian source. */
-export async function debianPackage(): Promise<DownloadSource | undefined> {
+export async function debianPackage(wanted: DebianPackage): Promise<DownloadSource | undefined> {
   if (!existsSync(KEYRING)) return undefined;
   const format = '$(REPO_URI) $(RELEASE) $(COMPONENT)';
   const args = ['indextargets', '--no-release-info', '--format', format];
   const archive = debianArchiveIn(await run('apt-get', args).catch(() => ''));
   if (archive === undefined) return undefined;
   return {
-    description: `the nats-server package of Debian ${SUITE}`,
-    download: (workDir) => download(archive, workDir),
+    description: `the ${wanted.name} package of Debian ${wanted.suite}`,
+    download: (workDir) => download(wanted, archive, workDir),
   };
 }
 
@@ -35,12 +40,15 @@ export function debianArchiveIn(indexTargets: string): string | undefined {
 }
 
 /** apt checks the signatures. With state of its own it needs no root and leaves the system's alone. */
-async function download(archive: string, workDir: string): Promise<string> {
+async function download(wanted: DebianPackage, archive: string, workDir: string): Promise<string> {
   const at = (name: string): string => join(workDir, name);
   await mkdir(at('lists/partial'), { recursive: true });
   await mkdir(at('empty'));
   await writeFile(at('status'), '');
-  await writeFile(at('sources.list'), `deb [signed-by=${KEYRING}] ${archive} ${SUITE} main\n`);
+  await writeFile(
+    at('sources.list'),
+    `deb [signed-by=${KEYRING}] ${archive} ${wanted.suite} main\n`,
+  );
   const options = [
     `Dir::State::Lists=${at('lists')}`,
     `Dir::State::status=${at('status')}`,
@@ -57,8 +65,8 @@ async function download(archive: string, workDir: string): Promise<string> {
     run('apt-get', ['-c', at('apt.conf'), ...options, ...args], workDir);
 
   await apt('update');
-  await apt('download', 'nats-server');
+  await apt('download', wanted.name);
   const packages = (await readdir(workDir)).filter((name) => name.endsWith('.deb'));
   await run('dpkg-deb', ['--extract', ...packages.map(at), at('unpacked')]);
-  return at('unpacked/usr/sbin/nats-server');
+  return at(`unpacked/${wanted.program}`);
 }

@@ -1,4 +1,4 @@
-/** Somewhere to get nats-server from. */
+/** Somewhere to get a program from. */
 export interface DownloadSource {
   /** Completes "Fetching …". */
   description: string;

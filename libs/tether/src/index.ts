@@ -1,1 +1,1 @@
-export { spawnTethered } from './tether.js';
+export { spawnTethered, type TetherOptions } from './tether.js';

@@ -1,0 +1,39 @@
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import type { DownloadSource } from './download-source.js';
+
+export interface FindOptions {
+  /** Told, before anything is fetched, what it is and where it goes. */
+  announce?: (message: string) => void;
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Where a program may already be: on PATH, or else where it was fetched to. */
+export function placesOf(program: string, env: NodeJS.ProcessEnv): string[] {
+  const pathFolders = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  return [...pathFolders.map((folder) => join(folder, program)), cachePathOf(program, env)];
+}
+
+export function cachePathOf(program: string, { XDG_CACHE_HOME }: NodeJS.ProcessEnv): string {
+  const isSet = XDG_CACHE_HOME && isAbsolute(XDG_CACHE_HOME);
+  return join(isSet ? XDG_CACHE_HOME : join(homedir(), '.cache'), 'skillbus', program);
+}
+
+/** Only a program that has run is moved into place, atomically, so two processes may fetch at once. */
+export async function install(
+  source: DownloadSource,
+  target: string,
+  faultOf: (binary: string) => Promise<string | undefined>,
+): Promise<void> {
+  await mkdir(dirname(target), { recursive: true });
+  const workDir = await mkdtemp(`${target}-download-`);
+  try {
+    const binary = await source.download(workDir);
+    const fault = await faultOf(binary);
+    if (fault !== undefined) throw new Error(fault);
+    await rename(binary, target);
+  } finally {
+    await rm(workDir, { recursive: true, force: true });
+  }
+}
