@@ -17,6 +17,8 @@ input_schema:
   name: { type: string, minLength: 1, description: Who to greet. }
 output_schema:
   greeting: string
+# The handler runs in a sandbox, and reaches only the hosts that you list:
+# network: [api.example.com]
 examples:
   - { say: Say hello to Ada., input: { name: Ada } }
 ---

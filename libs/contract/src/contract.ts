@@ -1,5 +1,8 @@
 import type { Json, JsonObject } from '#json';
 
+/** In `network`, it asks for the executor's whole network. */
+export const RAW_SOCKETS = '*';
+
 export type JsonSchema = JsonObject | boolean;
 
 /**
@@ -40,7 +43,9 @@ export interface Contract {
   approval?: 'none' | 'user' | 'operator';
   secrets: string[];
   variables: string[];
+  /** Hosts, `${VARIABLE}` for the host that a variable names, or `RAW_SOCKETS`. */
   network: string[];
+  /** Absolute paths, which may start with `${VARIABLE}`, and end in `:rw` to be writable. */
   files: string[];
 
   dependencies: string[];

@@ -15,6 +15,7 @@ export type {
   RolloutPolicy,
   Violation,
 } from './contract.js';
+export { RAW_SOCKETS } from './contract.js';
 export { parseDuration } from './duration.js';
 export { MESH_ERROR_CODES, type MeshErrorCode } from './mesh-codes.js';
 export { nearestNames } from './nearest-names.js';

@@ -1,8 +1,17 @@
 import type { Contract, RolloutPolicy } from '../contract.js';
 import { MESH_ERROR_CODES } from '../mesh-codes.js';
+import { parseTemplate } from '../template.js';
 import { quote } from '../wording.js';
 import type { Entry } from './entry.js';
-import { DOMAIN, HOST, PERMISSION, SETTING_NAME, SHORT_TEXT, SKILL_NAME } from './syntax.js';
+import {
+  DOMAIN,
+  HOST,
+  HOST_PATH,
+  PERMISSION,
+  SETTING_NAME,
+  SHORT_TEXT,
+  SKILL_NAME,
+} from './syntax.js';
 import {
   checkKeys,
   compact,
@@ -42,6 +51,11 @@ type Listing = Pick<
 
 /** Who may call the skill, and what it may reach. */
 export function readAccess(front: Entry): Access {
+  const network = readTexts(front.get('network'), HOST);
+  const files = readTexts(front.get('files'), HOST_PATH);
+  const named = [...network, ...files]
+    .flatMap(parseTemplate)
+    .flatMap((part) => (part.kind === 'variable' ? part.name : []));
   return {
     domain: readText(front.get('domain'), DOMAIN) ?? 'default',
     permissions: readPermissions(front.get('permissions')),
@@ -49,9 +63,9 @@ export function readAccess(front: Entry): Access {
     risk: readChoice(front.get('risk'), ['normal', 'high']) ?? 'normal',
     approval: readChoice(front.get('approval'), ['none', 'user', 'operator']),
     secrets: readTexts(front.get('secrets'), SETTING_NAME),
-    variables: readTexts(front.get('variables'), SETTING_NAME),
-    network: readTexts(front.get('network'), HOST),
-    files: readTexts(front.get('files'), SHORT_TEXT),
+    variables: [...new Set([...readTexts(front.get('variables'), SETTING_NAME), ...named])],
+    network,
+    files,
   };
 }
 

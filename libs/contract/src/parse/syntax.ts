@@ -27,9 +27,18 @@ export const SETTING_NAME: Syntax = {
   cure: 'Write a list of names made of letters, digits and _, such as [SHOP_TOKEN].',
 };
 
+/** An entry of `network`: a host, a variable that holds one or a URL, or `*`. */
 export const HOST: Syntax = {
-  pattern: /^(?:(?:\*\.)?[\w.-]{1,253}|\[[\da-fA-F:.]{2,45}\])(?::\d{1,5})?$/,
-  cure: 'Write a host without a scheme or a path, such as api.example.com or localhost:8080.',
+  pattern:
+    /^(?:\*|\$\{(?!user\})[A-Za-z_]\w{0,127}\}|(?:(?:\*\.)?[\w.-]{1,253}|\[[\da-fA-F:.]{2,45}\])(?::\d{1,5})?)$/,
+  cure: 'Write a host without a scheme or a path, such as api.example.com or localhost:8080, or a variable in quotes, such as "${SHOP_URL}".',
+};
+
+/** An entry of `files`. */
+export const HOST_PATH: Syntax = {
+  pattern:
+    /^(?!.*\/\.\.(?:\/|:rw$|$))(?:\/|\$\{(?!user\})[A-Za-z_]\w{0,127}\})[^\p{Cc}*{}]{0,256}$/u,
+  cure: 'Write an absolute path without .. or *, such as /srv/data, /srv/out:rw or "${DATA_DIR}". The skill\'s own folder needs no entry.',
 };
 
 export const HEADER_NAME: Syntax = {
