@@ -3,6 +3,7 @@ import { canonicalJson } from '#json';
 import { type CallRecord, MAX_HEADER_LENGTH, traceIdOf } from '#protocol';
 import { sha256 } from '#runtime';
 import { type FinishedCall, isWrite } from './call.js';
+import { withoutEchoes } from './echoes.js';
 import { codeOf, type Outcome } from './outcome.js';
 
 /** A flood of large calls that are shed must not become a flood for the audit stream. */
@@ -37,7 +38,7 @@ export function callRecord(
 }
 
 export function outcomeFields(
-  { skill }: Pick<FinishedCall, 'skill'>,
+  { skill, sent }: Pick<FinishedCall, 'skill' | 'sent'>,
   outcome: Outcome,
 ): Partial<CallRecord> {
   const shared = {
@@ -48,7 +49,8 @@ export function outcomeFields(
   if (!outcome.ok) return { ...shared, error: outcome.error };
   const contracts = [skill ?? [], outcome.servedBy ?? []].flat();
   const output = contracts.reduce((value, each) => each.redactOutput(value).value, outcome.output);
-  return { ...shared, source: outcome.source, output };
+  const hidden = contracts.flatMap((each) => each.redactInput(sent ?? null).hidden);
+  return { ...shared, source: outcome.source, output: withoutEchoes(output, hidden) };
 }
 
 function inputFields({ skill, sent, body }: FinishedCall, outcome?: Outcome): InputFields {
