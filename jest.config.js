@@ -7,7 +7,10 @@ const libraries = readdirSync(new URL('libs', import.meta.url)).join('|');
 export default {
   roots: ['cli', 'libs', 'services', 'test'],
   testMatch: ['**/*.test.ts'],
-  testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/(load|monitoring|package|storage)/'],
+  testPathIgnorePatterns: [
+    '/node_modules/',
+    '<rootDir>/test/(load|monitoring|package|sandbox|storage)/',
+  ],
   globalSetup: '<rootDir>/test/support/global-setup.js',
   testTimeout: 60_000,
   maxWorkers: 2,

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { type Reply, unwrap } from '#client';
 import type { Attempt } from '#protocol';
-import { eventually, type Files, isRunning, TestMesh } from '../support/index.js';
+import { descendantsOf, eventually, type Files, isRunning, TestMesh } from '../support/index.js';
 
 const SECRET = 'tok/en 12345';
 const hasPython = spawnSync('python3', ['--version']).status === 0;
@@ -21,7 +21,7 @@ beforeAll(async () => {
   mesh = await TestMesh.start({
     env: { executor: { LANG: 'C', SKILLBUS_SECRET_TOKEN: SECRET } },
     skills: {
-      ...skill('pid', 'handler.mjs', 'export default () => process.pid;'),
+      ...skill('born', 'handler.mjs', 'export default () => performance.timeOrigin;'),
       ...skill('echo', 'run.py', 'def execute(input):\n    print(input)\n    return input\n'),
       ...skill(
         'faulty',
@@ -79,7 +79,7 @@ describe('handlers in a running mesh', () => {
   );
 
   test('a handler that exits or loops harms only its own call', async () => {
-    const neighbour = unwrap(await mesh.agent.invoke('pid', {}));
+    const neighbour = unwrap(await mesh.agent.invoke('born', {}));
 
     const exited = await mesh.agent.invoke('faulty', { fault: 'exit' });
     expect(exited).toMatchObject({ error: { code: 'SKILL_FAILED' } });
@@ -88,13 +88,14 @@ describe('handlers in a running mesh', () => {
     const looped = await mesh.agent.invoke('faulty', { fault: 'loop' }, { timeoutMs: 1000 });
     expect(looped).toMatchObject({ error: { code: 'TIMEOUT' } });
     expect(unwrap(await mesh.agent.invoke('faulty', {}))).toBe('fine');
-    expect(unwrap(await mesh.agent.invoke('pid', {}))).toBe(neighbour);
+    expect(unwrap(await mesh.agent.invoke('born', {}))).toBe(neighbour);
   });
 
   test('no handler outlives an executor that is killed', async () => {
-    const pid = Number(unwrap(await mesh.agent.invoke('pid', {})));
-    expect(isRunning(pid)).toBe(true);
+    unwrap(await mesh.agent.invoke('born', {}));
+    const processes = descendantsOf(mesh.service('executor').pid);
+    expect(processes.some(({ command }) => /node|MainThread/.test(command))).toBe(true);
     await mesh.service('executor').restart('SIGKILL');
-    await eventually(() => !isRunning(pid));
+    await eventually(() => !processes.some(({ pid }) => isRunning(pid)));
   });
 });

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { Logger } from 'pino';
 import { Catalog } from '#catalog';
 import {
@@ -136,5 +137,8 @@ function environmentFor({ broker, data, skillsDir, env }: DevSetting): Environme
     SKILLBUS_SKILLS_DIR: skillsDir,
     SKILLBUS_TRACK: 'stable',
     SKILLBUS_DEV_MODE: 'true',
+    SKILLBUS_HIDDEN_PATHS: [dirname(data.keysFile), env.SKILLBUS_HIDDEN_PATHS]
+      .filter(Boolean)
+      .join(),
   };
 }

@@ -57,6 +57,8 @@ export interface RunnableSkill extends Pick<
   digest: string;
   error_codes: string[];
   http?: HttpImplementation;
+  /** An executor of its domain published it, and not the holder of a key. */
+  from_folder?: boolean;
 }
 
 export type RunFailureReason =

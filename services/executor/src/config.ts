@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { Transform } from 'class-transformer';
 import { IsIn, IsOptional, IsString, Matches } from 'class-validator';
 import { isStepList, LONGEST_HOLD_MS, type Track, TRACKS } from '#protocol';
-import { IsText, IsWholeNumber, Satisfies, ServiceConfig } from '#runtime';
+import { CommaSeparated, IsFlag, IsText, IsWholeNumber, Satisfies, ServiceConfig } from '#runtime';
+
+const SANDBOXES = ['auto', 'bubblewrap', 'node', 'none'] as const;
 
 export class ExecutorConfig extends ServiceConfig {
   @Matches(/^[\w-]{1,64}$/, { message: '$property must be a domain name, such as orders' })
@@ -55,6 +57,45 @@ export class ExecutorConfig extends ServiceConfig {
 
   @IsString()
   python = 'python3';
+
+  @IsIn(SANDBOXES)
+  sandbox: (typeof SANDBOXES)[number] = 'auto';
+
+  /** The path of bwrap, in place of the one that would be found or fetched. */
+  @IsOptional()
+  bubblewrap?: string;
+
+  /** Code runs even where it cannot be confined. */
+  @IsFlag()
+  trusted = false;
+
+  @IsFlag()
+  devMode = false;
+
+  /** What contracts may ask for in `files`. */
+  @CommaSeparated()
+  @Matches(/^\//, {
+    each: true,
+    message: '$property must be absolute paths, such as /srv/a,/srv/b:rw',
+  })
+  allowedFiles: string[] = [];
+
+  /** What no handler may read, besides the executor's own. */
+  @CommaSeparated()
+  @Matches(/./, { each: true, message: '$property must be paths separated by commas' })
+  hiddenPaths: string[] = [];
+
+  /** The names of the skills that may ask for them. */
+  @CommaSeparated()
+  @Matches(/^[\w-]+$/, { each: true, message: '$property must be names of skills' })
+  rawSockets: string[] = [];
+
+  /** Each holds one file for each name. */
+  @IsOptional()
+  secretsDir?: string;
+
+  @IsOptional()
+  varsDir?: string;
 }
 
 function isPercentage(value: unknown): boolean {

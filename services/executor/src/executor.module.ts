@@ -12,13 +12,15 @@ import { ProgramBuilder } from './code/program-builder.js';
 import { Python } from './code/python.js';
 import { HttpModule } from './http/index.js';
 import { ExecutorMetrics } from './metrics.js';
+import { PolicyModule } from './policy/policy.module.js';
+import { Sandbox } from './sandbox/sandbox.js';
 import { Arrival } from './shelf/arrival.js';
 import { Holdings } from './shelf/holdings.js';
 import { RegistryLink } from './shelf/registry-link.js';
 import { SkillShelf } from './shelf/skill-shelf.js';
 
 @Module({
-  imports: [HttpModule],
+  imports: [HttpModule, PolicyModule],
   providers: [
     Arrival,
     Attempts,
@@ -34,6 +36,7 @@ import { SkillShelf } from './shelf/skill-shelf.js';
     Provisions,
     Python,
     RegistryLink,
+    Sandbox,
     SkillShelf,
     TracedAttempts,
   ],

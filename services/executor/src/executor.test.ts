@@ -61,6 +61,9 @@ async function start(files: Files, variables: Environment = {}): Promise<Running
     SKILLBUS_HTTP_PORT: '0',
     SKILLBUS_SKILLS_DIR: folder,
     SKILLBUS_CACHE_DIR: join(root, 'cache'),
+    // These tests follow process ids and share files with a handler, which a sandbox prevents.
+    SKILLBUS_SANDBOX: 'none',
+    SKILLBUS_TRUSTED: 'true',
     ...variables,
   };
   const logger = pino({}, { write: (line) => (logs += line) });

@@ -1,4 +1,4 @@
-import type { LogLine, RunOutcome, RunRequest } from '#protocol';
+import type { LogLine, RunRequest } from '#protocol';
 
 /** One attempt that has been given a slot. */
 export interface Run {
@@ -11,14 +11,6 @@ export interface Run {
   log(line: LogLine): void;
   /** Adds a value, such as an access token, to those that are masked like secrets. */
   conceal(value: string): void;
-}
-
-/**
- * Runs one kind of skill. It never rejects. A read resolves as soon as its signal is aborted; a
- * write that has begun goes on for a grace period, so that its true outcome can still be stored.
- */
-export interface Runner {
-  run(run: Run): Promise<RunOutcome>;
 }
 
 export const LATE_WRITE_GRACE_MS = 60_000;

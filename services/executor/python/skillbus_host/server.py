@@ -14,6 +14,7 @@ from . import outcome
 from .channel import Message, die, receive, send
 from .log import capture_output, current_log
 from .skill import Context, Execute, load_execute, takes_context
+from .surroundings import prepare_surroundings
 
 
 class Server:
@@ -94,6 +95,7 @@ def main() -> None:
     capture_output()
     load = receive()
     try:
+        prepare_surroundings(load)
         execute = load_execute(load["entry"], load.get("packages"))
         asyncio.set_event_loop(asyncio.new_event_loop())
         Server(load, execute).serve()

@@ -15,6 +15,10 @@ export interface SlottedRun extends Run {
   holdSlotUntil(workEnds: Promise<unknown>): void;
 }
 
+/**
+ * Runs one kind of skill. A read resolves as soon as its signal is aborted; a write that has begun
+ * goes on for a grace period, so that its true outcome can still be stored.
+ */
 export interface SlottedRunner {
   run(run: SlottedRun): Promise<RunOutcome>;
 }

@@ -41,19 +41,20 @@ export class CallRecord {
 
   /** The outcome as it may leave the executor. */
   close(outcome: RunOutcome, maxOutputBytes: number): RunOutcome {
-    const mask = new Mask(this.secrets);
     if (outcome.status === 'ok') {
-      const output_json = mask.json(outcome.output_json);
+      const output_json = new Mask(this.secrets).json(outcome.output_json);
       if (Buffer.byteLength(output_json) <= maxOutputBytes) return { status: 'ok', output_json };
       const diagnosis = `The output is over ${maxOutputBytes} bytes.`;
       return this.close(failure('output_too_large', 'yes', diagnosis), maxOutputBytes);
     }
 
-    const message = clip(mask.text(outcome.message ?? ''), MAX_LINE_BYTES);
-    if (outcome.status === 'declared') return { ...outcome, message: message || undefined };
-
     // Other calls may have brought sensitive values since the last line was logged.
     this.operatorMask = undefined;
+    // The audit trail keeps the message, so it too is without sensitive values.
+    const ownValues = new Mask([...this.secrets, ...this.request.sensitive_values]);
+    const message = clip(ownValues.text(outcome.message ?? ''), MAX_LINE_BYTES);
+    if (outcome.status === 'declared') return { ...outcome, message: message || undefined };
+
     const diagnosis =
       outcome.diagnosis && this.forOperators(outcome.diagnosis, MAX_DIAGNOSIS_BYTES);
     this.logger.warn({ ...this.labels(), reason: outcome.reason, diagnosis }, '%s', message);

@@ -1,9 +1,7 @@
 import type { Msg } from '@nats-io/transport-node';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { ACKNOWLEDGED, httpSubject, type RunRequest } from '#protocol';
+import { Injectable } from '@nestjs/common';
+import { ACKNOWLEDGED, type RunRequest } from '#protocol';
 import { Broker, NatsTransport } from '#runtime';
-import { ExecutorConfig } from '../config.js';
-import { HttpRunner } from '../http/index.js';
 import type { SlottedRunner } from './attempts.js';
 import { LateReports } from './late-reports.js';
 import { TracedAttempts } from './traced-attempts.js';
@@ -14,22 +12,16 @@ const HELD = 'held';
 
 /** The executor's side of the exchange with routers. */
 @Injectable()
-export class CallServer implements OnModuleInit {
+export class CallServer {
   constructor(
     private readonly transport: NatsTransport,
     private readonly broker: Broker,
     private readonly attempts: TracedAttempts,
     private readonly lateReports: LateReports,
-    private readonly http: HttpRunner,
-    private readonly config: ExecutorConfig,
   ) {}
 
-  onModuleInit(): void {
-    if (this.config.track === 'stable') this.serve(httpSubject(this.config.domain));
-  }
-
   /** Returns the function that ends the subscription. */
-  serve(subject: string, runner: SlottedRunner = this.http): () => Promise<void> {
+  serve(subject: string, runner: SlottedRunner): () => Promise<void> {
     return this.transport.serve(subject, async (message) => {
       const isProbe = message.data.length === 0;
       if (isProbe) message.respond(HELD);

@@ -29,6 +29,18 @@ describe('Mask', () => {
     expect(new Mask([String.raw`a'b"c\d`]).text(String.raw`'a\'b"c\\d'`)).toBe(`'${MASKED}'`);
   });
 
+  test('hides a value inside base64, wherever in the encoded text it starts', () => {
+    for (const user of ['a', 'ab', 'abc']) {
+      const masked = new Mask(['correct horse']).text(btoa(`${user}:correct horse!`));
+      expect(masked).toMatch(/^.{1,6}\[redacted\].{1,5}$/);
+    }
+  });
+
+  test('hides a value whose case a URL or a server has changed', () => {
+    const mask = new Mask(['Token/Of/Shop']);
+    expect(mask.text('token/of/shop Token%2fOf%2fShop')).toBe(`${MASKED} ${MASKED}`);
+  });
+
   test('leaves nothing of values that overlap', () => {
     expect(new Mask(['abcd', 'cdef']).text('abcdef!')).toBe(`${MASKED}!`);
   });

@@ -2,9 +2,11 @@ export const MASKED = '[redacted]';
 
 /** Shorter lines of a value, such as the braces of a JSON key file, say nothing on their own. */
 const MIN_TELLING_LINE = 16;
+/** A shorter value, in another case or in base64, would turn up in other text by chance. */
+const MIN_DISTINCT_LENGTH = 8;
 const JSON_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
-/** Hides some values wherever they appear, as they are or escaped for JSON or a URL. */
+/** Hides some values wherever they appear, as they are or in any common encoding. */
 export class Mask {
   private readonly spellings: string[];
 
@@ -54,6 +56,31 @@ function partsOf(value: string): string[] {
 }
 
 function spellingsOf(value: string): string[] {
+  const escaped = escapesOf(value);
+  if (value.length < MIN_DISTINCT_LENGTH) return escaped;
+  // A URL's host and a header's name lose their case, and some servers write `%2f`.
+  const recased = [value.toLowerCase(), value.toUpperCase()];
+  const lowerHex = escaped.map((text) =>
+    text.replace(/%[\dA-F]{2}/g, (code) => code.toLowerCase()),
+  );
+  return [...escaped, ...recased, ...lowerHex, ...base64Of(value)];
+}
+
+/** Inside a longer text, as in Basic credentials, a value may start at any of three offsets. */
+function base64Of(value: string): string[] {
+  const bytes = Buffer.from(value);
+  return [0, 1, 2].flatMap((offset) => {
+    const shifted = Buffer.concat([Buffer.alloc(offset), bytes]);
+    // The characters at each end also depend on what stands beside the value.
+    const [from, to] = [Math.ceil((offset * 4) / 3), Math.floor((shifted.length * 4) / 3)];
+    return [
+      shifted.toString('base64').slice(from, to),
+      shifted.toString('base64url').slice(from, to),
+    ];
+  });
+}
+
+function escapesOf(value: string): string[] {
   if (/^[\w.-]+$/.test(value)) return [value];
 
   // The round trip replaces a lone surrogate, on which the URL encoders would throw.
@@ -70,6 +97,11 @@ function spellingsOf(value: string): string[] {
     quoted.replaceAll("'", "\\'"),
     json.replaceAll('/', '\\/'),
     json.replace(/[\u007f-\uffff]/g, (char) => `\\u${hex(char, 4)}`),
+    value
+      .replaceAll('&', '&amp;')
+      .replaceAll('<', '&lt;')
+      .replaceAll('>', '&gt;')
+      .replaceAll('"', '&quot;'),
     encodeURI(wellFormed),
     new URLSearchParams({ v: value }).toString().slice('v='.length),
     component,

@@ -2,7 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build, type BuildFailure, type BuildOptions, type Plugin, transform } from 'esbuild';
+import { realPathOf } from '../policy/paths.js';
 import { installedPackages } from './installed-packages.js';
+import { PackageFiles } from './package-files.js';
 import { BuildError } from './program.js';
 
 const FOR_THIS_NODE = {
@@ -14,15 +16,39 @@ const FOR_THIS_NODE = {
   logLevel: 'silent',
 } satisfies BuildOptions;
 
+export interface HandlerSource {
+  /** The author's folder, with links resolved. */
+  folder: string;
+  /** Its copy in the cache. */
+  copy: string;
+  entry: string;
+  /** The skill's own, relative to either folder. */
+  files: string[];
+  isPrivate(path: string): boolean;
+}
+
+export interface Bundle {
+  module: string;
+  /** The files of the packages that it imports. */
+  imports: string[];
+}
+
 /**
  * A handler and the files that it imports, as one module that later edits cannot change.
  * Its source map is right for any file in a folder directly under `cacheRoot`.
  */
-export async function bundleHandler(
-  folder: string,
-  entry: string,
-  cacheRoot: string,
-): Promise<string> {
+export async function bundleHandler(source: HandlerSource, cacheRoot: string): Promise<Bundle> {
+  const { folder, copy, entry } = source;
+  const packages = new PackageFiles(folder);
+  const copies = new Map(
+    source.files.flatMap((file) =>
+      [join(folder, file), realPathOf(join(folder, file))].map(
+        (path) => [path, join(copy, file)] as const,
+      ),
+    ),
+  );
+  const mayBundle = (path: string): boolean =>
+    copies.has(path) || (packages.holds(path) && !source.isPrivate(path));
   const entryPath = join(folder, entry);
   const createRequire = "process.getBuiltinModule('node:module').createRequire";
   try {
@@ -37,10 +63,16 @@ export async function bundleHandler(
       // Node's own rules, without the entry points that packages offer only to bundlers.
       mainFields: ['main'],
       conditions: [],
-      banner: { js: `const require = ${createRequire}(${JSON.stringify(entryPath)});` },
-      plugins: [entryByItsSyntax, installedPackages, originalLocations],
+      banner: { js: `const require = ${createRequire}(${JSON.stringify(join(copy, entry))});` },
+      plugins: [
+        entryByItsSyntax,
+        installedPackages(packages),
+        onlyOwnFiles(mayBundle),
+        locatedIn(copies),
+      ],
     });
-    return outputFiles.map((file) => file.text).join('');
+    const module = outputFiles.map((file) => file.text).join('');
+    return { module, imports: await packages.paths() };
   } catch (error) {
     const [first] = (error as Partial<BuildFailure>).errors ?? [];
     if (!first) throw error;
@@ -67,22 +99,35 @@ const entryByItsSyntax: Plugin = {
   },
 };
 
-/** Each file goes on believing that it is where its author put it. */
-const originalLocations: Plugin = {
-  name: 'original-locations',
+/** Bundling runs outside the sandbox, so an import could otherwise copy any file into a handler. */
+const onlyOwnFiles = (mayBundle: (path: string) => boolean): Plugin => ({
+  name: 'only-own-files',
+  setup(bundler) {
+    bundler.onLoad({ filter: /.*/, namespace: 'file' }, ({ path }) => {
+      if (mayBundle(path)) return undefined;
+      const text = `${path} is not one of the skill's own files. Move it into the skill's folder, or install it as a package.`;
+      return { errors: [{ text }] };
+    });
+  },
+});
+
+/** Each file believes that it is in the copy of its folder, where the files beside it are too. */
+const locatedIn = (copies: Map<string, string>): Plugin => ({
+  name: 'located-in-copy',
   setup(bundler) {
     bundler.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: 'file' }, async ({ path }) => {
       const source = await readFile(path, 'utf8');
       if (!/import\.meta|__dirname|__filename/.test(source)) return undefined;
 
-      const file = JSON.stringify(path);
-      const folder = JSON.stringify(dirname(path));
+      const place = copies.get(path) ?? path;
+      const file = JSON.stringify(place);
+      const folder = JSON.stringify(dirname(place));
       const located = await transform(source, {
         loader: extname(path).endsWith('ts') ? 'ts' : 'js',
         sourcefile: path,
         sourcemap: 'inline',
         define: {
-          'import.meta.url': JSON.stringify(pathToFileURL(path).href),
+          'import.meta.url': JSON.stringify(pathToFileURL(place).href),
           'import.meta.filename': file,
           'import.meta.dirname': folder,
           __filename: file,
@@ -93,4 +138,4 @@ const originalLocations: Plugin = {
       return located && { contents: located.code };
     });
   },
-};
+});

@@ -1,18 +1,19 @@
 import type { ChildProcess } from 'node:child_process';
-import type { Readable, Writable } from 'node:stream';
+import type { Duplex, Readable, Writable } from 'node:stream';
 import { pause } from '#runtime';
 import { spawnTethered } from '#tether';
-import { commandLineFor } from './command-line.js';
+import type { Launch } from '../sandbox/sandbox.js';
 import { readLines } from './lines.js';
 import { residentMb } from './memory.js';
 import {
+  EGRESS_FD,
   FROM_HOST_FD,
   type FromHost,
   MAX_TEXT_LENGTH,
   TO_HOST_FD,
   type ToHost,
 } from './messages.js';
-import type { Program } from './program.js';
+import { parseMessage } from './parse-message.js';
 
 const MEMORY_CHECK_INTERVAL_MS = 100;
 const STDERR_TAIL_LENGTH = 3000;
@@ -45,15 +46,15 @@ export class Child {
   private stderrTail = '';
 
   constructor(
-    program: Program,
+    { command, args, cwd, scratch }: Launch,
     private readonly limits: ChildLimits,
     private readonly onMessage: (message: FromHost) => void,
   ) {
-    const { command, args, cwd, env } = commandLineFor(program, limits.handlerMemoryMb);
     this.process = spawnTethered(command, args, {
       cwd,
-      env,
-      stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+      scratch,
+      env: {},
+      stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
     });
     this.process.on('error', (error) => this.stop('crashed', error.message));
     this.process.once('exit', () => void this.releasePipes());
@@ -71,6 +72,13 @@ export class Child {
 
   get alive(): boolean {
     return !this.verdict && !this.exited.signal.aborted;
+  }
+
+  /** Undefined if the process could not be started. */
+  get egress(): Duplex | undefined {
+    return this.process.pid === undefined
+      ? undefined
+      : (this.process.stdio.at(EGRESS_FD) as Duplex);
   }
 
   send(message: ToHost): void {
@@ -93,7 +101,7 @@ export class Child {
     };
     const receive = (line: string): void => {
       try {
-        this.onMessage(JSON.parse(line) as FromHost);
+        this.onMessage(parseMessage(line));
       } catch {
         garbled();
       }

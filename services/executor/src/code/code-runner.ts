@@ -1,6 +1,7 @@
 import type { RunOutcome } from '#protocol';
 import type { SlottedRun, SlottedRunner } from '../calls/attempts.js';
 import { failure } from '../failure.js';
+import { Refusal } from '../policy/refusal.js';
 import type { CallEnd } from './handler-process.js';
 import type { ProcessPool } from './process-pool.js';
 import { BuildError, type Program } from './program.js';
@@ -22,6 +23,13 @@ export class CodeRunner implements SlottedRunner {
       return failure('cannot_start', 'no', `${build.file}:${build.line}: ${build.message}`);
     }
 
+    return this.runProgram(build, run).catch((error: unknown) => {
+      if (error instanceof Refusal) return failure('cannot_start', 'no', error.message);
+      throw error;
+    });
+  }
+
+  private async runProgram(build: Program, run: SlottedRun): Promise<RunOutcome> {
     let end = await this.runOnce(build, run);
     for (let tried = 1; end.status === 'unstarted'; tried++) {
       if (tried === MAX_PROCESSES_PER_CALL) return failure('crashed', 'no', end.diagnosis);

@@ -12,13 +12,15 @@ const EVALUATOR = {
   'handler.js': `import fs from 'node:fs';
     export default (code, ctx) => new Function('ctx', 'fs', code)(ctx, fs);`,
 };
+/** These tests follow process ids and share files with a handler, which a sandbox prevents. */
+const UNCONFINED = { sandbox: 'none' } as const;
 const SHORT = { timeoutMs: 750 };
 
 let bench: Workbench;
 afterEach(() => bench.close());
 
 async function start(skill: Partial<RunnableSkill> = {}, settings: Partial<ExecutorConfig> = {}) {
-  bench = new Workbench(settings);
+  bench = new Workbench({ ...UNCONFINED, ...settings });
   const evaluator = await bench.load(EVALUATOR, skill);
   return { evaluator, pid: await pidOf(evaluator) };
 }
@@ -45,6 +47,11 @@ describe('a handler that brings its process down', () => {
       'throws from a timer',
       'setTimeout(() => { throw new Error("stray"); }); return new Promise(() => {})',
       /stray/,
+    ],
+    [
+      "writes what is no message to its host's channel",
+      `fs.writeSync(4, '{"type":"fatal","diagnosis":7}\\n'); return new Promise(() => {})`,
+      /descriptor 4/,
     ],
     [
       'fills its heap',
@@ -117,7 +124,7 @@ describe('at the deadline', () => {
   });
 
   test('a handler that is slow to load goes on loading, and the call has not run', async () => {
-    bench = new Workbench();
+    bench = new Workbench(UNCONFINED);
     const go = flag('go');
     const skill = await bench.load({
       'handler.js': `import fs from 'node:fs';

@@ -1,9 +1,10 @@
+import type { Duplex } from 'node:stream';
 import type { LogLine, RunOutcome } from '#protocol';
 import { failure } from '../failure.js';
 import { LATE_WRITE_GRACE_MS, type Run } from '../runner.js';
+import type { Launch } from '../sandbox/sandbox.js';
 import { Child, type ChildLimits, type Ending, type StopCause } from './child.js';
 import type { FromHost, HostOutcome, LoadMessage } from './messages.js';
-import type { Program } from './program.js';
 
 const LOAD_TIMEOUT_MS = 60_000;
 /** A process that takes longer to acknowledge an abort is stuck in a loop. */
@@ -48,13 +49,13 @@ export class HandlerProcess {
   private retired = false;
 
   constructor(
-    program: Program,
+    launch: Launch,
     load: LoadMessage,
     limits: ChildLimits,
     private readonly events: ProcessEvents,
   ) {
     this.loaded = new Promise((resolve) => (this.onLoaded = resolve));
-    this.child = new Child(program, limits, (message) => this.receive(message));
+    this.child = new Child(launch, limits, (message) => this.receive(message));
     this.ended = this.child.ended.then((ending) => this.close(ending));
     this.loadTimer = setTimeout(() => {
       this.stop('stuck', `The handler did not load within ${LOAD_TIMEOUT_MS / 1000} s.`);
@@ -64,6 +65,10 @@ export class HandlerProcess {
 
   get takesCalls(): boolean {
     return this.child.alive && !this.retired;
+  }
+
+  get egress(): Duplex | undefined {
+    return this.child.egress;
   }
 
   get idle(): boolean {

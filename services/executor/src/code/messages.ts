@@ -4,6 +4,8 @@ import type { Caller, LogLine } from '#protocol';
 /** One JSON message a line. The standard streams are left to the handler. */
 export const TO_HOST_FD = 3;
 export const FROM_HOST_FD = 4;
+/** Both ways, for the connections that the executor makes on a handler's behalf. */
+export const EGRESS_FD = 5;
 
 /** A host cuts any text here. That is far past what is kept, so the cut cannot expose a secret. */
 export const MAX_TEXT_LENGTH = 65_536;
@@ -14,6 +16,8 @@ export interface LoadMessage {
   entry: string;
   /** Where a Python skill's requirements are installed. */
   packages?: string;
+  scratch: string;
+  raw_sockets: boolean;
   secrets: Record<string, string>;
   variables: Record<string, string>;
   effect: 'read' | 'write';

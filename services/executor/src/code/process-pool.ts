@@ -1,11 +1,15 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { LogLine } from '#protocol';
 import { Logger } from '#runtime';
 import { clip, MAX_DIAGNOSIS_BYTES } from '../calls/clip.js';
 import { Masks } from '../calls/masks.js';
 import { ExecutorConfig } from '../config.js';
+import { serveEgress } from '../egress/egress-proxy.js';
 import { ExecutorMetrics } from '../metrics.js';
+import { HostPolicy } from '../policy/host-policy.js';
 import type { Run } from '../runner.js';
+import { Sandbox } from '../sandbox/sandbox.js';
 import type { StopCause } from './child.js';
 import { HandlerProcess } from './handler-process.js';
 import type { LoadMessage } from './messages.js';
@@ -21,22 +25,32 @@ export class ProcessPool implements OnModuleDestroy {
   /** Also those that take no more calls but still finish some. */
   private readonly all = new Set<HandlerProcess>();
   private readonly unloaded = new WeakSet<Program>();
+  /** A process keeps the secrets and variables that it started with, which files can change. */
+  private readonly startedWith = new WeakMap<HandlerProcess, unknown>();
   private closed = false;
 
   constructor(
     private readonly config: ExecutorConfig,
+    private readonly sandbox: Sandbox,
+    private readonly hostPolicy: HostPolicy,
     private readonly masks: Masks,
     private readonly metrics: ExecutorMetrics,
     private readonly logger: Logger,
   ) {}
 
-  /** Undefined when there is no room for another process, as all of them are busy. */
+  /** Undefined when there is no room for another process, as all are busy. May throw a `Refusal`. */
   obtain(program: Program, run: Run): HandlerProcess | undefined {
     let host = this.current.get(program);
     this.current.delete(program);
+    const provided = [run.secrets, run.variables];
+    if (host && !isDeepStrictEqual(this.startedWith.get(host), provided)) {
+      if (host.idle) host.stop('unloaded');
+      host = undefined;
+    }
     if (!host?.takesCalls) {
       if (this.closed || !this.makeRoom()) return undefined;
       host = this.start(program, run);
+      this.startedWith.set(host, provided);
     }
     this.current.set(program, host);
     return host;
@@ -69,10 +83,13 @@ export class ProcessPool implements OnModuleDestroy {
       const labels = { request_id, skill: skill.name, version: skill.version };
       this.logger[level](labels, '%s', clip(masked, MAX_DIAGNOSIS_BYTES));
     };
+    const { reach, ...launch } = this.sandbox.launchHandler(program, variables);
     const load: LoadMessage = {
       type: 'load',
       entry: program.entry,
       packages: program.packages,
+      scratch: launch.scratch,
+      raw_sockets: reach.rawSockets,
       secrets,
       variables,
       effect: skill.effect,
@@ -82,14 +99,15 @@ export class ProcessPool implements OnModuleDestroy {
 
     let idleTimer: NodeJS.Timeout | undefined;
     const onIdle = (): void => {
-      const unloaded = this.unloaded.has(program);
+      const unloaded = this.unloaded.has(program) || this.current.get(program) !== host;
       const stopIfIdle = (): void => {
         if (host.idle) host.stop(unloaded ? 'unloaded' : 'idle');
       };
       clearTimeout(idleTimer);
       idleTimer = setTimeout(stopIfIdle, unloaded ? 0 : this.config.handlerIdleMs);
     };
-    const host = new HandlerProcess(program, load, this.config, { onIdle, onStrayLog: log });
+    const host = new HandlerProcess(launch, load, this.config, { onIdle, onStrayLog: log });
+    if (host.egress) serveEgress(host.egress, reach.hosts, this.hostPolicy);
 
     this.all.add(host);
     this.metrics.processes.inc();

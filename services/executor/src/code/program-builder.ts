@@ -4,6 +4,11 @@ import { dirname, join } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import type { SourceFile } from '#contract';
 import { sha256 } from '#runtime';
+import { PrivatePaths } from '../policy/private-paths.js';
+import type { Wishes } from '../policy/reach.js';
+import { Refusal } from '../policy/refusal.js';
+import { NODE_RUNTIME } from '../sandbox/runtime-paths.js';
+import { Sandbox } from '../sandbox/sandbox.js';
 import { bundleHandler, bundleHost } from './bundle.js';
 import { DiskCache } from './disk-cache.js';
 import { BuildError, type Program } from './program.js';
@@ -18,6 +23,7 @@ export interface CodeFolder {
   entry: string;
   digest: string;
   files: SourceFile[];
+  wishes: Wishes;
 }
 
 /** Turns a skill's folder into a program in the cache. It only reads the folder. */
@@ -28,10 +34,13 @@ export class ProgramBuilder {
   constructor(
     private readonly cache: DiskCache,
     private readonly python: Python,
+    private readonly sandbox: Sandbox,
+    private readonly privatePaths: PrivatePaths,
   ) {}
 
   async build(code: CodeFolder): Promise<Program | BuildError> {
     try {
+      this.sandbox.admit(code.kind);
       const folder = await realpath(code.path);
       const copy = await this.cache.obtain(`skill-${sha256(code.digest)}`, (target) =>
         copyFiles(code, target),
@@ -39,9 +48,10 @@ export class ProgramBuilder {
       const parts =
         code.kind === 'python'
           ? await this.pythonParts(code, copy)
-          : await this.javascriptParts(code, folder);
-      return { kind: code.kind, folder, copy, ...parts };
+          : await this.javascriptParts(code, folder, copy);
+      return { kind: code.kind, folder, copy, wishes: code.wishes, ...parts };
     } catch (error) {
+      if (error instanceof Refusal) return new BuildError(error.message, code.entry);
       return error instanceof BuildError ? error : new BuildError(String(error), code.entry);
     }
   }
@@ -52,19 +62,28 @@ export class ProgramBuilder {
     return folders.filter((folder) => dirname(folder) === this.cache.root);
   }
 
-  private async javascriptParts(code: CodeFolder, folder: string): Promise<Parts> {
-    const bundle = await bundleHandler(folder, code.entry, this.cache.root);
+  private async javascriptParts(code: CodeFolder, folder: string, copy: string): Promise<Parts> {
+    const source = {
+      folder,
+      copy,
+      entry: code.entry,
+      files: code.files.map(({ path }) => path),
+      isPrivate: (path: string) => this.privatePaths.overlapping(path) !== undefined,
+    };
+    const { module, imports } = await bundleHandler(source, this.cache.root);
     return {
-      interpreter: process.execPath,
+      interpreter: { path: process.execPath, runtime: NODE_RUNTIME },
+      imports,
       host: await this.store('host', await (this.hostCode ??= bundleHost())),
-      entry: await this.store('handler', bundle),
+      entry: await this.store('handler', module),
     };
   }
 
   private async pythonParts({ entry, files }: CodeFolder, copy: string): Promise<Parts> {
     const hasRequirements = files.some((file) => file.path === REQUIREMENTS);
     return {
-      interpreter: (await this.python.interpreter()).path,
+      interpreter: await this.python.interpreter(),
+      imports: [],
       host: PYTHON_HOST,
       entry: join(copy, entry),
       packages: hasRequirements ? await this.python.install(copy, files) : undefined,
@@ -78,7 +97,7 @@ export class ProgramBuilder {
   }
 }
 
-type Parts = Pick<Program, 'interpreter' | 'host' | 'entry' | 'packages'>;
+type Parts = Pick<Program, 'interpreter' | 'host' | 'entry' | 'packages' | 'imports'>;
 
 /** Text is hashed with Unix line ends. */
 function isAsHashed(content: Buffer, file: SourceFile): boolean {

@@ -1,7 +1,15 @@
+import type { Wishes } from '../policy/reach.js';
+
+export interface Interpreter {
+  path: string;
+  /** The files and folders that it needs to run. */
+  runtime: string[];
+}
+
 /** A skill version's code, fixed in the cache and ready to be started. */
 export interface Program {
   kind: 'javascript' | 'python';
-  interpreter: string;
+  interpreter: Interpreter;
   /** Our own script, which loads `entry` and speaks to the executor. */
   host: string;
   entry: string;
@@ -9,7 +17,11 @@ export interface Program {
   copy: string;
   /** The author's folder, which tracebacks should name. */
   folder: string;
+  /** Where a Python skill's requirements are installed. */
   packages?: string;
+  /** The files of the npm packages that it imports. */
+  imports: string[];
+  wishes: Wishes;
 }
 
 /** A fault of a skill's code, or of what it needs, that its author or an operator can mend. */

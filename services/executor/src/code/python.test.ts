@@ -5,9 +5,8 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import {
   describeIfPythonHas,
   diagnosisOf,
-  isRunning,
-  outputOf,
   eventually,
+  outputOf,
   writeFiles,
 } from '../testing/fixtures.js';
 import { type BenchSkill, Workbench } from '../testing/workbench.js';
@@ -20,7 +19,7 @@ afterAll(() => bench.close());
 
 const EVALUATOR = `
 import asyncio, logging, os, sys, threading, time
-meeting = threading.Barrier(2)
+meeting, born = threading.Barrier(2), time.time()
 
 class OutOfStock(Exception):
     code = "OUT_OF_STOCK"
@@ -118,10 +117,10 @@ describeIfPythonHas('asyncio', 'a Python handler', () => {
     ['os._exit(1)', 30_000, 'crashed'],
     ['[b"x" * 200_000_000, time.sleep(60)]', 30_000, 'crashed'],
   ])('%s costs its process, and the next call works', async (code, timeoutMs, reason) => {
-    const pid = Number(outputOf(await evaluator.call('os.getpid()')));
+    const born = outputOf(await evaluator.call('born'));
     expect(await evaluator.call(code, { timeoutMs })).toMatchObject({ reason, ran: 'maybe' });
     expect(outputOf(await evaluator.call('1'))).toBe(1);
-    await eventually(() => !isRunning(pid));
+    await eventually(async () => outputOf(await evaluator.call('born')) !== born);
   });
 
   test.each([

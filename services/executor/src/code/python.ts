@@ -1,27 +1,29 @@
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { Inject, Injectable } from '@nestjs/common';
 import type { SourceFile } from '#contract';
 import { ENVIRONMENT, type Environment, Lifecycle, Logger, sha256 } from '#runtime';
-import { spawnTethered } from '#tether';
+import { spawnTethered, type TetherOptions } from '#tether';
 import { ExecutorConfig } from '../config.js';
+import { BUILD_TOOLS } from '../sandbox/runtime-paths.js';
+import { Sandbox } from '../sandbox/sandbox.js';
 import { DiskCache } from './disk-cache.js';
-import { BuildError } from './program.js';
+import { BuildError, type Interpreter } from './program.js';
 
 export const REQUIREMENTS = 'requirements.txt';
 
 const TIMEOUT_MS = 10 * 60_000;
-const KEPT_OUTPUT_LENGTH = 2000;
+const KEPT_OUTPUT_LENGTH = 4000;
+const PIP_SETTING =
+  /^(PATH|PIP_\w+|(https?|no|all)_proxy|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE)$/i;
 const DESCRIBE_ITSELF = `
-import json, sys
+import json, os, sys
 if sys.version_info < (3, 9): sys.exit("it is older than 3.9")
-print(json.dumps({"path": sys.executable, "version": sys.version}))`;
-
-export interface Interpreter {
-  path: string;
-  version: string;
-}
+parts = ["lib", "lib64", "include", "ssl", "pyvenv.cfg"]
+runtime = [os.path.join(root, part) for root in (sys.prefix, sys.base_prefix) for part in parts]
+runtime += [sys.executable, os.path.realpath(sys.executable)]
+print(json.dumps({"path": sys.executable, "version": sys.version, "runtime": runtime}))`;
 
 /** The Python that skills run on, and the packages that they ask for. */
 @Injectable()
@@ -31,6 +33,7 @@ export class Python {
   constructor(
     private readonly config: ExecutorConfig,
     private readonly cache: DiskCache,
+    private readonly sandbox: Sandbox,
     private readonly lifecycle: Lifecycle,
     private readonly logger: Logger,
     @Inject(ENVIRONMENT) private readonly env: Environment,
@@ -38,7 +41,8 @@ export class Python {
 
   /** The command may be a shim, as with pyenv, which cannot run in an empty environment. */
   interpreter(): Promise<Interpreter> {
-    return (this.found ??= this.run(this.config.python, ['-c', DESCRIBE_ITSELF])
+    const env = this.variables((name) => !name.startsWith('SKILLBUS_'));
+    return (this.found ??= this.run(this.config.python, ['-c', DESCRIBE_ITSELF], { env })
       .then((output) => JSON.parse(output) as Interpreter)
       .catch((error: unknown) => {
         this.found = undefined;
@@ -60,9 +64,7 @@ export class Python {
 
     return this.cache.obtain(`python-${key}`, async (target) => {
       this.logger.info(`Installing the packages in ${join(copy, REQUIREMENTS)}`);
-      const install = ['-m', 'pip', 'install', '--target', target, '--requirement', REQUIREMENTS];
-      const quietly = ['--quiet', '--no-input', '--disable-pip-version-check'];
-      await this.run(interpreter.path, [...install, ...quietly], copy).catch((error: unknown) => {
+      await this.pip(interpreter, copy, target).catch((error: unknown) => {
         const cure = `Correct the list, or see that ${interpreter.path} has pip and can reach them`;
         const message = `The packages could not be installed. ${cure}.\n${(error as Error).message}`;
         throw new BuildError(message, REQUIREMENTS);
@@ -70,12 +72,39 @@ export class Python {
     });
   }
 
-  /** With the operator's environment, for its PATH and pip settings, but none of the mesh's. */
-  private async run(command: string, args: string[], cwd?: string): Promise<string> {
+  /** Installing can run a package's own code, so it is confined too, but for the network. */
+  private pip(interpreter: Interpreter, copy: string, target: string): Promise<string> {
+    const settings = this.variables((name) => PIP_SETTING.test(name));
+    const namedFiles = Object.entries(settings).flatMap(([name, value = '']) =>
+      name !== 'PATH' && isAbsolute(value) ? value : [],
+    );
+    const install = ['install', '--target', target, '--requirement', REQUIREMENTS];
+    const quietly = ['--quiet', '--no-input', '--no-cache-dir', '--disable-pip-version-check'];
+    const { command, args, cwd, scratch } = this.sandbox.launch({
+      kind: 'python',
+      command: interpreter.path,
+      // Without -I, a pip.py in the skill's folder would run in place of pip.
+      args: ['-I', '-m', 'pip', ...install, ...quietly],
+      cwd: copy,
+      runtime: [...interpreter.runtime, ...BUILD_TOOLS, ...namedFiles],
+      paths: [
+        { path: copy, writable: false },
+        { path: target, writable: true },
+      ],
+      hasNetwork: true,
+    });
+    const env = { ...settings, HOME: scratch, TMPDIR: scratch };
+    return this.run(command, args, { cwd, scratch, env });
+  }
+
+  private variables(isKept: (name: string) => boolean): Environment {
     const variables = Object.entries({ ...process.env, ...this.env });
+    return Object.fromEntries(variables.filter(([name]) => isKept(name)));
+  }
+
+  private async run(command: string, args: string[], options: TetherOptions): Promise<string> {
     const child = spawnTethered(command, args, {
-      cwd,
-      env: Object.fromEntries(variables.filter(([name]) => !name.startsWith('SKILLBUS_'))),
+      ...options,
       stdio: ['ignore', 'pipe', 'pipe'],
       signal: this.lifecycle.stopping,
     });

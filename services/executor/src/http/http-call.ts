@@ -1,9 +1,11 @@
 import type { HttpImplementation } from '#contract';
 import type { RunOutcome } from '#protocol';
+import type { HostPolicy } from '../policy/host-policy.js';
 import type { Run } from '../runner.js';
 import { buildRequest } from './build-request.js';
 import { buildUrl, hasSecretInPath } from './build-url.js';
 import type { HttpConfig } from './config.js';
+import { checkTargets, type Provenance } from './destinations.js';
 import { diagnose } from './diagnosis.js';
 import type { Exchange, Limits, UpstreamRequest } from './exchange.js';
 import { RunFailed } from './failure.js';
@@ -16,6 +18,7 @@ import type { Send } from './upstream.js';
 
 export interface Facilities {
   config: HttpConfig;
+  policy: HostPolicy;
   send: Send;
   tokens: Tokens;
 }
@@ -44,9 +47,14 @@ export class HttpCall {
     };
   }
 
-  async outcome(): Promise<RunOutcome> {
+  async outcome(provenance: Provenance): Promise<RunOutcome> {
     const request = buildRequest(this.http, this.values, this.run.request);
-    const first = await this.sendAuthorized(request);
+    const credentials = this.http.oauth && credentialsOf(this.http.oauth, this.values);
+    const { url, headers } = request;
+    const targets = { url, hostHeader: headers.host, tokenUrl: credentials?.tokenUrl };
+    checkTargets(this.http, targets, provenance, this.facilities.policy);
+
+    const first = await this.sendAuthorized(request, credentials);
     if (this.run.request.skill.effect === 'read') return this.read(await this.follow(first));
     if (!pointsToResult(first)) return this.read(first);
 
@@ -72,9 +80,11 @@ export class HttpCall {
     return result;
   }
 
-  private async sendAuthorized(request: UpstreamRequest): Promise<Exchange> {
-    if (!this.http.oauth) return this.sendInTime(request);
-    const credentials = credentialsOf(this.http.oauth, this.values);
+  private async sendAuthorized(
+    request: UpstreamRequest,
+    credentials?: Credentials,
+  ): Promise<Exchange> {
+    if (!credentials) return this.sendInTime(request);
     this.conceal(basicCredentials(credentials));
 
     const token = await this.token(credentials);

@@ -1,8 +1,10 @@
 import type { LookupFunction } from 'node:net';
 import type { OnApplicationShutdown } from '@nestjs/common';
 import type { RunOutcome } from '#protocol';
-import { LATE_WRITE_GRACE_MS, type Run, type Runner } from '../runner.js';
+import type { HostPolicy } from '../policy/host-policy.js';
+import { LATE_WRITE_GRACE_MS, type Run } from '../runner.js';
 import type { HttpConfig } from './config.js';
+import type { Provenance } from './destinations.js';
 import { misconfigured, RunFailed } from './failure.js';
 import { type Facilities, HttpCall } from './http-call.js';
 import { Pools } from './pools.js';
@@ -16,21 +18,21 @@ export interface HttpRunnerOptions {
 }
 
 /** Runs `http:` skills. It never retries: that is the router's decision, made by `ran`. */
-export class HttpRunner implements Runner, OnApplicationShutdown {
+export class HttpRunner implements OnApplicationShutdown {
   private readonly pools: Pools;
   private readonly facilities: Facilities;
   private readonly graceMs: number;
 
-  constructor(config: HttpConfig, options: HttpRunnerOptions = {}) {
-    this.pools = new Pools(config, options.lookup);
+  constructor(config: HttpConfig, policy: HostPolicy, options: HttpRunnerOptions = {}) {
+    this.pools = new Pools(config, policy, options.lookup);
     const send = sendThrough(this.pools);
-    this.facilities = { config, send, tokens: new Tokens(send) };
+    this.facilities = { config, policy, send, tokens: new Tokens(send) };
     this.graceMs = options.lateWriteGraceMs ?? LATE_WRITE_GRACE_MS;
   }
 
-  async run(run: Run): Promise<RunOutcome> {
+  async run(run: Run, provenance: Provenance): Promise<RunOutcome> {
     try {
-      return await this.call(run);
+      return await this.call(run, provenance);
     } catch (error) {
       if (error instanceof RunFailed) return error.failure;
       const message = 'The call to the upstream service failed unexpectedly.';
@@ -43,7 +45,7 @@ export class HttpRunner implements Runner, OnApplicationShutdown {
     this.pools.close();
   }
 
-  private call(run: Run): Promise<RunOutcome> {
+  private call(run: Run, provenance: Provenance): Promise<RunOutcome> {
     const { http, effect } = run.request.skill;
     if (!http) throw misconfigured('The request carries no http definition.');
     if (run.signal.aborted) {
@@ -52,7 +54,7 @@ export class HttpRunner implements Runner, OnApplicationShutdown {
     }
 
     const until = (signal: AbortSignal): Promise<RunOutcome> =>
-      new HttpCall(this.facilities, http, run, signal).outcome();
+      new HttpCall(this.facilities, http, run, signal).outcome(provenance);
     return effect === 'write' ? withGrace(run.signal, this.graceMs, until) : until(run.signal);
   }
 }

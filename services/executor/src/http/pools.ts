@@ -2,6 +2,8 @@ import type { LookupFunction } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { type Dispatcher, EnvHttpProxyAgent, Pool } from 'undici';
+import type { HostPolicy } from '../policy/host-policy.js';
+import { destinationOf } from '../policy/hosts.js';
 import type { HttpConfig } from './config.js';
 import { trustAlso } from './trust.js';
 
@@ -23,6 +25,7 @@ export class Pools {
 
   constructor(
     private readonly config: HttpConfig,
+    private readonly policy: HostPolicy,
     private readonly lookup?: LookupFunction,
   ) {
     if (config.upstreamCaFile) this.secureContext = trustAlso(config.upstreamCaFile);
@@ -37,7 +40,7 @@ export class Pools {
     const key = `${origin} ${connectTimeoutMs}`;
     let pool = this.pools.get(key);
     if (!pool) {
-      pool = this.open(connectTimeoutMs);
+      pool = this.open(origin, connectTimeoutMs);
       this.pools.set(key, pool);
     }
     return pool;
@@ -48,7 +51,7 @@ export class Pools {
   }
 
   /** An exchange keeps its own time. The timeouts here only free the sockets that it gave up on. */
-  private open(timeout: number): Dispatcher {
+  private open(origin: string, timeout: number): Dispatcher {
     const connect = { timeout, lookup: this.lookup, secureContext: this.secureContext };
     // Empty text, unlike undefined, keeps undici from reading the process's environment.
     const proxy = this.config.upstreamProxy ?? '';
@@ -58,8 +61,12 @@ export class Pools {
       noProxy: this.config.upstreamNoProxy,
       // Proxies commonly allow tunnels to port 443 only, so plain HTTP is forwarded instead.
       proxyTunnel: false,
-      clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: timeout }),
-      connect,
+      clientFactory: (proxyUrl, options) =>
+        new Pool(proxyUrl, { ...options, headersTimeout: timeout }),
+      connect: {
+        ...connect,
+        lookup: this.policy.lookupFor(destinationOf(new URL(origin)), this.lookup),
+      },
       proxyTls: connect,
       keepAliveTimeout: IDLE_SOCKET_MS,
     });

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { heldSubject } from '#protocol';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { heldSubject, httpSubject, type RunOutcome } from '#protocol';
 import { Lifecycle, Logger } from '#runtime';
 import { CallServer } from '../calls/call-server.js';
 import { CodeRunner } from '../code/code-runner.js';
@@ -9,6 +9,8 @@ import { ProcessPool } from '../code/process-pool.js';
 import { BuildError, type Program } from '../code/program.js';
 import { ProgramBuilder } from '../code/program-builder.js';
 import { ExecutorConfig } from '../config.js';
+import { HttpRunner } from '../http/index.js';
+import type { Run } from '../runner.js';
 
 /** Routers hear of a replacement a moment after the registry has accepted it. */
 const WITHDRAWAL_DELAY_MS = 3000;
@@ -29,19 +31,33 @@ interface Served {
 
 /** The versions that this executor holds, by digest, each with its subscription. */
 @Injectable()
-export class Holdings implements OnModuleDestroy {
+export class Holdings implements OnModuleInit, OnModuleDestroy {
   private readonly served = new Map<string, Served>();
   private readonly pruner = setInterval(() => void this.prune(), PRUNE_INTERVAL_MS).unref();
+  private onStocked?: () => void;
+  private readonly stocked = new Promise<void>((resolve) => (this.onStocked = resolve));
 
   constructor(
     private readonly builder: ProgramBuilder,
     private readonly pool: ProcessPool,
     private readonly server: CallServer,
+    private readonly http: HttpRunner,
     private readonly cache: DiskCache,
     private readonly config: ExecutorConfig,
     private readonly lifecycle: Lifecycle,
     private readonly logger: Logger,
   ) {}
+
+  onModuleInit(): void {
+    const { track, domain } = this.config;
+    if (track === 'stable')
+      this.server.serve(httpSubject(domain), { run: (run) => this.runHttp(run) });
+  }
+
+  /** The folder has been read, so a version that is not held did not come from it. */
+  markStocked(): void {
+    this.onStocked?.();
+  }
 
   /** Code that cannot be built is served too, so that its calls are told why they fail. */
   hold({ name, digest, build }: Holding): void {
@@ -50,7 +66,9 @@ export class Holdings implements OnModuleDestroy {
     if (!known) {
       const runner = build && new CodeRunner(this.pool, build);
       const { track, domain } = this.config;
-      const unsubscribe = this.server.serve(heldSubject(track, { domain, name, digest }), runner);
+      const subject = heldSubject(track, { domain, name, digest });
+      const orHttp = runner ?? { run: (run: Run) => this.http.run(run, 'folder') };
+      const unsubscribe = this.server.serve(subject, orHttp);
       this.served.set(digest, { runner, unsubscribe });
       return;
     }
@@ -90,6 +108,14 @@ export class Holdings implements OnModuleDestroy {
   onModuleDestroy(): void {
     clearInterval(this.pruner);
     for (const { withdrawal } of this.served.values()) clearTimeout(withdrawal);
+  }
+
+  /** A version from an earlier folder stays live for a while after its executors were replaced. */
+  private async runHttp(run: Run): Promise<RunOutcome> {
+    const { from_folder, digest } = run.request.skill;
+    if (from_folder) return this.http.run(run, 'folder');
+    await this.stocked;
+    return this.http.run(run, this.served.has(digest) ? 'folder' : 'api');
   }
 
   private unload(runner: CodeRunner | undefined): void {

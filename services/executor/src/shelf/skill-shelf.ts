@@ -10,6 +10,9 @@ import { BuildError } from '../code/program.js';
 import { ProgramBuilder } from '../code/program-builder.js';
 import { REQUIREMENTS } from '../code/python.js';
 import { ExecutorConfig } from '../config.js';
+import { ReachPolicy, type Wishes } from '../policy/reach.js';
+import { Refusal } from '../policy/refusal.js';
+import { Sandbox } from '../sandbox/sandbox.js';
 import { Arrival } from './arrival.js';
 import { type Holding, Holdings } from './holdings.js';
 import { inParallel } from './in-parallel.js';
@@ -42,6 +45,8 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
     private readonly registry: RegistryLink,
     private readonly arrival: Arrival,
     private readonly provisions: Provisions,
+    private readonly reach: ReachPolicy,
+    private readonly sandbox: Sandbox,
     private readonly cache: DiskCache,
     private readonly config: ExecutorConfig,
     private readonly lifecycle: Lifecycle,
@@ -54,11 +59,12 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
     if (!(await stat(skillsDir).catch(() => undefined))?.isDirectory()) {
       throw new ConfigError(`SKILLBUS_SKILLS_DIR must be a folder, and ${skillsDir} is not one.`);
     }
-    await this.cache.open();
+    await Promise.all([this.cache.open(), this.sandbox.open()]);
   }
 
   onApplicationBootstrap(): void {
     this.reload()
+      .finally(() => this.holdings.markStocked())
       .then(({ skills }) => Promise.all([this.arrival.settle(skills), this.holdings.prune()]))
       .catch((err: unknown) => this.logger.error({ err }, 'Could not read SKILLBUS_SKILLS_DIR'));
   }
@@ -92,7 +98,13 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
     const families = familiesOf(items);
     const slow = families.filter((family) => family.some(installsPackages));
     const quick = families.filter((family) => !slow.includes(family));
-    await Promise.all([this.shelve(quick), ...slow.map((family) => this.shelve([family]))]);
+    const shelveQuick = async (): Promise<void> => {
+      await this.hold(quick);
+      this.holdings.markStocked();
+      await this.publish(quick);
+    };
+    const shelveSlow = (family: Item[]) => this.hold([family]).then(() => this.publish([family]));
+    await Promise.all([shelveQuick(), ...slow.map(shelveSlow)]);
 
     this.acceptedDigests = new Map(
       folders.map(({ entry: { path, publication } }) => [
@@ -108,14 +120,17 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
     return { skills };
   }
 
-  /** Subscriptions and publications share a connection, so the broker has them in this order. */
-  private async shelve(families: Item[][]): Promise<void> {
+  private async hold(families: Item[][]): Promise<void> {
     await inParallel(families, WIDTH, async (versions) => {
       const prepared: Holding[] = [];
       for (const item of versions) prepared.push(await this.prepare(item));
       // All at once, or a staged version could be taken for a substitute while the live one builds.
       for (const holding of prepared) this.holdings.hold(holding);
     });
+  }
+
+  /** Subscriptions and publications share a connection, so the broker has the former first. */
+  private async publish(families: Item[][]): Promise<void> {
     await inParallel(families, WIDTH, async (versions) => {
       const beside = versions.map(({ skill }) => skill.contract.version);
       for (const { entry, skill } of versions) {
@@ -129,18 +144,31 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
   }
 
   private async prepare({ entry, skill: { contract, source, digest } }: Item): Promise<Holding> {
-    const { lack } = this.provisions.for(contract);
+    const { lack, variables } = this.provisions.for(contract);
     if (lack) this.logger.warn({ skill: contract.name, version: contract.version }, '%s', lack);
 
-    const { name, implementation } = contract;
+    const { name, implementation, network, files, secrets } = contract;
     if (!('entry' in implementation)) return { name, digest };
-    const code = { ...implementation, path: entry.path, digest, files: source.files };
-    const build = await this.builder.build(code);
+    const wishes = { name, network, files, secrets };
+    const code = { ...implementation, path: entry.path, digest, files: source.files, wishes };
+    const refusal = lack ? undefined : this.refusalOf(wishes, variables);
+    const build = refusal ?? (await this.builder.build(code));
     if (build instanceof BuildError) {
       const { file, line, message } = build;
       entry.problems = [...entry.problems, { severity: 'error', file, line, message }];
     }
     return { name, digest, build };
+  }
+
+  /** Each process is judged again when it starts. This tells the author and the operator now. */
+  private refusalOf(wishes: Wishes, variables: Record<string, string>): BuildError | undefined {
+    try {
+      this.reach.grant(wishes, variables);
+      return undefined;
+    } catch (error) {
+      if (error instanceof Refusal) return new BuildError(error.message, 'SKILL.md');
+      throw error;
+    }
   }
 
   private logFaults({ path, name, version, problems, refusal }: ShelfEntry): void {

@@ -17,12 +17,18 @@ import { ProgramBuilder } from '../code/program-builder.js';
 import { Python } from '../code/python.js';
 import { ExecutorConfig } from '../config.js';
 import { ExecutorMetrics } from '../metrics.js';
+import { HostPolicy } from '../policy/host-policy.js';
+import { PrivatePaths } from '../policy/private-paths.js';
+import { ReachPolicy, type Wishes } from '../policy/reach.js';
+import { Sandbox } from '../sandbox/sandbox.js';
 import { type Files, requestFor, writeFiles } from './fixtures.js';
 
 export interface BenchSkill {
   folder: string;
   call(input?: Json, options?: Parameters<typeof requestFor>[2]): Promise<RunResult>;
 }
+
+type Settings = Partial<ExecutorConfig>;
 
 const metrics = new Metrics();
 
@@ -31,43 +37,56 @@ export class Workbench {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'skillbus-bench ')));
   readonly logged: Record<string, unknown>[] = [];
   private readonly cache: DiskCache;
+  private readonly sandbox: Sandbox;
   private readonly builder: ProgramBuilder;
   private readonly pool: ProcessPool;
   private readonly gates: Gates;
   private readonly attempts: Attempts;
   private folders = 0;
 
-  constructor(settings: Partial<ExecutorConfig> = {}, env: Environment = {}) {
+  constructor(settings: Settings | ((root: string) => Settings) = {}, env: Environment = {}) {
     const cacheDir = join(this.root, 'cache');
-    const config = Object.assign(new ExecutorConfig(), { cacheDir }, settings);
+    const skillsDir = join(this.root, 'skills');
+    const given = typeof settings === 'function' ? settings(this.root) : settings;
+    const config = Object.assign(
+      new ExecutorConfig(),
+      { cacheDir, skillsDir, trusted: true },
+      given,
+    );
     const write = (line: string) => this.logged.push(JSON.parse(line) as Record<string, unknown>);
     const logger = pino({}, { write });
     const masks = new Masks();
     const executorMetrics = new ExecutorMetrics(metrics, config);
 
     this.cache = new DiskCache(config);
-    const python = new Python(config, this.cache, new Lifecycle(), logger, env);
-    this.builder = new ProgramBuilder(this.cache, python);
-    this.pool = new ProcessPool(config, masks, executorMetrics, logger);
+    const hostPolicy = new HostPolicy(env);
+    const privatePaths = new PrivatePaths(config, env);
+    const reach = new ReachPolicy(config, hostPolicy, privatePaths);
+    this.sandbox = new Sandbox(config, reach, privatePaths, logger, env);
+    const python = new Python(config, this.cache, this.sandbox, new Lifecycle(), logger, env);
+    this.builder = new ProgramBuilder(this.cache, python, this.sandbox, privatePaths);
+    this.pool = new ProcessPool(config, this.sandbox, hostPolicy, masks, executorMetrics, logger);
     this.gates = new Gates(executorMetrics);
-    this.attempts = new Attempts(this.gates, new Provisions(env), masks, config, logger);
+    this.attempts = new Attempts(this.gates, new Provisions(config, env), masks, config, logger);
   }
 
   /** The first file is the entry. */
   async load(
     contents: Files,
-    skill: Partial<RunnableSkill> = {},
+    { network = [], files: paths = [], ...skill }: Partial<RunnableSkill & Wishes> = {},
     place = `skills/${this.folders++}`,
   ): Promise<BenchSkill> {
     const folder = join(this.root, place);
     await writeFiles(folder, contents);
-    await this.cache.open();
+    await Promise.all([this.cache.open(), this.sandbox.open()]);
 
     const files = Object.entries(contents).map(([path, text]) => ({ path, sha256: sha256(text) }));
     const entry = files[0]!.path;
     const kind = entry.endsWith('.py') ? 'python' : 'javascript';
     const digest = sha256(JSON.stringify([place, files]));
-    const build = await this.builder.build({ path: folder, kind, entry, digest, files });
+    const { name = 'sample', secrets = [] } = skill;
+    const wishes = { name, secrets, network, files: paths };
+    const build = await this.builder.build({ path: folder, kind, entry, digest, files, wishes });
     const runner = new CodeRunner(this.pool, build);
     return {
       folder,

@@ -49,6 +49,7 @@ function build(version: SkillVersion): Skill {
       variables,
       error_codes: Object.keys(contract.errors),
       http: implementation.kind === 'http' ? implementation : undefined,
+      from_folder: version.from_folder,
     },
     subjects: subjectsOf(version),
     dependsOnUser: contract.requires_user || sendsUserUpstream(contract),

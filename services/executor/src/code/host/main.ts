@@ -5,6 +5,7 @@ import type { CallMessage, HostOutcome, LoadMessage } from '../messages.js';
 import { listen, send } from './channel.js';
 import { captureOutput, currentLog, Log } from './log.js';
 import { describe, outcomeOfReturned, outcomeOfThrown } from './outcome.js';
+import { prepareSurroundings } from './surroundings.js';
 
 interface Skill extends LoadMessage {
   handler: Handler<unknown, unknown>;
@@ -14,6 +15,7 @@ const running = new Map<number, AbortController>();
 let loaded: Skill | undefined;
 
 async function load(message: LoadMessage): Promise<void> {
+  prepareSurroundings(message);
   const module = (await import(pathToFileURL(message.entry).href)) as { default?: unknown };
   // CommonJS that was compiled from a module has its default export one level down.
   const handler = (module.default as typeof module | undefined)?.default ?? module.default;

@@ -1,8 +1,10 @@
 import type { HttpImplementation } from '#contract';
 import type { RunRequest } from '#protocol';
 import { type Environment, loadConfig } from '#runtime';
+import { HostPolicy } from '../../policy/host-policy.js';
 import type { Run } from '../../runner.js';
 import { HttpConfig } from '../config.js';
+import type { Provenance } from '../destinations.js';
 import { HttpRunner, type HttpRunnerOptions } from '../http-runner.js';
 
 export type Definition = Partial<HttpImplementation> & { url: string };
@@ -10,13 +12,16 @@ export type Definition = Partial<HttpImplementation> & { url: string };
 export type Call = Partial<Omit<RunRequest, 'skill'>> &
   Partial<Pick<Run, 'signal' | 'secrets' | 'variables' | 'conceal'>> & {
     effect?: 'read' | 'write';
+    provenance?: Provenance;
   };
 
 /** A runner, as a function. A GET is a read unless the call says otherwise. */
 export function runner(env: Environment = {}, options: HttpRunnerOptions = {}) {
   const patient = { SKILLBUS_UPSTREAM_CONNECT_TIMEOUT_MS: '30000' };
-  const http = new HttpRunner(loadConfig(HttpConfig, { ...patient, ...env }), options);
-  return (definition: Definition, call: Call = {}) => http.run(runOf(definition, call));
+  const policy = new HostPolicy({ SKILLBUS_ALLOWED_HOSTS: '127.0.0.1,127.0.0.2', ...env });
+  const http = new HttpRunner(loadConfig(HttpConfig, { ...patient, ...env }), policy, options);
+  return (definition: Definition, { provenance = 'folder', ...call }: Call = {}) =>
+    http.run(runOf(definition, call), provenance);
 }
 
 function runOf(definition: Definition, call: Call): Run {

@@ -1,0 +1,47 @@
+import { isJsonObject, type Json } from '#json';
+import type { FromHost } from './messages.js';
+
+type Check = (value: Json | undefined) => boolean;
+type Shapes = Record<string, Record<string, Check>>;
+
+const text: Check = (value) => typeof value === 'string';
+const count: Check = (value) => Number.isInteger(value) && Number(value) >= 0;
+const level: Check = (value) => ['debug', 'info', 'warn', 'error'].some((name) => name === value);
+
+const OUTCOMES: Shapes = {
+  ok: { output_json: text },
+  declared: { code: text, message: optional(text), retry_after_ms: optional(count) },
+  expired: {},
+  threw: { diagnosis: text },
+  output_too_large: { diagnosis: text },
+  output_not_json: { diagnosis: text },
+};
+
+const MESSAGES: Shapes = {
+  loaded: {},
+  started: { id: count },
+  ended: { id: count, outcome: (value) => fits(value, 'status', OUTCOMES) },
+  responsive: {},
+  log: { id: optional(count), request_id: optional(text), level, message: text },
+  fatal: { diagnosis: text },
+};
+
+/** A handler can write to its host's channel, so no line is taken on trust. Throws on a bad one. */
+export function parseMessage(line: string): FromHost {
+  const message = JSON.parse(line) as Json;
+  if (!fits(message, 'type', MESSAGES)) throw new TypeError('This is not a message of a host.');
+  return message as unknown as FromHost;
+}
+
+function fits(value: Json | undefined, tag: string, shapes: Shapes): boolean {
+  if (!isJsonObject(value)) return false;
+  const name = value[tag];
+  const shape = typeof name === 'string' && Object.hasOwn(shapes, name) && shapes[name];
+  if (!shape) return false;
+  const hasNoOthers = Object.keys(value).every((key) => key === tag || Object.hasOwn(shape, key));
+  return hasNoOthers && Object.entries(shape).every(([key, check]) => check(value[key]));
+}
+
+function optional(check: Check): Check {
+  return (value) => value === undefined || value === null || check(value);
+}

@@ -1,0 +1,80 @@
+import type { HttpImplementation } from '#contract';
+import { bindingVariable, type HostPolicy } from '../policy/host-policy.js';
+import { allows, destinationOf } from '../policy/hosts.js';
+import { RunFailed } from './failure.js';
+import { placeholdersIn } from './templates.js';
+
+/** Whoever can publish may write any URL, whereas an operator put the folder there. */
+export type Provenance = 'folder' | 'api';
+
+export interface Targets {
+  url: URL;
+  /** A `Host` header of the skill's own, which picks the site behind a shared address. */
+  hostHeader?: string;
+  tokenUrl?: URL;
+}
+
+/**
+ * Ends the run unless the skill and its secrets may go everywhere that it is about to go.
+ * Redirects stay within an origin, so they need no check of their own.
+ */
+export function checkTargets(
+  http: HttpImplementation,
+  { url, hostHeader, tokenUrl }: Targets,
+  provenance: Provenance,
+  policy: HostPolicy,
+): void {
+  const check = (target: URL, secrets: string[]): void => {
+    const fault = faultOf(target, secrets, provenance, policy);
+    if (fault !== undefined) throw refused(fault);
+  };
+  const ofOauth = secretsIn(Object.values(http.oauth ?? {}));
+  const ofRequest = secretsIn([http.url, ...[http.headers, http.query].flatMap(valuesOf)]);
+  // An access token is worth as much as the secret that it was issued for.
+  const sent = [...ofRequest, ...ofOauth];
+
+  check(url, sent);
+  if (tokenUrl) check(tokenUrl, ofOauth);
+  if (hostHeader === undefined || provenance === 'folder') return;
+  const site = `${url.protocol}//${hostHeader}`;
+  if (!/^[\w.:[\]-]+$/.test(hostHeader) || !URL.canParse(site)) {
+    throw refused('Its Host header is not a host.');
+  }
+  check(new URL(site), sent);
+}
+
+/** Callers read this, so it names settings and never the host, which a secret may be part of. */
+function faultOf(
+  url: URL,
+  secrets: string[],
+  provenance: Provenance,
+  policy: HostPolicy,
+): string | undefined {
+  const destination = destinationOf(url);
+  if (provenance === 'api' && !allows(policy.allowed, destination)) {
+    return 'It was published through the API, and its host is not in SKILLBUS_ALLOWED_HOSTS.';
+  }
+  for (const secret of secrets) {
+    const bound = policy.hostsFor(secret);
+    if (bound ? !allows(bound, destination) : provenance === 'api') {
+      return `It would send the secret ${secret} to a host that is not in ${bindingVariable(secret)}.`;
+    }
+  }
+  if (policy.literalFault(destination) === undefined) return undefined;
+  return 'Its host is a link-local address that is not in SKILLBUS_ALLOWED_HOSTS.';
+}
+
+function secretsIn(templates: string[]): string[] {
+  return templates
+    .flatMap(placeholdersIn)
+    .flatMap((placeholder) => (placeholder.kind === 'secret' ? placeholder.name : []));
+}
+
+function valuesOf(map: Record<string, string>): string[] {
+  return Object.values(map);
+}
+
+function refused(fault: string): RunFailed {
+  const message = `The skill's executor refuses it. ${fault} An operator must allow that.`;
+  return new RunFailed({ reason: 'cannot_start', ran: 'no', message, diagnosis: fault });
+}

@@ -1,0 +1,58 @@
+import { readdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Inject, Injectable } from '@nestjs/common';
+import { ENVIRONMENT, type Environment } from '#runtime';
+import { ExecutorConfig } from '../config.js';
+import { contains, realPathOf } from './paths.js';
+
+export const SCRATCH_PREFIX = join(realPathOf(tmpdir()), 'skillbus-scratch-');
+
+const OF_THE_SYSTEM = ['/proc', '/sys', '/dev', '/run/secrets', '/var/run/secrets'];
+/** Such a setting names a key or a password, unless it is a skill's own or names authorities. */
+const FILE_SETTING = /^SKILLBUS_(?!SECRET_|VAR_)\w+(?<!_CA)_FILE$/;
+
+/** What no handler may read, whatever its contract and the operator's other settings say. */
+@Injectable()
+export class PrivatePaths {
+  private readonly written: string[];
+
+  constructor(config: ExecutorConfig, @Inject(ENVIRONMENT) env: Environment) {
+    const { skillsDir = '.', cacheDir, secretsDir, varsDir, hiddenPaths } = config;
+    const ofSettings = Object.entries(env)
+      .filter(([name, value]) => FILE_SETTING.test(name) && value)
+      .map(([, value]) => value);
+    const own = [join(skillsDir, '.env'), '.env', cacheDir, secretsDir, varsDir, SCRATCH_PREFIX];
+    this.written = [...OF_THE_SYSTEM, ...own, ...ofSettings, ...hiddenPaths].filter(
+      (path) => path !== undefined,
+    );
+  }
+
+  /** A private path that lies in this real path, or that it lies in. */
+  overlapping(path: string): string | undefined {
+    return this.real().find((hidden) => contains(hidden, path) || contains(path, hidden));
+  }
+
+  /**
+   * Paths that together hold all that the given ones do, except for what is private. `keptOut` is
+   * left out of those that contain it, but a path inside it stays.
+   */
+  around(paths: string[], keptOut?: string): string[] {
+    const hidden = this.real();
+    const avoided = keptOut === undefined ? hidden : [...hidden, realPathOf(keptOut)];
+    const cover = (path: string): string[] => {
+      const real = realPathOf(path);
+      if (avoided.includes(real) || hidden.some((each) => contains(each, real))) return [];
+      if (!avoided.some((each) => contains(real, each))) return [path];
+      return readdirSync(path, { withFileTypes: true })
+        .filter((entry) => !entry.isSymbolicLink())
+        .flatMap((entry) => cover(join(path, entry.name)));
+    };
+    return paths.flatMap(cover);
+  }
+
+  /** Asked anew each time, as any of them may have become a link. */
+  private real(): string[] {
+    return this.written.map(realPathOf);
+  }
+}

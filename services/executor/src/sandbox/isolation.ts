@@ -1,0 +1,35 @@
+import type { Program } from '../code/program.js';
+import type { PathGrant } from '../policy/paths.js';
+
+export const ASPECTS = ['environment', 'files', 'other programs', 'network'] as const;
+
+export type Aspect = (typeof ASPECTS)[number];
+
+export interface CommandLine {
+  command: string;
+  args: string[];
+}
+
+/** A process to start, and all that it may reach. */
+export interface Confinement extends CommandLine {
+  kind: Program['kind'];
+  cwd: string;
+  /** The interpreter's own files and the system's libraries, which it reads by itself. */
+  runtime: string[];
+  paths: PathGrant[];
+  hasNetwork: boolean;
+}
+
+/** One way to confine a process. */
+export interface Isolation {
+  readonly name: string;
+  /** What it cannot keep from code of this kind. */
+  gaps(kind: Program['kind']): readonly Aspect[];
+  wrap(confinement: Confinement): CommandLine;
+}
+
+export const NO_ISOLATION: Isolation = {
+  name: 'none',
+  gaps: () => ASPECTS,
+  wrap: ({ command, args }) => ({ command, args }),
+};

@@ -1,0 +1,92 @@
+import { mkdtempSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Inject, Injectable } from '@nestjs/common';
+import { ENVIRONMENT, type Environment, Logger } from '#runtime';
+import type { Program } from '../code/program.js';
+import { ExecutorConfig } from '../config.js';
+import { PrivatePaths, SCRATCH_PREFIX } from '../policy/private-paths.js';
+import { type Reach, ReachPolicy } from '../policy/reach.js';
+import { Refusal } from '../policy/refusal.js';
+import { chooseIsolation } from './choose-isolation.js';
+import { type CommandLine, type Confinement, type Isolation, NO_ISOLATION } from './isolation.js';
+import { SYSTEM_RUNTIME } from './runtime-paths.js';
+
+/** How to start one process. Whoever starts it removes `scratch` afterwards. */
+export interface Launch extends CommandLine {
+  cwd: string;
+  scratch: string;
+}
+
+/** The one place that decides how a skill's code is started, and so what it can reach. */
+@Injectable()
+export class Sandbox {
+  private isolation: Isolation = NO_ISOLATION;
+
+  constructor(
+    private readonly config: ExecutorConfig,
+    private readonly reachPolicy: ReachPolicy,
+    private readonly privatePaths: PrivatePaths,
+    private readonly logger: Logger,
+    @Inject(ENVIRONMENT) private readonly env: Environment,
+  ) {}
+
+  async open(): Promise<void> {
+    // SIGUSR1 would open the executor's debugger, and with it every secret, to loopback.
+    if (process.listenerCount('SIGUSR1') === 0) process.on('SIGUSR1', () => undefined);
+    this.isolation = await chooseIsolation(this.config, this.env, this.logger);
+  }
+
+  /** Throws a `Refusal` if code of this kind cannot be confined here, unless that is accepted. */
+  admit(kind: Program['kind']): void {
+    const gaps = this.isolation.gaps(kind);
+    if (gaps.length === 0 || this.config.trusted || this.config.devMode) return;
+    const cure = kind === 'python' ? 'bubblewrap' : 'bubblewrap or Node 26';
+    throw new Refusal(
+      `This executor's sandbox (${this.isolation.name}) cannot enforce the limits on ${gaps.join(', ')}. ` +
+        `Give it ${cure}, or set SKILLBUS_TRUSTED=true if you trust all of this domain's code.`,
+    );
+  }
+
+  /** Throws a `Refusal` if the program asks for more than it may have at this moment. */
+  launchHandler(program: Program, variables: Record<string, string>): Launch & { reach: Reach } {
+    const { kind, interpreter, host, entry, copy, packages } = program;
+    const reach = this.reachPolicy.grant(program.wishes, variables);
+    const code = [dirname(host), dirname(entry), copy, ...(packages ? [packages] : [])];
+    const readable = [...new Set(code), ...this.privatePaths.around(program.imports)];
+    const launch = this.launch({
+      kind,
+      command: interpreter.path,
+      args: [...this.flagsFor(kind), host],
+      cwd: copy,
+      runtime: interpreter.runtime,
+      paths: [...readable.map((path) => ({ path, writable: false })), ...reach.files],
+      hasNetwork: reach.rawSockets,
+    });
+    return { ...launch, reach };
+  }
+
+  /** Adds the system's libraries and a new scratch folder. */
+  launch(confinement: Confinement): Launch {
+    const { skillsDir } = this.config;
+    // Skills may lie among the libraries, as the examples do after a global install.
+    const libraries = [
+      ...this.privatePaths.around(SYSTEM_RUNTIME, skillsDir),
+      ...this.privatePaths.around(confinement.runtime, skillsDir),
+    ];
+    const scratch = mkdtempSync(SCRATCH_PREFIX);
+    const commandLine = this.isolation.wrap({
+      ...confinement,
+      runtime: [...new Set(libraries)],
+      paths: [...confinement.paths, { path: scratch, writable: true }],
+    });
+    return { ...commandLine, cwd: confinement.cwd, scratch };
+  }
+
+  private flagsFor(kind: Program['kind']): string[] {
+    // Isolated from the user's own packages, with no __pycache__, and UTF-8 in any locale.
+    if (kind === 'python') return ['-I', '-B', '-X', 'utf8'];
+    // V8 sizes its heap by the machine, and would collect garbage too late for the limit.
+    const heapMb = Math.floor(this.config.handlerMemoryMb * 0.75);
+    return ['--enable-source-maps', `--max-old-space-size=${heapMb}`];
+  }
+}
