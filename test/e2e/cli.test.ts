@@ -39,6 +39,10 @@ beforeAll(async () => {
     'mixed/good/v2/SKILL.md': skill('good', '', '2.0.0'),
     'mixed/bad/SKILL.md': skill('bad', 'retries: many'),
     'mixed/bad/handler.mjs': 'export default () => 1;',
+    'pod/plain/SKILL.md': skill('plain'),
+    'pod/plain/handler.mjs': '',
+    'pod/query/SKILL.md': skill('query', "network: ['*']\nfiles: [/srv/data]"),
+    'pod/query/run.py': '',
     'bare/notes.txt': 'No skills here.',
   });
 });
@@ -47,6 +51,21 @@ afterAll(() => removeFolder(cwd));
 
 describe('without a mesh', () => {
   const run = (...args: string[]) => runCli(args, { cwd });
+
+  test('check --target kubernetes warns of what a restricted pod needs', async () => {
+    const [plain, inPod] = await Promise.all([
+      run('check', 'pod'),
+      run('check', 'pod', '--target', 'kubernetes'),
+    ]);
+
+    expect(plain.stdout).not.toContain('SKILLBUS_');
+    expect(inPod.code).toBe(0);
+    expect(inPod.stdout.match(/\S+ warning.*SKILLBUS_\w+/gm)).toEqual(
+      ['TRUSTED', 'RAW_SOCKETS', 'ALLOWED_FILES'].map((name) =>
+        expect.stringMatching(new RegExp(`^pod/query/run.py:1: .*${name}$`)),
+      ),
+    );
+  });
 
   test('check gives file and line for each problem, and fails only for errors', async () => {
     const [text, json, clean] = await Promise.all([
