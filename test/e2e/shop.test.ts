@@ -70,6 +70,13 @@ describe('the shop', () => {
     );
   }
 
+  it('makes the weekly report, and warns of what is running low', async () => {
+    expect(unwrap(await mesh.agent.invoke('weekly_report', { week: 21 }))).toMatchObject({
+      summary: expect.stringContaining('The best seller was Stoneware mug'),
+      team_warned: true,
+    });
+  });
+
   it('gives the returns policy with its reference file', async () => {
     const name = 'returns-policy';
     const path = 'references/return-windows.md';

@@ -44,6 +44,7 @@ export function detailsOf(record: AuditRecord): string {
 export function callFields(call: CallRecord | Receipt): Record<string, string | undefined> {
   return {
     Duration: `${Math.round(call.duration_ms)} ms`,
+    Step: call.step,
     Source: call.source,
     Degraded: call.fallback && `${call.fallback.reason}: ${call.fallback.message}`,
     Repeats: call.repeat_of,

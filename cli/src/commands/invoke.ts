@@ -93,11 +93,9 @@ function show(reply: Reply): void {
 
   if (!reply.ok && reply.error.approval) note(howToApprove(reply.error.approval), 'yellow');
   if (meta.fallback) {
-    const { kind, skill, reason, message } = meta.fallback;
-    note(
-      `Degraded answer, from the fallback ${skill ?? kind}, after ${reason}: ${message}`,
-      'yellow',
-    );
+    const { kind, skill, step, reason, message } = meta.fallback;
+    const where = step ? `in the step ${step}` : `from the fallback ${skill ?? kind}`;
+    note(`Degraded answer, ${where}, after ${reason}: ${message}`, 'yellow');
   }
   if (meta.deprecated)
     note(`${meta.skill ?? ''} is ${describeDeprecation(meta.deprecated)}.`, 'yellow');

@@ -48,7 +48,7 @@ export function addPublish(program: Command): void {
 
 async function publish(dir: string, options: Options): Promise<void> {
   const { json } = options;
-  const skills = await highestVersionFirst(await readSkills(dir));
+  const skills = await inOrderOfPublication(await readSkills(dir));
   const results: Result[] = [];
   await withClient(async (client) => {
     for (const skill of skills) {
@@ -61,13 +61,29 @@ async function publish(dir: string, options: Options): Promise<void> {
   if (json) printJson({ skills: results });
 }
 
-/** The first version of a skill that the registry sees is the one that goes live. */
-async function highestVersionFirst(skills: LoadedSkill[]): Promise<LoadedSkill[]> {
+/**
+ * A pipeline is checked against its steps, so they come before it. The first version of a skill
+ * that the registry sees is the one that goes live, so that is the highest.
+ */
+async function inOrderOfPublication(skills: LoadedSkill[]): Promise<LoadedSkill[]> {
   const { rcompare } = (await import('semver')).default;
   const versionOf = ({ skill }: LoadedSkill): string => skill?.contract.version ?? '0.0.0';
+  const steps = new Set(skills.flatMap(stepsOf));
+  const levelOf = (each: LoadedSkill): number => {
+    if (stepsOf(each).length === 0) return 0;
+    return steps.has(each.name ?? '') ? 1 : 2;
+  };
   return skills.toSorted(
-    (a, b) => (a.name ?? '').localeCompare(b.name ?? '') || rcompare(versionOf(a), versionOf(b)),
+    (a, b) =>
+      levelOf(a) - levelOf(b) ||
+      (a.name ?? '').localeCompare(b.name ?? '') ||
+      rcompare(versionOf(a), versionOf(b)),
   );
+}
+
+function stepsOf({ skill }: LoadedSkill): string[] {
+  const { implementation } = skill?.contract ?? {};
+  return implementation?.kind === 'steps' ? implementation.stages.flat().map((s) => s.skill) : [];
 }
 
 async function publishOne(

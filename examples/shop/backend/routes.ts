@@ -4,7 +4,7 @@ import type { Answer, Route } from './listener.js';
 const NOT_FOUND: Answer = [404, { error: 'not_found' }];
 
 export function shopRoutes(): Route[] {
-  return [...orderRoutes(), ...inventoryRoutes(), ...supportRoutes()];
+  return [...orderRoutes(), ...inventoryRoutes(), ...reportRoutes(), ...supportRoutes()];
 }
 
 function orderRoutes(): Route[] {
@@ -86,6 +86,18 @@ function inventoryRoutes(): Route[] {
         return [201, { id: `reservation-${++reservations}`, available: product.available }];
       },
     },
+  ];
+}
+
+function reportRoutes(): Route[] {
+  const products = sampleProducts().map(({ name, daily_sales, available }) => {
+    return { name, sold: daily_sales.reduce((sum, units) => sum + units), available };
+  });
+  let [reports, messages] = [0, 0];
+  return [
+    { method: 'GET', path: /^\/sales$/, answer: () => [200, { products }] },
+    { method: 'POST', path: /^\/reports$/, answer: () => [201, { id: `report-${++reports}` }] },
+    { method: 'POST', path: /^\/messages$/, answer: () => [201, { id: `message-${++messages}` }] },
   ];
 }
 

@@ -30,9 +30,16 @@ export function deprecationOf(
   return lineOf(release, version)?.deprecation ?? declared;
 }
 
-export function skillsNeededBy({ dependencies, fallback, errors }: Contract): string[] {
+export function skillsNeededBy({
+  dependencies,
+  implementation,
+  fallback,
+  errors,
+}: Contract): string[] {
+  const steps = implementation.kind === 'steps' ? implementation.stages.flat() : [];
   return [
     ...dependencies,
+    ...steps.map(({ skill }) => skill),
     ...fallback.flatMap((each) => (each.kind === 'skill' ? each.skill : [])),
     ...Object.values(errors).flatMap((error) => error.fallback_skill ?? []),
   ];

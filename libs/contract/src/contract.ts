@@ -72,7 +72,10 @@ export interface DeclaredError {
 }
 
 export type Implementation =
-  { kind: 'javascript' | 'python'; entry: string } | HttpImplementation | { kind: 'instructions' };
+  | { kind: 'javascript' | 'python'; entry: string }
+  | HttpImplementation
+  | Pipeline
+  | { kind: 'instructions' };
 
 /** `url`, `headers` and `query` hold `{field}`, `${VARIABLE}`, `${secrets.NAME}` and `${user}`. */
 export interface HttpImplementation {
@@ -91,6 +94,25 @@ export interface HttpImplementation {
   response_timeout_ms?: number;
   /** The client credentials grant. Each value is a template without input fields. */
   oauth?: { token_url: string; client_id: string; client_secret: string; scope?: string };
+}
+
+export interface Pipeline {
+  kind: 'steps';
+  /** One after another. The steps of one stage run together. */
+  stages: Step[][];
+  /** The output: JSON whose texts may hold `{{ expressions }}`, like a step's input. */
+  result: Json;
+}
+
+export interface Step {
+  id: string;
+  skill: string;
+  /** A semver range. */
+  version?: string;
+  input: Json;
+  if?: string;
+  /** If it fails, the pipeline goes on without it and is degraded. */
+  optional: boolean;
 }
 
 export type Fallback =

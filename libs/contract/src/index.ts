@@ -9,10 +9,12 @@ export type {
   HttpImplementation,
   Implementation,
   JsonSchema,
+  Pipeline,
   Problem,
   Rate,
   RateScope,
   RolloutPolicy,
+  Step,
   Violation,
 } from './contract.js';
 export { RAW_SOCKETS } from './contract.js';
@@ -21,6 +23,11 @@ export { MESH_ERROR_CODES, type MeshErrorCode } from './mesh-codes.js';
 export { nearestNames } from './nearest-names.js';
 export { isContractFile, isHandlerFile, isSkillFile, SOURCE_LIMITS } from './parse/files.js';
 export { type ParsedSkill, parseSkill } from './parse/parse-skill.js';
+export type { FindSkill } from './parse/steps.js';
+export { Evaluator } from './pipeline/evaluator.js';
+export { type Expression, ExpressionError } from './pipeline/expression.js';
+export { type Mapping, parseCondition, parseMapping } from './pipeline/mapping.js';
+export { skillsCalledBy } from './pipeline/steps-of.js';
 export { type CheckedInput, compileInput, compileOutput } from './schema/compile.js';
 export { compileRedactor, type Redaction } from './schema/redactor.js';
 export type { SkillSource, SourceFile } from './source.js';

@@ -23,7 +23,8 @@ interface RecordBase {
  * - `intent`: a write is about to be dispatched.
  * - `reply`: what the caller was told. Each call has one.
  * - `late`: the true outcome of a write that ended after its caller was answered.
- * - `step`: a call that the mesh made on the way, such as a guard or a fallback skill. It shares the request id.
+ * - `step`: a call that the mesh made on the way, as a guard, a fallback or a pipeline's step. It
+ *   shares the request id.
  * - `shadow`: a repetition whose result no caller saw.
  */
 export interface CallRecord extends RecordBase {
@@ -50,6 +51,8 @@ export interface CallRecord extends RecordBase {
   source?: Source;
   fallback?: Degradation;
   repeat_of?: string;
+  /** The id of the pipeline's step that it is about; `outer.inner` where pipelines nest. */
+  step?: string;
   /** The request that a shadow repeats. */
   replay_of?: string;
   attempts: Attempt[];

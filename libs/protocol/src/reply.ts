@@ -69,9 +69,11 @@ export interface Meta {
 }
 
 export interface Degradation {
-  kind: 'cache' | 'skill' | 'value';
-  /** The skill that answered, for the kind `skill`. */
+  /** `step` is a pipeline one of whose steps was degraded, or was optional and failed. */
+  kind: 'cache' | 'skill' | 'value' | 'step';
+  /** The skill that answered, for the kind `skill`; the step's, for `step`. */
   skill?: string;
+  step?: string;
   /** The error code that the caller would otherwise have got. */
   reason: string;
   message: string;

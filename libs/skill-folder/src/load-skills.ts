@@ -8,6 +8,7 @@ import {
   type Problem,
   type SkillSource,
 } from '#contract';
+import { checkPipelines } from './check-pipelines.js';
 import { digestOf } from './digest.js';
 import { FileFault, readSource } from './read-source.js';
 import { findSkillFolders, listFiles } from './walk.js';
@@ -36,7 +37,7 @@ export async function loadSkills(dir: string): Promise<LoadedSkill[]> {
     if (error) skills.push({ path, problems: [problemOf(error)] });
     else skills.push(await loadSkill(path));
   }
-  return refuseDuplicates(skills, root);
+  return checkPipelines(refuseDuplicates(skills, root));
 }
 
 async function loadSkill(path: string): Promise<LoadedSkill> {

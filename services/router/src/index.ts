@@ -13,6 +13,7 @@ import { LongPolls } from './long-polls.js';
 import { CallMetrics } from './path/call-metrics.js';
 import { CallPath, PATH_PROVIDERS } from './path/call-path.js';
 import { Peers } from './peers/peers.js';
+import { Pipelines } from './pipelines/pipelines.js';
 import { ReplayController } from './replay/replay.controller.js';
 import { ReplayService } from './replay/replay.service.js';
 import { Circuits } from './resilience/circuits.js';
@@ -53,6 +54,7 @@ import { LateResults } from './writes/late-results.js';
     CallPath,
     ...PATH_PROVIDERS,
     CallMetrics,
+    Pipelines,
     Peers,
     Circuits,
     RateLimiter,

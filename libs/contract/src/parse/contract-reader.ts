@@ -10,6 +10,7 @@ import { readDescription } from './identity.js';
 import { intendedKey, KNOWN_KEYS } from './keys.js';
 import { readSchema } from './notation.js';
 import { readResilience } from './resilience.js';
+import { type FindSkill, PipelineReader } from './steps.js';
 import { compact } from './values.js';
 
 export interface WrittenSkill {
@@ -21,6 +22,7 @@ export interface WrittenSkill {
   inputSchema: Entry;
   examples: Entry;
   handlers: Extract<Implementation, { entry: string }>[];
+  findSkill?: FindSkill;
 }
 
 /** Reads every key, with a stand-in for each faulty one, so that all problems show at once. */
@@ -29,7 +31,10 @@ export function readContract(written: WrittenSkill): Contract {
   const stated = readSchema(inputSchema, 'input');
   const input_schema = inputSchema.faulty ? undefined : (stated ?? { type: 'object' });
   const output_schema = readSchema(front.get('output_schema'), 'output');
-  const implementation = readImplementation(written, input_schema);
+  const steps = front.keys.includes('steps')
+    ? new PipelineReader(front, { input_schema, output_schema }, written.findSkill)
+    : undefined;
+  const implementation = readImplementation(written, input_schema, steps);
 
   const access = readAccess(front);
   if (implementation.kind === 'http') {
@@ -39,7 +44,7 @@ export function readContract(written: WrittenSkill): Contract {
     ];
   }
 
-  return compact({
+  const contract = compact({
     name,
     version,
     description: readDescription(front.get('description'), body),
@@ -55,24 +60,30 @@ export function readContract(written: WrittenSkill): Contract {
     // Last, because it also keeps what the readers above have set aside.
     extra: readExtra(front, implementation),
   });
+  steps?.checkAgainst(contract);
+  return contract;
 }
 
 function readImplementation(
   { front, handlers }: WrittenSkill,
   inputSchema: JsonSchema | undefined,
+  steps: PipelineReader | undefined,
 ): Implementation {
-  const unsupported = ['mcp', 'steps'].filter((key) => front.keys.includes(key));
+  const unsupported = ['mcp'].filter((key) => front.keys.includes(key));
   for (const key of unsupported) {
     front.get(key).error('is not supported by this release. Use `http:`, handler.ts or run.py.');
   }
 
   const http = front.get('http');
   const hasHttp = http.value !== undefined;
-  const ways = [...handlers.map(({ entry }) => entry), ...(hasHttp ? ['`http:`'] : [])];
+  const blocks = [...(hasHttp ? ['`http:`'] : []), ...(steps ? ['`steps:`'] : [])];
+  const ways = [...handlers.map(({ entry }) => entry), ...blocks];
   if (ways.length > 1) {
     const message = `gives the skill more than one implementation: ${ways.join(' and ')}. Keep one.`;
     (hasHttp ? http : front).error(message);
   }
+  if (steps) return steps.read();
+  if (front.get('result').given) front.get('result').refuse('is only for a skill with `steps:`.');
   if (hasHttp) return readHttp(http, inputSchema, front.get('errors').keys);
   if (handlers[0]) return { ...handlers[0] };
 

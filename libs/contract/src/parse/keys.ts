@@ -12,6 +12,7 @@ export const KNOWN_KEYS = [
   'http',
   'mcp',
   'steps',
+  'result',
   'timeout_ms',
   'total_timeout_ms',
   'retries',

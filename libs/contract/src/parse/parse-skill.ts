@@ -8,6 +8,7 @@ import { readName, readVersion } from './identity.js';
 import { KNOWN_KEYS } from './keys.js';
 import { INEXACT_NUMBER, readSidecar } from './sidecar.js';
 import { readSkillFile, type SkillFile } from './skill-file.js';
+import type { FindSkill } from './steps.js';
 import { compact } from './values.js';
 
 export interface ParsedSkill {
@@ -26,12 +27,15 @@ const MAX_CONTRACT_BYTES = 2 * 1024 * 1024;
 /** A folder with none of these and no handler is a plain Agent Skills folder. */
 const CONTRACT_KEYS = ['http', 'mcp', 'steps', 'input_schema', 'output_schema'];
 
-/** Reads and checks a skill that may come from anyone. It never throws. */
-export function parseSkill(source: SkillSource): ParsedSkill {
+/**
+ * Reads and checks a skill that may come from anyone. It never throws. With `findSkill`, a pipeline
+ * is also checked against the skills that it calls.
+ */
+export function parseSkill(source: SkillSource, findSkill?: FindSkill): ParsedSkill {
   const problems = new Problems();
   let reading: Reading = {};
   try {
-    reading = read(source, problems);
+    reading = read(source, problems, findSkill);
   } catch (error) {
     // The parsers that we build on recurse, and overflow the stack on absurd nesting.
     const message = `The skill cannot be read (${reasonOf(error)}). Check its files for very deep nesting.`;
@@ -41,7 +45,7 @@ export function parseSkill(source: SkillSource): ParsedSkill {
   return compact({ ...reading, contract, problems: problems.sorted() });
 }
 
-function read(source: SkillSource, problems: Problems): Reading {
+function read(source: SkillSource, problems: Problems, findSkill?: FindSkill): Reading {
   const main = source.files.find(({ path }) => isSkillFile(path));
   if (!main) {
     problems.error('SKILL.md', 1, 'The folder has no SKILL.md. Add one that describes the skill.');
@@ -66,6 +70,7 @@ function read(source: SkillSource, problems: Problems): Reading {
     front,
     body,
     handlers,
+    findSkill,
     inputSchema: keyOrSidecar(source, front, 'input_schema'),
     examples: keyOrSidecar(source, front, 'examples'),
   });

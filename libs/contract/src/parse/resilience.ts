@@ -59,9 +59,10 @@ export function readResilience(front: Entry, skill: Known): Resilience {
     for (const { entry } of onlyForReads) entry.refuse(message);
   }
 
+  const usualTimeout = implementation.kind === 'steps' ? 60_000 : 10_000;
   return {
     effect,
-    timeout_ms: readInteger(front.get('timeout_ms'), 1, MAX_TIMEOUT_MS) ?? 10_000,
+    timeout_ms: readInteger(front.get('timeout_ms'), 1, MAX_TIMEOUT_MS) ?? usualTimeout,
     total_timeout_ms: readInteger(front.get('total_timeout_ms'), 1, MAX_TIMEOUT_MS),
     retries: readInteger(front.get('retries'), 0, 10) ?? 0,
     idempotent: readBoolean(front.get('idempotent')) ?? false,

@@ -8,7 +8,7 @@ export const UNKNOWN = 'OUTCOME_UNKNOWN';
  */
 export function receiptFrom(records: AuditRecord[]): Receipt | undefined {
   const ofKind = (kind: CallRecord['kind']): CallRecord[] =>
-    records.filter((record): record is CallRecord => record.kind === kind);
+    records.filter((record): record is CallRecord => record.kind === kind && !record.step);
   const [reply] = [...ofKind('reply'), ...ofKind('shadow')];
   // Each attempt of a retried write may report, and one success is the truth of the whole call.
   const results = ofKind('late').filter(({ outcome }) => outcome !== UNKNOWN);

@@ -1,4 +1,4 @@
-import type { Contract } from '#contract';
+import { type Contract, skillsCalledBy } from '#contract';
 
 /** The versions of a skill that serve now or may yet be rolled out. */
 export type ContractsOf = (name: string) => Contract[];
@@ -6,7 +6,8 @@ export type ContractsOf = (name: string) => Contract[];
 /** Why this contract's fallback skills cannot stand beside the published ones, if they cannot. */
 export function faultInFallbacks(contract: Contract, contractsOf: ContractsOf): string | undefined {
   const cycle = findCycle(contract, contractsOf);
-  if (cycle) return `The fallbacks form a cycle: ${cycle.join(' → ')}. Remove one of them.`;
+  if (cycle)
+    return `These skills would call each other without end: ${cycle.join(' → ')}. Remove one of those fallbacks or steps.`;
 
   const isWrite = (name: string): boolean => contractsOf(name).some((c) => c.effect === 'write');
   const write = contract.effect === 'read' ? fallbackSkills(contract).find(isWrite) : undefined;
@@ -15,11 +16,11 @@ export function faultInFallbacks(contract: Contract, contractsOf: ContractsOf): 
 }
 
 function findCycle(start: Contract, contractsOf: ContractsOf): string[] | undefined {
-  const routes = new Map(fallbackSkills(start).map((name) => [name, [start.name, name]]));
+  const routes = new Map(skillsCalledBy(start).map((name) => [name, [start.name, name]]));
   // A Map's iterator also visits what is added on the way, which makes this a breadth-first search.
   for (const [name, route] of routes) {
     if (name === start.name) return route;
-    for (const next of contractsOf(name).flatMap(fallbackSkills)) {
+    for (const next of contractsOf(name).flatMap(skillsCalledBy)) {
       if (!routes.has(next)) routes.set(next, [...route, next]);
     }
   }

@@ -9,6 +9,7 @@ import { requireCompatible } from '../releases/compatibility.js';
 import { addVersion, replaceLive } from './add-version.js';
 import { faultInFallbacks } from './fallback-rules.js';
 import { ownedBy, type Publisher, replacesLive, unlessPublished } from './publisher.js';
+import { stepFinder } from './step-finder.js';
 import { readSubmission, type Submission } from './submission.js';
 
 interface Stored {
@@ -35,6 +36,10 @@ export class PublishingService {
     const existing = await this.store.read('version', versionId(name, version));
     const isNew = unlessPublished(publisher, submission.version, existing) !== existing;
     if (isNew) this.checkFallbacks(contract);
+    // Only once: a skill that it calls may change later, and must not make it unpublishable.
+    if (isNew && contract.implementation.kind === 'steps') {
+      readSubmission(request, publisher, stepFinder(this.catalog, publisher, request.dry_run));
+    }
     const isComparable = !existing && !replacesLive(publisher, release, version);
     const compared = isComparable ? this.compare(release, submission.version) : undefined;
 

@@ -1,5 +1,5 @@
 import type { SkillVersion } from '#catalog';
-import { agentView, parseSkill, type Problem, type SourceFile } from '#contract';
+import { agentView, type FindSkill, parseSkill, type Problem, type SourceFile } from '#contract';
 import { canonicalJson } from '#json';
 import { type PublishRequest, SkillbusError } from '#protocol';
 import { sha256 } from '#runtime';
@@ -17,10 +17,14 @@ export interface Submission {
 const FINGERPRINT_LENGTH = 16;
 
 /** Parses the folder again, as the publisher's own reading of it proves nothing. */
-export function readSubmission(request: PublishRequest, publisher: Publisher): Submission {
+export function readSubmission(
+  request: PublishRequest,
+  publisher: Publisher,
+  findSkill?: FindSkill,
+): Submission {
   const { source, commit, image, override } = request;
   const contents = new Map(source.files.flatMap(verifiedContent));
-  const { contract, problems } = parseSkill(source);
+  const { contract, problems } = parseSkill(source, findSkill);
   if (!contract) throw refusalFor(problems.filter((problem) => problem.severity === 'error'));
 
   const isInstructions = contract.implementation.kind === 'instructions';

@@ -2,9 +2,10 @@ import type { NewRecord } from '#events';
 import { canonicalJson } from '#json';
 import { type CallRecord, MAX_HEADER_LENGTH, traceIdOf } from '#protocol';
 import { sha256 } from '#runtime';
-import { type FinishedCall, isWrite } from './call.js';
+import type { Skill } from '../skills/skill.js';
+import { type FinishedCall, isWrite, stepPathOf } from './call.js';
 import { withoutEchoes } from './echoes.js';
-import { codeOf, type Outcome } from './outcome.js';
+import { type Answer, codeOf, type Outcome } from './outcome.js';
 
 /** A flood of large calls that are shed must not become a flood for the audit stream. */
 const MAX_SHED_INPUT_BYTES = 4096;
@@ -27,6 +28,7 @@ export function callRecord(
     effect: call.skill?.contract.effect,
     idempotency_key: isWrite(call) ? call.headers.idempotencyKey : undefined,
     approval_id: call.approval?.id,
+    step: stepPathOf(call),
     replay_of: call.replays?.request_id,
     trace_id: traceIdOf(call.headers.traceparent),
     input_bytes: call.body.length,
@@ -38,7 +40,7 @@ export function callRecord(
 }
 
 export function outcomeFields(
-  { skill, sent }: Pick<FinishedCall, 'skill' | 'sent'>,
+  { skill, sent, hidden }: Partial<FinishedCall>,
   outcome: Outcome,
 ): Partial<CallRecord> {
   const shared = {
@@ -47,16 +49,24 @@ export function outcomeFields(
     repeat_of: outcome.repeats?.request_id,
   };
   if (!outcome.ok) return { ...shared, error: outcome.error };
+  if (isRememberedPipeline(outcome, skill)) return { ...shared, source: outcome.source };
   const contracts = [skill ?? [], outcome.servedBy ?? []].flat();
   const output = contracts.reduce((value, each) => each.redactOutput(value).value, outcome.output);
-  const hidden = contracts.flatMap((each) => each.redactInput(sent ?? null).hidden);
-  return { ...shared, source: outcome.source, output: withoutEchoes(output, hidden) };
+  const inInput = contracts.flatMap((each) => each.redactInput(sent ?? null).hidden);
+  const masked = withoutEchoes(output, [...inInput, ...(hidden ?? [])]);
+  return { ...shared, source: outcome.source, output: masked };
 }
 
-function inputFields({ skill, sent, body }: FinishedCall, outcome?: Outcome): InputFields {
+/** Only the run that made a pipeline's output knew which of its values are sensitive. */
+function isRememberedPipeline({ repeats, source, fallback }: Answer, skill?: Skill): boolean {
+  const isRemembered = repeats !== undefined || source === 'cache' || fallback?.kind === 'cache';
+  return isRemembered && skill?.contract.implementation.kind === 'steps';
+}
+
+function inputFields({ skill, sent, body, hidden }: FinishedCall, outcome?: Outcome): InputFields {
   // Without a contract nobody knows which fields are sensitive, so none is kept.
   if (!skill || sent === undefined) return {};
-  const { value } = skill.redactInput(sent);
+  const value = withoutEchoes(skill.redactInput(sent).value, [...hidden]);
   const wasShed = outcome !== undefined && SHED.has(codeOf(outcome));
   return {
     input: wasShed && body.length > MAX_SHED_INPUT_BYTES ? undefined : value,

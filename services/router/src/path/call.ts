@@ -8,6 +8,7 @@ import type {
   KeyInfo,
   RequestHeaders,
 } from '#protocol';
+import type { Progress } from '../pipelines/progress.js';
 import type { Skill } from '../skills/skill.js';
 
 /** A request as it arrived. Each stage adds what it learns, which the types below follow. */
@@ -24,6 +25,8 @@ export interface Call {
   onStored: (() => void)[];
   /** Stores that were still under way when the caller had to be answered. */
   pendingStores: Promise<unknown>[];
+  /** Sensitive values that a pipeline has seen, and may pass to fields that are not marked. */
+  hidden: Set<string>;
   /** Set when an operator repeats an audited call, whose caller the skill is told of again. */
   replays?: Pick<CallRecord, 'request_id' | 'caller'>;
 }
@@ -41,8 +44,16 @@ export interface ParsedCall extends AuthenticatedCall {
   /** Whether `deadline` is the caller's choice, in which case missing it is not the skill's fault. */
   hurried: boolean;
   /** Set on a call that the mesh makes to answer another. */
-  parent?: { call: ValidCall; role: 'fallback' | 'guard'; fallback?: Degradation };
+  parent?: Parent;
+  /** The idempotency key that this write's handler or upstream is given. */
+  forwardedKey?: string;
+  /** The approval that this call, or the one that it is made for, has spent. */
+  approval?: { id: string; approver: Approver };
 }
+
+type Parent = { call: ValidCall; fallback?: Degradation; step?: string } & (
+  { role: 'guard' } | { role: 'fallback'; fallback: Degradation } | { role: 'step'; step: string }
+);
 
 export interface ResolvedCall extends ParsedCall {
   skill: Skill;
@@ -53,12 +64,10 @@ export interface ResolvedCall extends ParsedCall {
 
 export interface ValidCall extends ResolvedCall {
   input: Json;
-  /** The approval that this call, or the one that it stands in for, has spent. */
-  approval?: { id: string; approver: Approver };
   /** The KV key of the claim that this write holds. */
   claim?: string;
-  /** The idempotency key that this write's handler or upstream is given. */
-  forwardedKey?: string;
+  /** Set when this call resumes a pipeline that was interrupted. */
+  progress?: Progress;
   /** The version that this write's idempotency key was first tried on. */
   keyVersion?: string;
   /** Set while another version is waiting to answer in this one's place. */
@@ -69,7 +78,14 @@ export interface ValidCall extends ResolvedCall {
 export type FinishedCall = Call & Partial<ValidCall>;
 
 export function newCall(request: Pick<Call, 'requestId' | 'name' | 'headers' | 'body'>): Call {
-  return { ...request, receivedAt: Date.now(), attempts: [], onStored: [], pendingStores: [] };
+  return {
+    ...request,
+    receivedAt: Date.now(),
+    attempts: [],
+    onStored: [],
+    pendingStores: [],
+    hidden: new Set(),
+  };
 }
 
 /** Adds to the call itself, not to a copy, so that outer stages can record how far it got. */
@@ -78,6 +94,25 @@ export function learn<Known extends Call, Facts extends Partial<ValidCall>>(
   facts: Facts,
 ): Known & Facts {
   return Object.assign(call, facts);
+}
+
+/** The call and those that it was made for, from itself outwards. */
+export function lineageOf(call: ValidCall): ValidCall[] {
+  return call.parent ? [call, ...lineageOf(call.parent.call)] : [call];
+}
+
+/** The call and those that it stands in for. The last of them holds the claim. */
+export function standInsOf(call: ValidCall): ValidCall[] {
+  return call.parent?.role === 'fallback' ? [call, ...standInsOf(call.parent.call)] : [call];
+}
+
+export function stepPathOf({ parent }: FinishedCall): string | undefined {
+  const outer = parent && stepPathOf(parent.call);
+  return outer && parent.step ? `${outer}.${parent.step}` : (parent?.step ?? outer);
+}
+
+export function forwardedKeyOf({ forwardedKey, headers, requestId }: ParsedCall): string {
+  return forwardedKey ?? headers.idempotencyKey ?? requestId;
 }
 
 export function isWrite(call: FinishedCall): boolean {

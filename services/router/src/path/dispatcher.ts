@@ -10,10 +10,11 @@ import {
 } from '#protocol';
 import type { Delivery } from '#requester';
 import { Broker } from '#runtime';
+import { Pipelines } from '../pipelines/pipelines.js';
 import { RouterConfig } from '../router.config.js';
 import type { Skill } from '../skills/skill.js';
 import { ticketFor } from '../writes/ticket.js';
-import { isWrite, timeLeft, type ValidCall } from './call.js';
+import { forwardedKeyOf, isWrite, timeLeft, type ValidCall } from './call.js';
 import type { Failed, Outcome } from './outcome.js';
 import { failure, interpret } from './run-result.js';
 
@@ -27,6 +28,7 @@ const FAIR_QUEUE_SHARE = 0.2;
 export class Dispatcher {
   constructor(
     private readonly broker: Broker,
+    private readonly pipelines: Pipelines,
     private readonly config: RouterConfig,
   ) {}
 
@@ -34,6 +36,7 @@ export class Dispatcher {
     const { skill } = call;
     const { timeout_ms, implementation } = skill.contract;
     if (implementation.kind === 'instructions') return instructionsOf(skill);
+    if (implementation.kind === 'steps') return this.pipelines.run(call, implementation);
 
     const left = timeLeft(call);
     const allowance = Math.min(REPORT_ALLOWANCE_MS, left / 10);
@@ -84,14 +87,14 @@ function runRequest(call: ValidCall, deadline: number): RunRequest {
   const { skill, input, headers, requestId } = call;
   return {
     request_id: requestId,
-    idempotency_key: call.forwardedKey ?? headers.idempotencyKey ?? requestId,
+    idempotency_key: forwardedKeyOf(call),
     caller: call.replays?.caller ?? call.key.caller,
     user: call.user,
     traceparent: traceIdOf(headers.traceparent) && headers.traceparent,
     deadline,
     skill: skill.runnable,
     input,
-    sensitive_values: skill.redactInput(input).hidden,
+    sensitive_values: [...skill.redactInput(input).hidden, ...call.hidden],
     ticket: isWrite(call) ? ticketFor(call) : undefined,
   };
 }

@@ -1,4 +1,4 @@
-import { type FinishedCall, timeLeft } from './call.js';
+import { type Call, type FinishedCall, timeLeft } from './call.js';
 
 /** A broker cluster elects a new leader within this time. */
 const LONGEST_WAIT_MS = 10_000;
@@ -20,4 +20,10 @@ export function succeeds(store: Promise<unknown>): Promise<boolean> {
     () => true,
     () => false,
   );
+}
+
+export async function runWhenStored(call: Call, recorded: Promise<boolean>): Promise<void> {
+  const stored = await Promise.all([recorded, ...call.pendingStores.map(succeeds)]);
+  if (!stored.every(Boolean)) return;
+  for (const callback of call.onStored) callback();
 }

@@ -40,7 +40,7 @@ export class Domains {
     const counts = new Map<string, number>();
     for (const release of this.catalog.releases()) {
       const live = release.disabled ? undefined : this.catalog.defaultVersion(release);
-      if (!live || live.contract.implementation.kind === 'instructions') continue;
+      if (!live || ['instructions', 'steps'].includes(live.contract.implementation.kind)) continue;
       counts.set(release.domain, (counts.get(release.domain) ?? 0) + 1);
     }
     return counts;

@@ -2,7 +2,14 @@ import type { KV, KvEntry } from '@nats-io/kv';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { IDEMPOTENCY_WINDOW_MS } from '#protocol';
 import { isWriteConflict, Logger, sha256, Storage, storedFormat, within } from '#runtime';
-import { type Claim, following, type RunningClaim, type Transition } from './claim.js';
+import {
+  abandoned,
+  type Claim,
+  following,
+  mayFollow,
+  type RunningClaim,
+  type Transition,
+} from './claim.js';
 import { persist } from './persist.js';
 
 const CLAIMS_BUCKET = 'skillbus_writes';
@@ -38,7 +45,7 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
     if (holder) return holder;
 
     // Our claim may land yet, and would then block the key for a write that never ran.
-    const release = (): Promise<unknown> => this.update(id, claim.origin.request_id, () => null);
+    const release = (): Promise<unknown> => this.update(id, claim.origin.request_id, abandoned);
     taking.then(release).catch(() => undefined);
     return undefined;
   }
@@ -71,7 +78,7 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
     const created = await this.create(id, CLAIM_FORMAT.encode(claim));
     if (created === true) return claim;
     const holder = CLAIM_FORMAT.decode(created.string());
-    if (holder.state !== 'released') return holder;
+    if (!mayFollow(holder, claim, Date.now())) return holder;
 
     const next = following(holder, claim);
     await this.bucket.update(id, CLAIM_FORMAT.encode(next), created.revision);

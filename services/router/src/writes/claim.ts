@@ -1,11 +1,20 @@
 import type { Json } from '#json';
 import type { Degradation, ErrorBody } from '#protocol';
 import { type Origin, type Outcome, refusal, unknownOutcome } from '../path/outcome.js';
+import type { Progress } from '../pipelines/progress.js';
 
 const POLL_AFTER_MS = 250;
 
+interface ClaimBase {
+  origin: Origin;
+  input_hash: string;
+  /** Set for a pipeline, whose writes each have a claim of their own. */
+  resumable?: true;
+  progress?: Progress;
+}
+
 /** What is stored under an idempotency key. */
-export type Claim = { origin: Origin; input_hash: string } &
+export type Claim = ClaimBase &
   /** `follows` is set when the key was released before, by a try on the version in `origin`. */
   (
     | { state: 'running'; expires_at: number; follows?: true }
@@ -34,7 +43,10 @@ export function concluded(claim: Claim, outcome: Outcome): Claim | null {
   const base = { origin: { ...claim.origin, ...served }, input_hash: claim.input_hash };
 
   if (outcome.ok || outcome.ran === 'yes') return settled(base, outcome);
-  if (outcome.ran === 'maybe') return { ...base, state: 'unknown', attempt: outcome.soleAttempt };
+  if (outcome.ran === 'maybe') {
+    const { resumable, progress } = claim;
+    return { ...base, resumable, progress, state: 'unknown', attempt: outcome.soleAttempt };
+  }
   const reachedSkill = outcome.verdict !== undefined && !outcome.unserved;
   return reachedSkill || claim.follows ? { ...base, state: 'released' } : null;
 }
@@ -48,13 +60,32 @@ export function afterLateResult(claim: Claim, attempt: string, outcome: Outcome)
   return outcome.ran === 'no' && wasTheOnlyOne ? null : claim;
 }
 
-/** Our claim on a key that an earlier try has released. */
-export function following(released: Claim, claim: RunningClaim): Claim {
+export function withProgress(claim: Claim, progress: Progress): Claim {
+  return claim.state === 'running' ? { ...claim, progress } : claim;
+}
+
+/** Whether an earlier try has released the key, or has left the same pipeline unfinished. */
+export function mayFollow(earlier: Claim, claim: RunningClaim, now: number): boolean {
+  if (earlier.state === 'released') return true;
+  const isUnfinished = earlier.state !== 'settled' && !isRunning(earlier, now);
+  const isSamePipeline =
+    earlier.resumable && claim.resumable && earlier.input_hash === claim.input_hash;
+  return isUnfinished && isSamePipeline === true;
+}
+
+/** Our claim on a key that `mayFollow` allows. */
+export function following(earlier: Claim, claim: RunningClaim): Claim {
   return {
     ...claim,
-    origin: { ...released.origin, request_id: claim.origin.request_id },
+    origin: { ...earlier.origin, request_id: claim.origin.request_id },
+    progress: earlier.progress,
     follows: true,
   };
+}
+
+/** The claim of a call that gave up waiting for it, and so never ran. */
+export function abandoned(claim: Claim): Claim | null {
+  return claim.progress ? { ...claim, state: 'unknown' } : null;
 }
 
 /** What to tell a call whose key is already claimed. */

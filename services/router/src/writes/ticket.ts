@@ -1,7 +1,6 @@
 import type { CallRecord, Degradation } from '#protocol';
 import { callRecord } from '../path/call-record.js';
-import type { ValidCall } from '../path/call.js';
-import { lineageOf } from '../path/steps.js';
+import { standInsOf, type ValidCall } from '../path/call.js';
 
 /** Travels with a write, so that any router can take its result if the first one no longer can. */
 export interface Ticket {
@@ -11,7 +10,7 @@ export interface Ticket {
   versions: { name: string; version: string }[];
   fallback?: Degradation;
   received_at: number;
-  /** The caller's own call, without its input. */
+  /** The call that holds the claim, without its input. */
   record: Omit<CallRecord, 'id' | 'at'>;
 }
 
@@ -21,7 +20,7 @@ export function nextAttemptOf(call: ValidCall): string {
 }
 
 export function ticketFor(call: ValidCall): string {
-  const lineage = lineageOf(call);
+  const lineage = standInsOf(call);
   const root = lineage.at(-1) ?? call;
   const ticket: Ticket = {
     attempt: nextAttemptOf(call),

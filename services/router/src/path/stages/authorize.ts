@@ -30,7 +30,7 @@ export class Authorize implements Stage<ResolvedCall> {
       return refusal('FORBIDDEN', 'A guard must be a read.');
     }
     if (isWrite(call) && call.parent && !isWrite(call.parent.call)) {
-      return refusal('FORBIDDEN', 'A read cannot fall back to a skill that writes.');
+      return refusal('FORBIDDEN', `A read cannot call ${contract.name}, which writes.`);
     }
     if (isWrite(call) && !this.catalog.isCurrent) {
       return refusal(

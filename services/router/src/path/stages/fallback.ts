@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import type { Fallback as Declared } from '#contract';
 import type { Degradation } from '#protocol';
 import { LastGoodResults } from '../../resilience/last-good-results.js';
-import { isWrite, timeLeft, type ValidCall } from '../call.js';
+import { isWrite, lineageOf, timeLeft, type ValidCall } from '../call.js';
 import type { Failed, Outcome } from '../outcome.js';
 import type { Handler, Stage } from '../stage.js';
-import { lineageOf, Steps } from '../steps.js';
+import { Steps } from '../steps.js';
 import { conforming } from './validate-output.js';
 
 /** Of a read's deadline, the part that its own attempts leave for a fallback skill. */
@@ -24,7 +24,7 @@ export class Fallback implements Stage<ValidCall> {
     if (declared.length === 0) return next(call);
 
     const outcome = await next(leavingTimeForFallback(call));
-    if (outcome.ok) this.lastGood.keep(call, outcome.output);
+    if (outcome.ok && !outcome.fallback) this.lastGood.keep(call, outcome.output);
     if (outcome.ok || !mayFallBack(call, outcome)) return outcome;
 
     for (const fallback of declared) {

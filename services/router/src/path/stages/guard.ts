@@ -3,10 +3,10 @@ import { Catalog } from '#catalog';
 import { shorten } from '#contract';
 import { isJsonObject } from '#json';
 import { fateOf, type GuardInput } from '#protocol';
-import type { ValidCall } from '../call.js';
+import { lineageOf, type ValidCall } from '../call.js';
 import { type Failed, type Outcome, refusal } from '../outcome.js';
 import type { Handler, Stage } from '../stage.js';
-import { lineageOf, Steps } from '../steps.js';
+import { Steps } from '../steps.js';
 
 const MAX_REASON_LENGTH = 500;
 

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { validate as isUuid, version as uuidVersion } from 'uuid';
 import { canonicalJson } from '#json';
 import { sha256, within } from '#runtime';
+import type { Progress } from '../../pipelines/progress.js';
 import { longestAttempts } from '../../resilience/backoff.js';
 import {
   answerToRepeat,
@@ -11,7 +12,7 @@ import {
 } from '../../writes/claim.js';
 import { ClaimStore } from '../../writes/claim-store.js';
 import { isWrite, learn, timeLeft, type ValidCall } from '../call.js';
-import { type Outcome, refusal } from '../outcome.js';
+import { type Outcome, refusal, unknownOutcome } from '../outcome.js';
 import type { Handler, Stage } from '../stage.js';
 import { waitAfterWork, waitBeforeWork } from '../storage-wait.js';
 
@@ -27,11 +28,11 @@ export class Idempotency implements Stage<ValidCall> {
   async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const key = call.headers.idempotencyKey;
     // A fallback skill runs under the claim of the write that it stands in for.
-    if (!isWrite(call) || key === undefined || call.parent) return next(call);
+    if (!isWrite(call) || key === undefined || call.parent?.role === 'fallback') return next(call);
 
-    const id = sha256(JSON.stringify([call.key.caller.id, call.user, call.name, key]));
+    const id = claimIdOf(call, key);
     const mine = claimFor(call);
-    const forwardedKey = await this.keyToForward(call, key);
+    const forwardedKey = call.forwardedKey ?? (await this.keyToForward(call, key));
     const holder = forwardedKey && (await this.claims.take(id, mine, waitBeforeWork(call)));
     if (!holder) {
       const cause = 'The idempotency key could not be claimed in time, so the write did not run.';
@@ -41,8 +42,9 @@ export class Idempotency implements Stage<ValidCall> {
       return answerToRepeat(holder, mine.input_hash, Date.now());
     }
 
-    const keyVersion = holder.origin.version;
-    const outcome = await next(learn(call, { claim: id, forwardedKey, keyVersion }));
+    const { origin, progress } = holder;
+    const held = learn(call, { claim: id, forwardedKey, keyVersion: origin.version, progress });
+    const outcome = progress ? await resume(held, progress, next) : await next(held);
     const storing = this.claims.update(id, call.requestId, (claim) => concluded(claim, outcome));
     call.pendingStores.push(storing);
     const stored = await within(waitAfterWork(call), storing).catch(() => undefined);
@@ -63,6 +65,23 @@ export class Idempotency implements Stage<ValidCall> {
   }
 }
 
+function claimIdOf({ key, user, name, parent }: ValidCall, idempotencyKey: string): string {
+  const scope = parent ? [parent.call.claim, parent.call.name, parent.step] : [key.caller.id, user];
+  return sha256(JSON.stringify([...scope, name, idempotencyKey]));
+}
+
+/** The pipeline's approval was spent when it began, and being turned away does not undo its writes. */
+async function resume(
+  call: ValidCall,
+  { approval }: Progress,
+  next: Handler<ValidCall>,
+): Promise<Outcome> {
+  const outcome = await next(learn(call, { approval }));
+  if (outcome.ok || outcome.ran !== 'no') return outcome;
+  const error = unknownOutcome(`The pipeline could not be resumed. ${outcome.error.message}`);
+  return { ...outcome, ran: 'maybe', error };
+}
+
 function claimFor(call: ValidCall): RunningClaim {
   const { contract, fingerprint } = call.skill;
   const time = Math.min(timeLeft(call), longestAttempts(contract));
@@ -71,5 +90,6 @@ function claimFor(call: ValidCall): RunningClaim {
     origin: { request_id: call.requestId, version: contract.version, fingerprint },
     input_hash: sha256(canonicalJson(call.sent)),
     expires_at: Math.round(Date.now() + time + CLAIM_SLACK_MS),
+    resumable: contract.implementation.kind === 'steps' || undefined,
   };
 }

@@ -13,7 +13,7 @@ export class RecordIntent implements Stage<ValidCall> {
   constructor(private readonly auditLog: AuditLog) {}
 
   async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
-    if (!isWrite(call) || call.parent) return next(call);
+    if (!isWrite(call) || call.parent?.role === 'fallback') return next(call);
 
     const recorded = succeeds(this.auditLog.append(callRecord('intent', call)));
     if (await within(waitBeforeWork(call), recorded)) return next(call);

@@ -8,7 +8,7 @@ import { callRecord } from '../call-record.js';
 import { type Call, type FinishedCall, isWrite } from '../call.js';
 import { type Failed, type Outcome, refusal, unknownOutcome } from '../outcome.js';
 import type { Handler, Stage } from '../stage.js';
-import { succeeds, waitAfterWork } from '../storage-wait.js';
+import { runWhenStored, succeeds, waitAfterWork } from '../storage-wait.js';
 
 /** Anyone can send calls without a key. A sample shows that they do, and the metrics count all. */
 const KEYLESS_RECORDS: Quota = { id: 'keyless', scope: 'key', calls: 100, per_ms: 10 * 60 * 1000 };
@@ -51,12 +51,6 @@ export class RecordReply implements Stage<Call> {
     const failed = refusal('UNAVAILABLE', cause);
     return isWrite(call) ? { ...failed, ran: 'maybe', error: unknownOutcome(cause) } : failed;
   }
-}
-
-async function runWhenStored(call: Call, recorded: Promise<boolean>): Promise<void> {
-  const stored = await Promise.all([recorded, ...call.pendingStores.map(succeeds)]);
-  if (!stored.every(Boolean)) return;
-  for (const callback of call.onStored) callback();
 }
 
 /** The mesh's own refusals are still true. Anything that came from a skill is withheld. */

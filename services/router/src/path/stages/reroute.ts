@@ -93,6 +93,8 @@ export class Reroute implements Stage<ValidCall> {
     const { key, headers } = call;
     const checked = skill.checkInput(call.sent);
     const isAllowed =
+      // A pipeline that is half done goes on as it began.
+      (!call.progress || contract.version === call.keyVersion) &&
       contract.effect === call.skill.contract.effect &&
       fitsRange(contract.version, headers.version) &&
       mayCall(key, contract) &&

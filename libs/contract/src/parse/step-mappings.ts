@@ -1,0 +1,133 @@
+import type { Json } from '#json';
+import type { JsonSchema } from '../contract.js';
+import { nearestNames } from '../nearest-names.js';
+import { type Expression, ExpressionError, pathOf, referencesIn } from '../pipeline/expression.js';
+import { expressionsIn, type Mapping, parseCondition, parseMapping } from '../pipeline/mapping.js';
+import { Place } from '../pipeline/place.js';
+import type { Scope } from '../pipeline/scope.js';
+import { compileInput } from '../schema/compile.js';
+import { stepsOf } from '../schema/subschemas.js';
+import { quoteAll } from '../wording.js';
+import type { Entry } from './entry.js';
+import { readText } from './values.js';
+
+/** What a mapping has to fit: a step's input, or the pipeline's output. */
+export interface Target {
+  label: string;
+  schema?: JsonSchema;
+}
+
+export function readCondition(entry: Entry, scope: Scope): string | undefined {
+  if (isUnquoted(entry)) return undefined;
+  const text = readText(entry);
+  const condition = text === undefined ? undefined : parsed(entry, () => parseCondition(text));
+  if (condition) checkReferences(entry, [condition], scope);
+  return text;
+}
+
+export function checkMapping(entry: Entry, scope: Scope, target: Target): void {
+  const value = entry.value ?? {};
+  if (target.schema !== undefined && !JSON.stringify(value).includes('{{') && !hasUnquoted(entry)) {
+    checkLiteral(entry, value, target.schema);
+    return;
+  }
+  checkPart(entry, scope, Place.rootOf(target.schema), target.label);
+}
+
+function checkLiteral(entry: Entry, value: Json, schema: JsonSchema): void {
+  const checked = compileInput(schema)(value);
+  for (const { path, message } of checked.ok ? [] : checked.violations) {
+    entry.nearest(stepsOf(path)).refuse(`does not fit: ${path || 'it'} ${message}.`);
+  }
+}
+
+function checkPart(entry: Entry, scope: Scope, place: Place, label: string): void {
+  if (isUnquoted(entry)) return;
+  const { value = {} } = entry;
+  if (typeof value !== 'object' || value === null) {
+    const mapping = parsed(entry, () => parseMapping(value));
+    if (mapping) checkLeaf(entry, mapping, scope, place, label);
+    return;
+  }
+
+  checkType(entry, [Array.isArray(value) ? 'array' : 'object'], place, label);
+  if (Array.isArray(value)) {
+    entry.items().forEach((item, index) => checkPart(item, scope, place.below(index), label));
+    return;
+  }
+  for (const name of entry.keys) {
+    if (place.forbids(name)) refuseUnknownField(entry.get(name), name, place, label);
+    else checkPart(entry.get(name), scope, place.below(name), label);
+  }
+  const missing = place.requiredFields.filter((name) => !entry.keys.includes(name));
+  if (missing.length > 0) entry.refuse(`lacks ${quoteAll(missing)}, which ${label} requires.`);
+}
+
+function checkLeaf(
+  entry: Entry,
+  mapping: Mapping,
+  scope: Scope,
+  place: Place,
+  label: string,
+): void {
+  checkReferences(entry, expressionsIn(mapping), scope);
+  const path = mapping.kind === 'value' ? pathOf(mapping.expression) : undefined;
+  if (mapping.kind === 'literal' && mapping.value !== null) {
+    checkType(entry, [typeof mapping.value], place, label);
+  } else if (mapping.kind === 'text') {
+    checkType(entry, ['string'], place, label);
+  } else if (path) {
+    checkType(entry, scope.placeOf(path).types, place, label);
+  }
+
+  // The pipeline's own input is recorded before any step could say that it is sensitive.
+  if (path?.[0] === 'input' && place.isSensitive && !scope.placeOf(path).isSensitive) {
+    entry.refuse(`is sensitive in ${label}. Mark ${path.join('.')} \`sensitive: true\` here too.`);
+  }
+}
+
+function checkReferences(entry: Entry, expressions: Expression[], scope: Scope): void {
+  const faults = expressions.flatMap(referencesIn).flatMap((path) => scope.faultIn(path) ?? []);
+  for (const fault of new Set(faults)) entry.refuse(fault);
+}
+
+function checkType(entry: Entry, given: string[], { types }: Place, label: string): void {
+  if (given.length === 0 || types.length === 0 || given.some((type) => types.includes(type)))
+    return;
+  entry.refuse(
+    `has the type ${given.join(' or ')}, where ${label} needs ${types.join(' or ')}. ` +
+      'Change it, as with to_string() or to_number().',
+  );
+}
+
+function refuseUnknownField(entry: Entry, name: string, { fields }: Place, label: string): void {
+  const [meant] = nearestNames(name, fields, 1);
+  const cure = meant ? `Did you mean \`${meant}\`?` : `Its fields are ${quoteAll(fields)}.`;
+  entry.refuse(`is not a field of ${label}. ${cure}`);
+}
+
+function parsed<Parsed>(entry: Entry, parse: () => Parsed): Parsed | undefined {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof ExpressionError)) throw error;
+    entry.refuse(`has an expression that ${error.message}`);
+    return undefined;
+  }
+}
+
+/** YAML reads a bare `{{ x }}` as a map whose only key is another map. */
+function looksUnquoted(entry: Entry): boolean {
+  const [key = '', ...others] = entry.keys;
+  return others.length === 0 && key.startsWith('{') && !entry.get(key).given;
+}
+
+function hasUnquoted(entry: Entry): boolean {
+  return looksUnquoted(entry) || entry.keys.some((key) => hasUnquoted(entry.get(key)));
+}
+
+function isUnquoted(entry: Entry): boolean {
+  if (!looksUnquoted(entry)) return false;
+  entry.refuse('starts with {{, which YAML takes for a map. Put it in quotes.');
+  return true;
+}

@@ -1,0 +1,172 @@
+import semver from 'semver';
+import { approverOf } from '../approver.js';
+import type { Contract, JsonSchema, Pipeline, Step } from '../contract.js';
+import { Scope } from '../pipeline/scope.js';
+import { quoteAll } from '../wording.js';
+import type { Entry } from './entry.js';
+import { checkMapping, readCondition } from './step-mappings.js';
+import { SKILL_NAME } from './syntax.js';
+import { checkKeys, compact, readBoolean, readText, required } from './values.js';
+
+/** The contract that a step would call: `missing` if there is surely none, undefined if unknown. */
+export type FindSkill = (name: string, range?: string) => Contract | 'missing' | undefined;
+
+const MAX_STEPS = 50;
+const STEP_KEYS = ['id', 'skill', 'version', 'input', 'if', 'optional'];
+const STEP_ID = {
+  pattern: /^[A-Za-z_]\w{0,63}$/,
+  cure: 'Use up to 64 letters, digits and _, starting with a letter, such as sales.',
+};
+
+interface Schemas {
+  input_schema?: JsonSchema;
+  output_schema?: JsonSchema;
+}
+
+interface WrittenStep {
+  step: Step;
+  entry: Entry;
+  called?: Contract;
+}
+
+/** Reads `steps` and `result`, following what each step can know from those before it. */
+export class PipelineReader {
+  private readonly scope: Scope;
+  private readonly written: WrittenStep[] = [];
+
+  constructor(
+    private readonly front: Entry,
+    private readonly schemas: Schemas,
+    private readonly find?: FindSkill,
+  ) {
+    this.scope = new Scope(schemas.input_schema);
+  }
+
+  read(): Pipeline {
+    const entry = required(this.front.get('steps'), 'steps: [{ skill: get_sales }]');
+    const count = entry.items().flatMap(entriesOfStage).length;
+    if (entry.given && (count === 0 || count > MAX_STEPS)) {
+      entry.refuse(`has ${count} steps. Write 1 to ${MAX_STEPS}.`);
+    }
+    const stages = entry.faulty ? [] : entry.items().map((stage) => this.readStage(stage));
+    return { kind: 'steps', stages, result: this.readResult(stages.at(-1) ?? []) };
+  }
+
+  /** Checks what needs the pipeline's whole contract, and so has to wait for it. */
+  checkAgainst(pipeline: Contract): void {
+    const { fallback, effect, cache } = pipeline;
+    if (effect === 'write' && fallback.length > 0) {
+      const cure = 'Give the fallback to one of its steps.';
+      this.front.get('fallback').refuse(`would stand in for writes that may be half done. ${cure}`);
+    }
+    if (cache?.scope === 'shared') {
+      this.front
+        .get('cache')
+        .refuse("would skip the steps' checks of each caller. Remove `scope`.");
+    }
+    if (pipeline.retries > 0) {
+      this.front.get('retries').warn('has no effect on a pipeline, as each step has its own.');
+    }
+
+    for (const { step, entry, called } of this.written) {
+      const isCertain = step.if === undefined && !step.optional;
+      const fault =
+        called && (whyNotCallable(pipeline, called) ?? (isCertain && unmetNeed(pipeline, called)));
+      if (fault) entry.get('skill').refuse(`names ${step.skill}, which ${fault}`);
+    }
+  }
+
+  private readStage(stage: Entry): Step[] {
+    const steps = entriesOfStage(stage).flatMap((entry) => this.readStep(entry) ?? []);
+    for (const { step, called } of steps) this.scope.finish(step.id, called?.output_schema);
+    return steps.map(({ step }) => step);
+  }
+
+  private readStep(entry: Entry): WrittenStep | undefined {
+    if (!checkKeys(required(entry, 'skill: get_sales'), STEP_KEYS)) return undefined;
+    const skill = readText(required(entry.get('skill'), 'skill: get_sales'), SKILL_NAME);
+    if (skill === undefined) return undefined;
+    const id = readText(entry.get('id'), STEP_ID) ?? skill.replaceAll('-', '_');
+    if (this.written.some(({ step }) => step.id === id)) {
+      entry.refuse(`has the id ${id}, as another step does. Give it an \`id\` of its own.`);
+    }
+
+    const version = readRange(entry.get('version'));
+    const called = this.lookUp(entry, skill, version);
+    const input = entry.get('input');
+    checkMapping(input, this.scope, {
+      label: `the input of ${skill}`,
+      schema: called?.input_schema,
+    });
+    const step = compact({
+      id,
+      skill,
+      version,
+      input: input.value ?? {},
+      if: readCondition(entry.get('if'), this.scope),
+      optional: readBoolean(entry.get('optional')) ?? false,
+    });
+    this.written.push({ step, entry, called });
+    return { step, entry, called };
+  }
+
+  private lookUp(entry: Entry, skill: string, version?: string): Contract | undefined {
+    const found = this.find?.(skill, version);
+    if (found !== 'missing') return found;
+    const which = version === undefined ? skill : `${skill} ${version}`;
+    entry
+      .get('skill')
+      .refuse(`names ${which}, which is not live. Check the name, or publish it first.`);
+    return undefined;
+  }
+
+  private readResult([last, ...beside]: Step[]): Pipeline['result'] {
+    const entry = this.front.get('result');
+    if (entry.given) {
+      const target = { label: '`output_schema`', schema: this.schemas.output_schema };
+      // With no steps to see, every reference would be a further complaint.
+      if (last) checkMapping(entry, this.scope, target);
+      return entry.value ?? null;
+    }
+    if (last && (beside.length > 0 || last.if !== undefined || last.optional)) {
+      entry.refuse('is missing, and the last step is parallel or may not run. Say what to return.');
+    }
+    return `{{ steps.${last?.id ?? ''} }}`;
+  }
+}
+
+function entriesOfStage(entry: Entry): Entry[] {
+  return entry.keys.join() === 'parallel' ? entry.get('parallel').items() : [entry];
+}
+
+function readRange(entry: Entry): string | undefined {
+  const range = readText(entry);
+  if (range === undefined || semver.validRange(range) !== null) return range;
+  entry.refuse('is not a version. Write one such as 1.2.0, or a range such as ^1.2.');
+  return undefined;
+}
+
+function whyNotCallable(pipeline: Contract, called: Contract): string | undefined {
+  if (called.effect === 'write' && pipeline.effect === 'read') {
+    return 'writes. Give the pipeline `effect: write`.';
+  }
+  const approver = approverOf(called);
+  if (approver === 'operator') {
+    return "needs an operator's approval of its exact input. Let the agent call it by itself.";
+  }
+  if (approver && !approverOf(pipeline)) {
+    return "needs the user's confirmation. Give the pipeline `approval: user`.";
+  }
+  return undefined;
+}
+
+/** Otherwise the pipeline would be offered to callers for whom it is bound to fail. */
+function unmetNeed(pipeline: Contract, called: Contract): string | undefined {
+  const lacking = called.permissions.filter((each) => !pipeline.permissions.includes(each));
+  if (lacking.length > 0)
+    return `needs ${quoteAll(lacking)}. Add that to the pipeline's \`permissions\`.`;
+  if (called.requires_user && !pipeline.requires_user) {
+    return 'acts for an end user. Give the pipeline `requires_user: true`.';
+  }
+  return undefined;
+}

@@ -1,0 +1,81 @@
+import { isJsonObject } from '#json';
+import type { JsonSchema } from '../contract.js';
+import { SchemaGraph } from '../schema/graph.js';
+import { type Path, stringsIn } from '../schema/subschemas.js';
+
+/** What a schema says of one place in a value. Wherever it is silent, anything may be there. */
+export class Place {
+  private constructor(
+    private readonly graph: SchemaGraph,
+    private readonly schemas: JsonSchema[],
+    /** Whether this place, or one around it, is marked. */
+    readonly isSensitive: boolean,
+  ) {}
+
+  static rootOf(schema: JsonSchema = true): Place {
+    return Place.of(new SchemaGraph(schema), [schema], false);
+  }
+
+  private static of(graph: SchemaGraph, schemas: JsonSchema[], isWithinSensitive: boolean): Place {
+    const parts = schemas.flatMap((schema) => graph.possible(schema));
+    return new Place(
+      graph,
+      schemas,
+      isWithinSensitive || parts.some((part) => part.sensitive === true),
+    );
+  }
+
+  get fields(): string[] {
+    return [...new Set(this.schemas.flatMap((schema) => this.graph.fieldNames(schema)))];
+  }
+
+  get requiredFields(): string[] {
+    const [only, ...others] = this.schemas;
+    if (only === undefined || others.length > 0) return [];
+    return this.graph.certain(only).flatMap((part) => stringsIn(part.required));
+  }
+
+  /** Empty when any type may be there. An integer counts as a number. */
+  get types(): string[] {
+    const stated = this.schemas.map((schema) =>
+      this.graph.certain(schema).flatMap((part) => stringsIn(part.type)),
+    );
+    if (stated.some((types) => types.length === 0)) return [];
+    return [...new Set(stated.flat().map((type) => type.replace('integer', 'number')))];
+  }
+
+  /** Whether the schema lists its fields, and neither lists this one nor describes further ones. */
+  lacks(step: string | number): boolean {
+    const { types } = this;
+    const container = typeof step === 'number' ? 'array' : 'object';
+    if (types.length > 0 && !types.includes(container)) return true;
+    return (
+      typeof step === 'string' && this.fields.length > 0 && this.below(step).schemas.length === 0
+    );
+  }
+
+  /** Whether the schema forbids the field, and does not merely fail to list it. */
+  forbids(name: string): boolean {
+    const isClosed = (schema: JsonSchema): boolean =>
+      isJsonObject(schema) &&
+      this.graph
+        .certain(schema)
+        .some(
+          (part) =>
+            part.additionalProperties === false && this.graph.declared(part, name).length === 0,
+        );
+    return this.schemas.length > 0 && this.schemas.every(isClosed);
+  }
+
+  below(step: string | number): Place {
+    const children = this.schemas
+      .flatMap((schema) => this.graph.possible(schema))
+      .flatMap((part) => this.graph.children(part, step))
+      .filter((child) => child !== false);
+    return Place.of(this.graph, children, this.isSensitive);
+  }
+
+  at(path: Path): Place {
+    return path.reduce<Place>((place, step) => place.below(step), this);
+  }
+}

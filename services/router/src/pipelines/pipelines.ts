@@ -1,0 +1,70 @@
+import { Injectable } from '@nestjs/common';
+import { requirePermissionsFor } from '#access';
+import type { Pipeline } from '#contract';
+import { within } from '#runtime';
+import { isWrite, lineageOf, type ValidCall } from '../path/call.js';
+import type { Outcome } from '../path/outcome.js';
+import { Steps } from '../path/steps.js';
+import { waitBeforeWork } from '../path/storage-wait.js';
+import { RouterConfig } from '../router.config.js';
+import { SkillDirectory } from '../skills/skill-directory.js';
+import { ClaimStore } from '../writes/claim-store.js';
+import { withProgress } from '../writes/claim.js';
+import { PipelineRun, type Surroundings } from './pipeline-run.js';
+import { type Plan, planOf } from './plan.js';
+import { stopFor } from './step-failure.js';
+
+/** With up to 50 steps on each level, this also bounds the calls that one call can become. */
+const MAX_NESTED_PIPELINES = 2;
+
+/** Runs `steps:` skills. They need no executor: each step is a call like any other. */
+@Injectable()
+export class Pipelines {
+  constructor(
+    private readonly steps: Steps,
+    private readonly directory: SkillDirectory,
+    private readonly claims: ClaimStore,
+    private readonly config: RouterConfig,
+  ) {}
+
+  async run(call: ValidCall, pipeline: Pipeline): Promise<Outcome> {
+    if (lineageOf(call).filter(({ parent }) => parent?.step).length >= MAX_NESTED_PIPELINES) {
+      const rule = `Pipelines nest ${MAX_NESTED_PIPELINES} deep at most, and ${call.name} is deeper.`;
+      return stopFor('SKILL_FAILED', rule).failed;
+    }
+    const plan = planOf(pipeline);
+    if (isWrite(call) && !call.progress) await this.requireAllowed(call, plan);
+
+    const { contract, redactInput } = call.skill;
+    for (const text of [...redactInput(call.input).hidden, ...(call.progress?.hidden ?? [])]) {
+      call.hidden.add(text);
+    }
+    const deadline = Math.min(call.deadline, Date.now() + contract.timeout_ms);
+    const run = new PipelineRun(call, {
+      maxPayloadBytes: this.config.maxPayloadBytes,
+      callStep: (step, input) => this.steps.callStep(call, step, input, deadline),
+      save: this.saverFor(call),
+    });
+    return run.through(plan);
+  }
+
+  /** A refusal that can be foreseen comes before the first write, not after it. */
+  private async requireAllowed({ key }: ValidCall, { stages }: Plan): Promise<void> {
+    for (const step of stages.flat().filter((each) => !each.condition && !each.optional)) {
+      const { skill } = await this.directory.resolve(key, step.skill, { range: step.version });
+      requirePermissionsFor(skill.contract, key);
+    }
+  }
+
+  private saverFor(call: ValidCall): Surroundings['save'] {
+    const { claim, requestId, parent } = call;
+    // A fallback runs under the claim of another skill, which must not be resumed in its place.
+    if (claim === undefined || !isWrite(call) || parent?.role === 'fallback') return undefined;
+    return async (progress) => {
+      const saving = this.claims.update(claim, requestId, (held) => withProgress(held, progress));
+      const saved = await within(waitBeforeWork(call), saving).catch(() => undefined);
+      if (saved === undefined) return 'unknown';
+      return saved?.state === 'running' ? 'saved' : 'lost';
+    };
+  }
+}
