@@ -22,6 +22,7 @@ import { addReplay } from './commands/replay.js';
 import { addRestore } from './commands/restore.js';
 import { addRetire } from './commands/retire.js';
 import { addRollout } from './commands/rollout.js';
+import { addSearch } from './commands/search.js';
 import { addServe } from './commands/serve.js';
 import { addSwitches } from './commands/switches.js';
 import { VERSION } from './package-root.js';
@@ -35,6 +36,7 @@ const COMMANDS = [
   addCheck,
   addInvoke,
   addList,
+  addSearch,
   addDescribe,
   addReceipt,
   addDiff,

@@ -105,7 +105,7 @@ export const OPERATIONS = {
   }),
   search: operation<SearchRequest, SearchResult>({
     service: 'router',
-    roles: ROLES,
+    roles: ['agent', 'publisher'],
     repeatable: true,
     summary: 'The skills that fit a request, and whether to call one or to ask the user.',
   }),

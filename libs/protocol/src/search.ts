@@ -15,7 +15,7 @@ export interface SearchRequest {
 /**
  * - `match`: the first skill is the one.
  * - `clarify`: it is one of the `options`, or none of them. Ask the user.
- * - `none`: no skill that this key may see does this.
+ * - `none`: no skill that this key may call does this.
  */
 export type SearchDecision = 'match' | 'clarify' | 'none';
 
@@ -42,7 +42,7 @@ export type SearchOption = Pick<SkillSummary, 'name' | 'description'>;
 export type SearchField = 'name' | 'description' | 'tags' | 'examples' | 'when' | 'parameters';
 
 export interface SearchExplanation {
-  /** The words of the query that the skill has, most telling first. Their shares add up to 1 at most. */
+  /** The words of the query that the skill has, most telling first. Each has its share of the score. */
   words: { word: string; share: number; fields: SearchField[] }[];
   /** The score from words alone, before anything below. */
   lexical: number;
@@ -51,7 +51,27 @@ export interface SearchExplanation {
   /** The `not_for` or When line that pushed it down, and what its score was multiplied by. */
   pushed_down?: { by: string; factor: number };
   /** The operator's keyword that put it ahead. */
-  keyword?: { keyword: string; priority: number };
+  keyword?: { rule: string; keyword: string; priority: number };
   /** The skill that an operator's rule prefers to it. */
-  yields_to?: string;
+  yields_to?: { rule: string; skill: string };
 }
+
+/** A query that holds one of the keywords goes to the skill, whatever the ranking says. */
+export interface KeywordRule {
+  kind: 'keyword';
+  name: string;
+  skill: string;
+  keywords: string[];
+  /** Of several rules that apply, the highest wins. From 0 to 1000. */
+  priority: number;
+}
+
+/** When it is unclear whether a query is for `skill` or for one of `over`, it is for `skill`. */
+export interface ConflictRule {
+  kind: 'conflict';
+  name: string;
+  skill: string;
+  over: string[];
+}
+
+export type SearchRule = KeywordRule | ConflictRule;

@@ -20,6 +20,10 @@ import { Circuits } from './resilience/circuits.js';
 import { LastGoodResults } from './resilience/last-good-results.js';
 import { RateLimiter } from './resilience/rate-limiter.js';
 import { RouterConfig } from './router.config.js';
+import { Embeddings } from './search/embeddings.js';
+import { SearchController } from './search/search.controller.js';
+import { SearchService } from './search/search.service.js';
+import { SearchableSkills } from './search/searchable-skills.js';
 import { DiscoveryController } from './skills/discovery.controller.js';
 import { DiscoveryService } from './skills/discovery.service.js';
 import { Fingerprints } from './skills/fingerprints.js';
@@ -34,6 +38,7 @@ import { LateResults } from './writes/late-results.js';
   controllers: [
     InvokeController,
     DiscoveryController,
+    SearchController,
     ApprovalsController,
     ReplayController,
     StatusController,
@@ -51,6 +56,9 @@ import { LateResults } from './writes/late-results.js';
     SkillDirectory,
     Fingerprints,
     DiscoveryService,
+    SearchableSkills,
+    Embeddings,
+    SearchService,
     CallPath,
     ...PATH_PROVIDERS,
     CallMetrics,

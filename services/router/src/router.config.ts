@@ -1,3 +1,4 @@
+import { IsOptional, IsUrl } from 'class-validator';
 import { MEBIBYTE } from '#protocol';
 import { IsWholeNumber, ServiceConfig } from '#runtime';
 
@@ -19,4 +20,31 @@ export class RouterConfig extends ServiceConfig {
   /** How long an approval can be granted and spent, from when it was asked for. */
   @IsWholeNumber(1000, LONGEST_APPROVAL_MS)
   approvalTtlMs = LONGEST_APPROVAL_MS;
+
+  /** An OpenAI-compatible endpoint, for search by meaning as well as by words. */
+  @IsOptional()
+  @IsUrl(
+    {
+      protocols: ['http', 'https'],
+      require_protocol: true,
+      require_tld: false,
+      allow_underscores: true,
+      disallow_auth: true,
+    },
+    {
+      message:
+        '$property must be an http(s) address with no password, such as http://localhost:11434/v1',
+    },
+  )
+  embeddingsUrl?: string;
+
+  @IsOptional()
+  embeddingsModel?: string;
+
+  @IsOptional()
+  embeddingsKey?: string;
+
+  /** How long a search waits for its query's embedding. */
+  @IsWholeNumber(10, 30_000)
+  embeddingsTimeoutMs = 1000;
 }

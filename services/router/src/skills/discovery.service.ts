@@ -17,6 +17,7 @@ import { type FollowDto, pageOf, sha256, Storage } from '#runtime';
 import { LongPolls } from '../long-polls.js';
 import type { DescribeDto, ListDto, ReadFileDto } from './discovery.dto.js';
 import { SkillDirectory } from './skill-directory.js';
+import { summaryOf } from './summary.js';
 
 /** How an agent learns what it can call. */
 @Injectable()
@@ -79,11 +80,7 @@ export class DiscoveryService implements OnModuleInit {
   }
 
   private summaries(key: KeyInfo): SkillSummary[] {
-    return this.directory.visibleTo(key).map(({ contract, fingerprint }) => {
-      const { name, version, domain, description, effect } = contract;
-      const deprecated = deprecationOf(this.catalog.release(name), contract);
-      return { name, version, domain, description, effect, fingerprint, deprecated };
-    });
+    return this.directory.visibleTo(key).map((version) => summaryOf(this.catalog, version));
   }
 
   private async findVisible(key: KeyInfo, { name, version }: DescribeDto): Promise<SkillVersion> {

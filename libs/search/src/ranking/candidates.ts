@@ -1,0 +1,105 @@
+import type { Entry } from '../search-index.js';
+import type { Searchable } from '../text/skill-text.js';
+import type { Passage, Reading } from './lexical.js';
+import { type PushDown, pushDown } from './push-down.js';
+
+/** Twice the most that a search returns, to leave room for those that are pushed down. */
+const SHORTLIST = 100;
+const SENTENCE_SHARE = 0.5;
+const SEMANTIC_SHARE = 0.5;
+
+export interface Candidate<Skill extends Searchable = Searchable> {
+  entry: Entry<Skill>;
+  /** What it is ranked by. */
+  evidence: number;
+  lexical: number;
+  semantic?: number;
+  pushedDown?: PushDown;
+  /** The sentence of the query that it fits best. */
+  sentence: Passage;
+}
+
+export interface Signals {
+  reading: Reading;
+  /** By name, from 0 to 1. */
+  semantic?: Map<string, number>;
+}
+
+/** The best skills and those that are `named`, best first. */
+export function shortlist<Skill extends Searchable>(
+  visible: Entry<Skill>[],
+  signals: Signals,
+  named: (name: string) => boolean,
+): Candidate<Skill>[] {
+  const scores = new Float64Array(visible.length);
+  visible.forEach((entry, place) => {
+    const semantic = signals.semantic?.get(entry.skill.name);
+    scores[place] = blend(lexicalOf(signals.reading, entry), semantic);
+  });
+  const least = lowestOfBest(scores);
+  const isAmongBest = (score = 0): boolean => score > 0 && score >= least;
+  return visible
+    .filter((entry, place) => isAmongBest(scores[place]) || named(entry.skill.name))
+    .map((entry) => candidateOf(entry, signals))
+    .sort((a, b) => b.evidence - a.evidence || (nameOf(a) < nameOf(b) ? -1 : 1));
+}
+
+/** How well a candidate answers one passage, all things considered. */
+export function evidenceIn({ evidence }: Passage, candidate: Candidate): number {
+  const { entry, semantic, pushedDown } = candidate;
+  return blend(evidence[entry.slot] ?? 0, semantic) * (pushedDown?.factor ?? 1);
+}
+
+export function nameOf({ entry }: Candidate): string {
+  return entry.skill.name;
+}
+
+function candidateOf<Skill extends Searchable>(
+  entry: Entry<Skill>,
+  { reading, semantic: nearness }: Signals,
+): Candidate<Skill> {
+  const lexical = lexicalOf(reading, entry);
+  const semantic = nearness?.get(entry.skill.name);
+  const sentence = bestSentence(reading, entry);
+  const passages = [...new Set([reading.whole, sentence])].map(({ words }) => words);
+  const pushedDown = entry.exclusions && pushDown(entry.exclusions, passages);
+  const evidence = blend(lexical, semantic) * (pushedDown?.factor ?? 1);
+  return { entry, evidence, lexical, semantic, pushedDown, sentence };
+}
+
+function lexicalOf(reading: Reading, entry: Entry): number {
+  const inWhole = reading.whole.evidence[entry.slot];
+  if (!inWhole) return 0;
+  const inSentence = bestSentence(reading, entry).evidence[entry.slot] ?? 0;
+  return (1 - SENTENCE_SHARE) * inWhole + SENTENCE_SHARE * inSentence;
+}
+
+function bestSentence({ whole, sentences }: Reading, { slot }: Entry): Passage {
+  let [best, most] = [whole, 0];
+  for (const sentence of sentences) {
+    const evidence = sentence.evidence[slot] ?? 0;
+    if (evidence <= most) continue;
+    best = sentence;
+    most = evidence;
+  }
+  return best;
+}
+
+function blend(lexical: number, semantic: number | undefined): number {
+  if (semantic === undefined) return lexical;
+  return (1 - SEMANTIC_SHARE) * lexical + SEMANTIC_SHARE * semantic;
+}
+
+/** Sorting all scores would take longer than computing them, so the hopeless are dropped on the way. */
+function lowestOfBest(scores: Float64Array): number {
+  const kept = new Float64Array(3 * SHORTLIST);
+  let [free, lowest] = [kept.length, 0];
+  for (const score of scores) {
+    if (score <= lowest) continue;
+    kept[--free] = score;
+    if (free > 0) continue;
+    free = kept.length - SHORTLIST;
+    lowest = kept.sort()[free] ?? 0;
+  }
+  return kept.sort().at(-SHORTLIST) ?? 0;
+}

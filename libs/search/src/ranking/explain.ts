@@ -1,0 +1,41 @@
+import type { SearchExplanation, SearchField } from '#protocol';
+import type { Entry } from '../search-index.js';
+import { textOf } from '../text/skill-text.js';
+import { termsOf } from '../text/terms.js';
+import { type Word, wordsOf } from '../text/words.js';
+import { distinctTerms, type LexicalScorer } from './lexical.js';
+
+const MAX_WORDS = 8;
+
+/** Which words of the query found the skill, and where it has them or pieces of them. */
+export function tellingWords(
+  scorer: LexicalScorer,
+  query: Word[],
+  entry: Entry,
+): SearchExplanation['words'] {
+  const fields = Object.entries(textOf(entry.skill).fields).map(([field, texts]) => {
+    const terms = texts.flatMap((text) => termsOf(wordsOf(text)));
+    return { field: field as SearchField, keys: new Set(terms.map(({ key }) => key)) };
+  });
+  const found = new Map<string, { sum: number; fields: SearchField[] }>();
+  let total = 0;
+  for (const term of distinctTerms(termsOf(query))) {
+    const part = scorer.contribution(term, entry);
+    if (part === 0) continue;
+    // A word's own term comes before its pieces, so it is the one that names the fields.
+    const word = found.get(term.word.text) ?? {
+      sum: 0,
+      fields: fields.filter(({ keys }) => keys.has(term.key)).map(({ field }) => field),
+    };
+    found.set(term.word.text, { ...word, sum: word.sum + part });
+    total += part;
+  }
+  return [...found]
+    .sort(([, a], [, b]) => b.sum - a.sum)
+    .slice(0, MAX_WORDS)
+    .map(([word, { sum, fields }]) => ({ word, share: rounded(sum / total), fields }));
+}
+
+export function rounded(value: number): number {
+  return Math.round(value * 1000) / 1000;
+}

@@ -1,0 +1,103 @@
+import type { SearchField } from '#protocol';
+import { type Exclusions, exclusionsOf } from './ranking/push-down.js';
+import { type Searchable, type SkillText, textOf } from './text/skill-text.js';
+import { termsOf } from './text/terms.js';
+import { wordsOf } from './text/words.js';
+
+/** What one occurrence counts for. A name is chosen with care; examples and parameters stray. */
+const FIELD_WEIGHTS: Record<SearchField, number> = {
+  name: 2,
+  description: 1,
+  tags: 1,
+  when: 1,
+  examples: 0.5,
+  parameters: 0.5,
+};
+
+export interface Entry<Skill extends Searchable = Searchable> {
+  skill: Skill;
+  /** Its place in the arrays of a search. A removed skill's slot goes to the next one. */
+  slot: number;
+  /** In words, weighted by field. */
+  length: number;
+  exclusions?: Exclusions;
+}
+
+/** The skills that have one term, and how often each has it. */
+export interface Postings {
+  slots: number[];
+  counts: number[];
+}
+
+/**
+ * An inverted index. Nothing that it holds for one skill depends on another, so a change touches
+ * that skill's terms alone, and a search can work as if the skills hidden from it did not exist.
+ */
+export class SearchIndex<Skill extends Searchable = Searchable> {
+  private readonly byName = new Map<string, Entry<Skill>>();
+  private readonly postings = new Map<string, Postings>();
+  private readonly freeSlots: number[] = [];
+
+  constructor(skills: Iterable<Skill> = []) {
+    for (const skill of skills) this.set(skill);
+  }
+
+  get size(): number {
+    return this.byName.size;
+  }
+
+  get slotCount(): number {
+    return this.byName.size + this.freeSlots.length;
+  }
+
+  entries(): Iterable<Entry<Skill>> {
+    return this.byName.values();
+  }
+
+  postingsOf(key: string): Postings {
+    return this.postings.get(key) ?? { slots: [], counts: [] };
+  }
+
+  /** Adds a skill, in place of any of the same name. */
+  set(skill: Skill): void {
+    if (this.byName.get(skill.name)?.skill === skill) return;
+    this.delete(skill.name);
+    const text = textOf(skill);
+    const { counts, length } = countTerms(text);
+    const slot = this.freeSlots.pop() ?? this.slotCount;
+    this.byName.set(skill.name, { skill, slot, length, exclusions: exclusionsOf(text) });
+    for (const [key, count] of counts) {
+      const postings = this.postings.get(key);
+      postings?.slots.push(slot);
+      postings?.counts.push(count);
+      if (!postings) this.postings.set(key, { slots: [slot], counts: [count] });
+    }
+  }
+
+  delete(name: string): void {
+    const entry = this.byName.get(name);
+    if (!entry) return;
+    for (const key of countTerms(textOf(entry.skill)).counts.keys()) {
+      const { slots, counts } = this.postingsOf(key);
+      const place = slots.indexOf(entry.slot);
+      slots.splice(place, 1);
+      counts.splice(place, 1);
+      if (slots.length === 0) this.postings.delete(key);
+    }
+    this.byName.delete(name);
+    this.freeSlots.push(entry.slot);
+  }
+}
+
+function countTerms({ fields }: SkillText): { counts: Map<string, number>; length: number } {
+  const counts = new Map<string, number>();
+  let length = 0;
+  for (const [field, texts] of Object.entries(fields)) {
+    const weight = FIELD_WEIGHTS[field as SearchField];
+    for (const words of texts.map(wordsOf)) {
+      length += weight * words.filter(({ kind }) => kind !== 'filler').length;
+      for (const { key } of termsOf(words)) counts.set(key, (counts.get(key) ?? 0) + weight);
+    }
+  }
+  return { counts, length };
+}

@@ -1,0 +1,75 @@
+import { Injectable } from '@nestjs/common';
+import { mayCall } from '#access';
+import { Catalog } from '#catalog';
+import type { Contract } from '#contract';
+import type { KeyInfo, SearchResult } from '#protocol';
+import { type Found, search } from '#search';
+import { summaryOf } from '../skills/summary.js';
+import { type Cosines, Embeddings } from './embeddings.js';
+import type { SearchDto } from './search.dto.js';
+import { SearchableSkills } from './searchable-skills.js';
+
+@Injectable()
+export class SearchService {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly skills: SearchableSkills,
+    private readonly embeddings: Embeddings,
+  ) {}
+
+  async search(key: KeyInfo, { query, limit, domain, explain }: SearchDto): Promise<SearchResult> {
+    const [cosines] = await Promise.all([this.embeddings.cosinesTo(query), this.catalog.refresh()]);
+    const isVisible = (skill: Contract): boolean =>
+      (domain === undefined || skill.domain === domain) && mayCall(key, skill);
+
+    return this.skills.read((index) => {
+      let withoutEmbedding = 0;
+      const cosineTo: Cosines = (skill) => {
+        const cosine = cosines?.(skill);
+        if (cosine === undefined) withoutEmbedding++;
+        return cosine;
+      };
+      const options = { limit, isVisible, explain };
+      const found = search(
+        index,
+        query,
+        this.embeddings.isConfigured ? { ...options, cosineTo } : options,
+      );
+      return { ...this.resultOf(found), degraded: degradationOf(cosines, withoutEmbedding) };
+    });
+  }
+
+  private resultOf(found: Found<Contract>): SearchResult {
+    const matches = found.matches.flatMap(({ skill, score, explanation }) => {
+      const version = this.catalog.version(skill.name, skill.version);
+      return version ? { ...summaryOf(this.catalog, version), score, explanation } : [];
+    });
+    const options = found.options.map(({ name, description }) => ({ name, description }));
+    return {
+      decision: found.decision,
+      message: adviceOn(found),
+      matches,
+      options: options.length > 0 ? options : undefined,
+    };
+  }
+}
+
+function adviceOn({ decision, matches, options }: Found<Contract>): string {
+  switch (decision) {
+    case 'match':
+      return `${matches[0]?.skill.name ?? ''} fits best. Read its contract, then call it.`;
+    case 'clarify':
+      return options.length === 1
+        ? 'One skill may fit. If its description does not settle it, ask the user whether it is meant.'
+        : 'Several skills may fit. If their descriptions do not settle it, ask the user which of the options is meant.';
+    case 'none':
+      return 'No skill fits. Search once more in other words, or tell the user that you cannot do this.';
+  }
+}
+
+function degradationOf(cosines: Cosines | undefined, withoutEmbedding: number): string | undefined {
+  if (withoutEmbedding === 0) return undefined;
+  return cosines
+    ? 'Some skills have no embedding yet, and were ranked by their words alone.'
+    : 'The embeddings endpoint failed, so skills were ranked by their words alone.';
+}

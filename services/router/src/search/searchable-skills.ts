@@ -1,0 +1,68 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Catalog } from '#catalog';
+import type { Contract } from '#contract';
+import { Logger } from '#runtime';
+import { SearchIndex } from '#search';
+import { Embeddings } from './embeddings.js';
+
+/** The longest that indexing keeps calls waiting. */
+const SLICE_MS = 4;
+
+/** Keeps the default version of every enabled skill in the index, one changed skill at a time. */
+@Injectable()
+export class SearchableSkills implements OnApplicationBootstrap {
+  private readonly index = new SearchIndex<Contract>();
+  private readonly changed = new Set<string>();
+  private indexing?: Promise<void>;
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly embeddings: Embeddings,
+    private readonly logger: Logger,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    for (const { name } of this.catalog.releases()) this.note(name);
+    this.catalog.events.on('change', (kind, id) => {
+      // A version's id starts with its skill's name, which has no dot.
+      if (kind === 'release' || kind === 'version') this.note(id.split('.')[0] ?? id);
+    });
+  }
+
+  /** Runs `read` at a moment when the index and this router's catalog agree. */
+  async read<Result>(read: (index: SearchIndex<Contract>) => Result): Promise<Result> {
+    while (this.indexing) await this.indexing;
+    return read(this.index);
+  }
+
+  private note(name: string): void {
+    this.changed.add(name);
+    this.indexing ??= this.indexChanges();
+  }
+
+  private async indexChanges(): Promise<void> {
+    do {
+      await nextTurn();
+      const end = performance.now() + SLICE_MS;
+      for (const name of this.changed) {
+        if (performance.now() > end) break;
+        this.changed.delete(name);
+        this.update(name);
+      }
+    } while (this.changed.size > 0);
+    this.indexing = undefined;
+  }
+
+  private update(name: string): void {
+    const release = this.catalog.release(name);
+    const version = release && !release.disabled ? this.catalog.defaultVersion(release) : undefined;
+    try {
+      if (version) this.index.set(version.contract);
+      else this.index.delete(name);
+      this.embeddings.track(name, version?.contract);
+    } catch (error) {
+      this.logger.error({ skill: name }, `Search cannot read this skill: ${String(error)}`);
+    }
+  }
+}
