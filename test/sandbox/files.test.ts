@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -140,3 +141,33 @@ describe.each(MECHANISMS)('under %s, the packages of a handler', (mechanism) => 
     expect(diagnosisOf(await skill.call(''))).toMatch(/not one of the skill's own files/);
   });
 });
+
+(MECHANISMS.includes('bubblewrap') ? describe : describe.skip)(
+  "skills among an interpreter's libraries",
+  () => {
+    const bench = benchFor('bubblewrap', (root) => ({
+      python: join(root, 'venv/bin/python'),
+      skillsDir: join(root, 'venv/lib/skills'),
+      hiddenPaths: [join(root, 'venv/lib/key')],
+    }));
+    const read = (path: string) =>
+      EXPRESSIONS.python.read(JSON.stringify(join(bench.root, 'venv', path)));
+
+    test('stay hidden, while the libraries and the links to them do not', async () => {
+      execFileSync('python3', ['-m', 'venv', '--without-pip', join(bench.root, 'venv')]);
+      const libraries = join(bench.root, 'venv/lib');
+      await writeFiles(libraries, {
+        'a.so.1': 'library',
+        key: 'private',
+        'skills/.env': 'private',
+      });
+      await symlink('a.so.1', join(libraries, 'a.so'));
+      const handler = await evaluator(bench, 'python');
+
+      expect(await handler.valueOf(read('lib/a.so'))).toBe('library');
+      for (const path of ['lib/key', 'lib/skills/.env', 'lib64/skills/.env']) {
+        expect(await handler.faultOf(read(path))).toMatch(/No such file|Permission denied/);
+      }
+    });
+  },
+);

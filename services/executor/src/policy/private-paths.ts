@@ -1,6 +1,6 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { Inject, Injectable } from '@nestjs/common';
 import { ENVIRONMENT, type Environment } from '#runtime';
 import { ExecutorConfig } from '../config.js';
@@ -33,22 +33,38 @@ export class PrivatePaths {
     return this.real().find((hidden) => contains(hidden, path) || contains(path, hidden));
   }
 
-  /**
-   * Paths that together hold all that the given ones do, except for what is private. `keptOut` is
-   * left out of those that contain it, but a path inside it stays.
-   */
-  around(paths: string[], keptOut?: string): string[] {
+  /** Paths that together hold all that the given ones do, except for links and what is private. */
+  around(paths: string[]): string[] {
     const hidden = this.real();
-    const avoided = keptOut === undefined ? hidden : [...hidden, realPathOf(keptOut)];
     const cover = (path: string): string[] => {
       const real = realPathOf(path);
-      if (avoided.includes(real) || hidden.some((each) => contains(each, real))) return [];
-      if (!avoided.some((each) => contains(real, each))) return [path];
+      if (hidden.some((each) => contains(each, real))) return [];
+      if (!hidden.some((each) => contains(real, each))) return [path];
       return readdirSync(path, { withFileTypes: true })
         .filter((entry) => !entry.isSymbolicLink())
         .flatMap((entry) => cover(join(path, entry.name)));
     };
     return paths.flatMap(cover);
+  }
+
+  /**
+   * Splits the system's folders into those to show, and the places in them to cover: what is
+   * private, and `keptOut`. Unlike `around`, this keeps the links by which libraries are found.
+   */
+  screen(paths: string[], keptOut?: string): { shown: string[]; covered: string[] } {
+    const hidden = this.real();
+    const avoided = keptOut === undefined ? hidden : [...hidden, realPathOf(keptOut)];
+    const shown = [...new Set(paths)]
+      .map((path) => ({ path, real: realPathOf(path) }))
+      .filter(
+        ({ real }) => !avoided.includes(real) && !hidden.some((each) => contains(each, real)),
+      );
+    const covered = shown.flatMap(({ path, real }) =>
+      avoided
+        .filter((each) => contains(real, each) && existsSync(each))
+        .map((each) => join(path, relative(real, each))),
+    );
+    return { shown: shown.map(({ path }) => path), covered: [...new Set(covered)] };
   }
 
   /** Asked anew each time, as any of them may have become a link. */

@@ -16,6 +16,8 @@ export interface Confinement extends CommandLine {
   cwd: string;
   /** The interpreter's own files and the system's libraries, which it reads by itself. */
   runtime: string[];
+  /** Places inside `runtime` that it must not see, except for what `paths` names in them. */
+  covered?: string[];
   paths: PathGrant[];
   hasNetwork: boolean;
 }

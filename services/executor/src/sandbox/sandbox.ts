@@ -67,16 +67,16 @@ export class Sandbox {
 
   /** Adds the system's libraries and a new scratch folder. */
   launch(confinement: Confinement): Launch {
-    const { skillsDir } = this.config;
     // Skills may lie among the libraries, as the examples do after a global install.
-    const libraries = [
-      ...this.privatePaths.around(SYSTEM_RUNTIME, skillsDir),
-      ...this.privatePaths.around(confinement.runtime, skillsDir),
-    ];
+    const { shown, covered } = this.privatePaths.screen(
+      [...SYSTEM_RUNTIME, ...confinement.runtime],
+      this.config.skillsDir,
+    );
     const scratch = mkdtempSync(SCRATCH_PREFIX);
     const commandLine = this.isolation.wrap({
       ...confinement,
-      runtime: [...new Set(libraries)],
+      runtime: shown,
+      covered,
       paths: [...confinement.paths, { path: scratch, writable: true }],
     });
     return { ...commandLine, cwd: confinement.cwd, scratch };
