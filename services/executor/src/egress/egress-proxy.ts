@@ -12,8 +12,6 @@ import { Refusal } from '../policy/refusal.js';
 import { type Frame, Tunnel, Tunnels } from './tunnels.js';
 
 const MAX_TUNNELS = 1024;
-/** More than all tunnels may have under way. Only a process that does not read gets here. */
-const MAX_UNREAD_BYTES = 128 * 1024 * 1024;
 const TLS_HANDSHAKE = 0x16;
 const HTTP_REQUEST = /^[A-Z-]{3,20} [/*h]/;
 const NOT_HTTP =
@@ -29,7 +27,7 @@ class EgressProxy {
   private readonly tunnels: Tunnels;
 
   constructor(
-    private readonly channel: Duplex,
+    channel: Duplex,
     private readonly hosts: HostRule[],
     private readonly policy: HostPolicy,
   ) {
@@ -37,7 +35,6 @@ class EgressProxy {
   }
 
   private open({ id, host, port }: Extract<Frame, { type: 'open' }>): void {
-    if (this.channel.writableLength > MAX_UNREAD_BYTES) throw new Error('Nothing reads answers.');
     // An error has reached the handler by the time that it is emitted.
     const tunnel = this.tunnels.add(new Tunnel(id, this.tunnels.send)).on('error', () => undefined);
     const destination = parseDestination(host, port);

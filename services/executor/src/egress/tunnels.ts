@@ -4,6 +4,8 @@ import { readLines } from '../code/lines.js';
 
 const CHUNK_BYTES = 64 * 1024;
 const MAX_LINE_LENGTH = 2 * CHUNK_BYTES;
+/** More than all tunnels may have under way. Only a side that does not read gets here. */
+const MAX_UNREAD_BYTES = 128 * 1024 * 1024;
 
 export type Frame = { id: number } & (
   | { type: 'open'; host: string; port: number }
@@ -32,13 +34,16 @@ export class Tunnel extends Duplex {
   receive(frame: Frame): void {
     if (frame.type === 'data') {
       if (this.owesAck) throw new Error('Data came before the last was acknowledged.');
+      // Given `{length: 1e9}`, Buffer.from would allocate that much.
+      if (typeof frame.base64 !== 'string') throw new TypeError('Data must be text.');
       this.owesAck = true;
       if (this.push(Buffer.from(frame.base64, 'base64'))) this._read();
     } else if (frame.type === 'ack') {
       this.acknowledged();
     } else if (frame.type === 'close') {
       this.isClosedAfar = true;
-      if (frame.error) this.destroy(Object.assign(new Error(frame.error.message), frame.error));
+      const { error } = frame;
+      if (error) this.destroy(Object.assign(new Error(error.message), { code: error.code }));
       else this.push(null);
       this.acknowledged();
     }
@@ -104,6 +109,7 @@ export class Tunnels {
   }
 
   readonly send = (frame: Frame): void => {
+    if (this.channel.writableLength > MAX_UNREAD_BYTES) this.channel.destroy();
     if (this.channel.writable) this.channel.write(`${JSON.stringify(frame)}\n`);
   };
 
