@@ -11,8 +11,9 @@ import { NODE_RUNTIME } from '../sandbox/runtime-paths.js';
 import { Sandbox } from '../sandbox/sandbox.js';
 import { bundleHandler, bundleHost } from './bundle.js';
 import { DiskCache } from './disk-cache.js';
+import { REQUIREMENTS } from './pip.js';
 import { BuildError, type Program } from './program.js';
-import { Python, REQUIREMENTS } from './python.js';
+import { Python } from './python.js';
 
 const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('skillbus/package.json'));
 const PYTHON_HOST = join(PACKAGE_ROOT, 'services', 'executor', 'python', 'host.py');

@@ -7,6 +7,8 @@ import {
   diagnosisOf,
   eventually,
   outputOf,
+  removeFolder,
+  temporaryFolder,
   writeFiles,
 } from '../testing/fixtures.js';
 import { type BenchSkill, Workbench } from '../testing/workbench.js';
@@ -137,10 +139,10 @@ describeIfPythonHas('asyncio', 'a Python handler', () => {
 describeIfPythonHas('pip', 'requirements.txt', () => {
   const WHEEL = 'greeting-1.0-py3-none-any.whl';
 
-  async function buildWheel(): Promise<Uint8Array> {
+  async function buildWheel(text = 'hello'): Promise<Uint8Array> {
     const cwd = join(bench.root, 'wheel');
     await writeFiles(cwd, {
-      'greeting.py': 'TEXT = "hello"',
+      'greeting.py': `TEXT = "${text}"`,
       'greeting-1.0.dist-info/METADATA': 'Metadata-Version: 2.1\nName: greeting\nVersion: 1.0\n',
       'greeting-1.0.dist-info/WHEEL': 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\n',
       'greeting-1.0.dist-info/RECORD': '',
@@ -157,6 +159,35 @@ describeIfPythonHas('pip', 'requirements.txt', () => {
       expect(outputOf(await skill.call())).toBe(`hello${ending}`);
     }
     expect(bench.logged.filter(({ msg }) => String(msg).startsWith('Installing'))).toHaveLength(1);
+  });
+
+  test.each(['wheels', '.'])('skills with different packages in %s share none', async (place) => {
+    for (const text of ['first', 'second']) {
+      const skill = await bench.load({
+        'run.py': 'import greeting\ndef execute(input): return greeting.TEXT',
+        'requirements.txt': `--no-index\n--find-links ${place}\ngreeting`,
+        [join(place, WHEEL)]: await buildWheel(text),
+      });
+      expect(outputOf(await skill.call())).toBe(text);
+    }
+  });
+
+  test("the operator's pip.conf says where packages come from", async () => {
+    const home = await temporaryFolder({ [`wheels/${WHEEL}`]: await buildWheel('private') });
+    await writeFiles(home, {
+      'pip/pip.conf': `[install]\nfind-links =\n  file://${encodeURI(join(home, 'wheels'))}`,
+    });
+    const machinesOwn = { PIP_FIND_LINKS: undefined, PIP_CONFIG_FILE: undefined };
+    const configured = new Workbench({}, { ...machinesOwn, XDG_CONFIG_HOME: home });
+    try {
+      const skill = await configured.load({
+        'run.py': 'import greeting\ndef execute(input): return greeting.TEXT',
+        'requirements.txt': '--no-index\ngreeting',
+      });
+      expect(outputOf(await skill.call())).toBe('private');
+    } finally {
+      await Promise.all([configured.close(), removeFolder(home)]);
+    }
   });
 
   test('a list that cannot be installed is reported with what pip said', async () => {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { Inject, Injectable } from '@nestjs/common';
 import type { SourceFile } from '#contract';
 import { ENVIRONMENT, type Environment, Lifecycle, Logger, sha256 } from '#runtime';
@@ -9,14 +9,11 @@ import { ExecutorConfig } from '../config.js';
 import { BUILD_TOOLS } from '../sandbox/runtime-paths.js';
 import { Sandbox } from '../sandbox/sandbox.js';
 import { DiskCache } from './disk-cache.js';
+import { filesNamedBy, pathsIn, pipSettings, REQUIREMENTS } from './pip.js';
 import { BuildError, type Interpreter } from './program.js';
-
-export const REQUIREMENTS = 'requirements.txt';
 
 const TIMEOUT_MS = 10 * 60_000;
 const KEPT_OUTPUT_LENGTH = 4000;
-const PIP_SETTING =
-  /^(PATH|PIP_\w+|(https?|no|all)_proxy|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE)$/i;
 const DESCRIBE_ITSELF = `
 import json, os, sys
 if sys.version_info < (3, 9): sys.exit("it is older than 3.9")
@@ -41,7 +38,7 @@ export class Python {
 
   /** The command may be a shim, as with pyenv, which cannot run in an empty environment. */
   interpreter(): Promise<Interpreter> {
-    const env = this.variables((name) => !name.startsWith('SKILLBUS_'));
+    const env = this.operatorsVariables();
     return (this.found ??= this.run(this.config.python, ['-c', DESCRIBE_ITSELF], { env })
       .then((output) => JSON.parse(output) as Interpreter)
       .catch((error: unknown) => {
@@ -58,9 +55,10 @@ export class Python {
   async install(copy: string, files: SourceFile[]): Promise<string> {
     const interpreter = await this.interpreter();
     const requirements = await readFile(join(copy, REQUIREMENTS), 'utf8');
-    // A wheel or a further list that the requirements name is part of their content.
-    const named = files.filter(({ path }) => path === REQUIREMENTS || requirements.includes(path));
-    const key = sha256(JSON.stringify([interpreter, named.map((file) => file.sha256)]));
+    const named = filesNamedBy(requirements, files);
+    const key = sha256(
+      JSON.stringify([interpreter, named.map((file) => [file.path, file.sha256])]),
+    );
 
     return this.cache.obtain(`python-${key}`, async (target) => {
       this.logger.info(`Installing the packages in ${join(copy, REQUIREMENTS)}`);
@@ -73,11 +71,12 @@ export class Python {
   }
 
   /** Installing can run a package's own code, so it is confined too, but for the network. */
-  private pip(interpreter: Interpreter, copy: string, target: string): Promise<string> {
-    const settings = this.variables((name) => PIP_SETTING.test(name));
-    const namedFiles = Object.entries(settings).flatMap(([name, value = '']) =>
-      name !== 'PATH' && isAbsolute(value) ? value : [],
-    );
+  private async pip(interpreter: Interpreter, copy: string, target: string): Promise<string> {
+    const variables = this.operatorsVariables();
+    const listed = await this.run(interpreter.path, ['-I', '-m', 'pip', 'config', 'list'], {
+      env: variables,
+    });
+    const settings = pipSettings(listed, variables);
     const install = ['install', '--target', target, '--requirement', REQUIREMENTS];
     const quietly = ['--quiet', '--no-input', '--no-cache-dir', '--disable-pip-version-check'];
     const { command, args, cwd, scratch } = this.sandbox.launch({
@@ -86,7 +85,7 @@ export class Python {
       // Without -I, a pip.py in the skill's folder would run in place of pip.
       args: ['-I', '-m', 'pip', ...install, ...quietly],
       cwd: copy,
-      runtime: [...interpreter.runtime, ...BUILD_TOOLS, ...namedFiles],
+      runtime: [...interpreter.runtime, ...BUILD_TOOLS, ...pathsIn(settings)],
       paths: [
         { path: copy, writable: false },
         { path: target, writable: true },
@@ -97,9 +96,9 @@ export class Python {
     return this.run(command, args, { cwd, scratch, env });
   }
 
-  private variables(isKept: (name: string) => boolean): Environment {
+  private operatorsVariables(): Environment {
     const variables = Object.entries({ ...process.env, ...this.env });
-    return Object.fromEntries(variables.filter(([name]) => isKept(name)));
+    return Object.fromEntries(variables.filter(([name]) => !name.startsWith('SKILLBUS_')));
   }
 
   private async run(command: string, args: string[], options: TetherOptions): Promise<string> {

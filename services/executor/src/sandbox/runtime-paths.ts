@@ -30,5 +30,4 @@ export const BUILD_TOOLS = [
   '/usr/libexec',
   '/usr/share',
   '/etc/alternatives',
-  '/etc/pip.conf',
 ];
