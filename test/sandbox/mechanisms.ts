@@ -41,6 +41,12 @@ from pathlib import Path
 from urllib.request import urlopen
 here = os.path.dirname(__file__)
 
+async def get_by_asyncio(port):
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    (_, _), (_, _) = map(writer.get_extra_info, ["peername", "sockname"])
+    writer.write(b"GET / HTTP/1.0\\r\\n\\r\\n")
+    return (await reader.read()).decode().splitlines()[-1]
+
 def execute(input, ctx):
     return eval(input, {**globals(), "ctx": ctx})
 `,

@@ -41,7 +41,10 @@ const CLIENTS = {
       .on('error', reject).on('data', (data) => resolve(String(data))))`,
   },
   python: {
-    get: [(url: string) => `urlopen('${url}').read().decode()`],
+    get: [
+      (url: string) => `urlopen('${url}').read().decode()`,
+      (url: string) => `asyncio.run(get_by_asyncio(${new URL(url).port}))`,
+    ],
     getWithTls: (url: string) =>
       `urlopen('${url}', context=ssl.create_default_context(cafile='ca.pem')).read().decode()`,
     echo: (url: string, length: number) =>

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import socket
 import tempfile
-from typing import Any
+from typing import Any, Callable
 
 from .channel import Message
 from .egress import Egress
 
 INTERNET = (socket.AF_INET, socket.AF_INET6)
+NO_ADDRESS = ("0.0.0.0", 0)
 
 
 def prepare_surroundings(load: Message) -> None:
@@ -46,3 +47,14 @@ def connect_through(egress: Egress) -> None:
     setattr(socket, "getaddrinfo", getaddrinfo)
     setattr(socket.socket, "connect", connect)
     setattr(socket.socket, "setsockopt", setsockopt)
+    for name in ("getpeername", "getsockname"):
+        setattr(socket.socket, name, with_an_address(getattr(socket.socket, name)))
+
+
+def with_an_address(ask: Callable[[socket.socket], Any]) -> Callable[[socket.socket], Any]:
+    """A tunnel has no address, and clients such as httpx expect a host and a port."""
+
+    def address(self: socket.socket) -> Any:
+        return ask(self) or (NO_ADDRESS if self.family in INTERNET else "")
+
+    return address
