@@ -10,6 +10,7 @@ import {
   TestMesh,
   writeFiles,
 } from '../support/index.js';
+import { startCollector } from '../support/collector.js';
 import { codeOf, recordsOf, skill } from '../support/skill.js';
 
 /** Its second half is the same in every escaping. */
@@ -22,6 +23,7 @@ let mesh: TestMesh;
 let shop: MockUpstream;
 let unlisted: MockUpstream;
 let webhook: MockUpstream;
+let collector: MockUpstream;
 let mounted: string;
 
 beforeAll(async () => {
@@ -31,6 +33,7 @@ beforeAll(async () => {
   });
   unlisted = await startUpstream(() => 'unlisted');
   webhook = await startUpstream(() => ({}));
+  collector = await startCollector();
   const down = await startUpstream(() => null);
   mounted = await temporaryFolder({ 'secrets/KEY': '\uFEFFfirst-key\r\n', 'vars/SHOP': shop.url });
 
@@ -42,6 +45,11 @@ beforeAll(async () => {
   });
   mesh = await TestMesh.start({
     env: {
+      all: {
+        OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
+        OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
+        OTEL_BSP_SCHEDULE_DELAY: '20',
+      },
       audit: { SKILLBUS_WEBHOOK_URL: webhook.url, SKILLBUS_WEBHOOK_SECRET: 'signs-each-notice' },
       executor: {
         SKILLBUS_SECRET_TOKEN: TOKEN,
@@ -81,11 +89,12 @@ beforeAll(async () => {
 });
 
 afterAll(async () => {
+  await Promise.all([shop, unlisted, webhook, collector].map((server) => server.close()));
   await mesh.stop();
-  await Promise.all([shop.close(), unlisted.close(), webhook.close(), removeFolder(mounted)]);
+  await removeFolder(mounted);
 });
 
-/** The call's audit records, and all that the services have logged, counted and announced. */
+/** The call's audit records, and all that the services have logged, counted, traced and announced. */
 async function tracesOf({ meta: { request_id } }: Reply): Promise<string> {
   const records = await eventually(async () => {
     const found = await recordsOf(mesh, { request_id });
@@ -93,7 +102,7 @@ async function tracesOf({ meta: { request_id } }: Reply): Promise<string> {
   });
   const metrics = await Promise.all(mesh.services.map((service) => service.metrics()));
   const logs = mesh.services.map((service) => service.logs);
-  return JSON.stringify([records, metrics, logs, webhook.requests]);
+  return JSON.stringify([records, metrics, logs, collector.requests, webhook.requests]);
 }
 
 describe('secrets and sensitive fields', () => {
@@ -105,6 +114,7 @@ describe('secrets and sensitive fields', () => {
       return webhook.requests.some(({ body }) => body.includes('down'));
     });
 
+    await eventually(() => collector.requests.some(({ body }) => body.includes('GET down')));
     const traces = await tracesOf(reply);
     expect(traces).toContain('ECONNREFUSED');
     expect(JSON.stringify(reply) + traces).not.toMatch(TELLING);

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import { afterAll, expect, test } from '@jest/globals';
+import { afterAll, describe, expect, test } from '@jest/globals';
 import { connect } from '#client';
 import {
   removeFolder,
+  runCli,
   sourcesOf,
   spawnCli,
   temporaryFolder,
@@ -50,3 +51,34 @@ test.each(MECHANISMS)(
     }
   },
 );
+
+describe('on a host without bubblewrap', () => {
+  const env = { SKILLBUS_BUBBLEWRAP: join(root, 'absent') };
+  const args = ['dev', '--json', '--port', '0', '--nats-port', '0'];
+
+  test('skillbus dev serves the shop, and says what is not enforced', async () => {
+    const dev = spawnCli([...args, '--data', 'shop'], { cwd: root, env });
+    try {
+      const { http_url: url, agent_key: key } = await whenReady(dev);
+      const agent = await connect({ url, key });
+
+      expect(await agent.invoke('search_products', { query: 'lamp' })).toMatchObject({
+        meta: { source: 'live' },
+        ok: true,
+      });
+      expect(dev.stderr).toMatch(/Sandbox for JavaScript handlers: the permission model/);
+      expect(dev.stderr).toMatch(/Sandbox for Python.*Not enforced: environment.*run all the same/);
+    } finally {
+      await dev.stop();
+    }
+  });
+
+  test('nothing is served if the operator insists on it', async () => {
+    const { code, stdout, stderr } = await runCli([...args, '--data', 'strict'], {
+      cwd: root,
+      env: { ...env, SKILLBUS_SANDBOX: 'bubblewrap' },
+    });
+    expect(code).toBe(1);
+    expect(stdout + stderr).toContain('bubblewrap cannot be used');
+  });
+});
