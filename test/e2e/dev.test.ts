@@ -110,7 +110,13 @@ describe('skillbus dev on a folder of skills', () => {
 
   test('serves calls as soon as it prints its one line, with the variables in .env', async () => {
     expect(await outputOf('city')).toBe('São Paulo');
-    expect(Object.keys(mesh).sort()).toEqual(['admin_key', 'agent_key', 'http_url', 'nats_url']);
+    expect(Object.keys(mesh).sort()).toEqual([
+      'admin_key',
+      'agent_key',
+      'attended_key',
+      'http_url',
+      'nats_url',
+    ]);
     expect(mesh.http_url).toMatch(/^http:\/\/127\.0\.0\.1:/);
   });
 
