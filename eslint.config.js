@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['dist', '.skillbus']),
+  globalIgnores(['dist', '.skillbus', 'test/containers']),
   js.configs.recommended,
   {
     files: ['**/*.ts'],

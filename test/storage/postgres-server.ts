@@ -13,35 +13,42 @@ import { removeFolder, temporaryFolder } from '../support/files.js';
 const NOBODY = { uid: 65_534, gid: 65_534 };
 const ACCOUNT = process.getuid?.() === 0 ? NOBODY : undefined;
 
+interface Settings {
+  host?: string;
+  port?: number;
+  password?: string;
+}
+
 /** A PostgreSQL server of its own on loopback, from the `initdb` and `postgres` on PATH. */
 export class PostgresServer {
   private process?: ChildProcess;
 
   private constructor(
     private readonly folder: string,
+    private readonly host: string,
     private readonly port: number,
     readonly password: string,
   ) {}
 
-  static async start(): Promise<PostgresServer> {
-    const password = randomBytes(12).toString('hex');
+  static async start(settings: Settings = {}): Promise<PostgresServer> {
+    const { host = LOOPBACK, password = randomBytes(12).toString('hex') } = settings;
     const folder = await temporaryFolder({ password });
     if (ACCOUNT) await chown(folder, ACCOUNT.uid, ACCOUNT.gid);
     const options = '-D data -U skillbus -E UTF8 -A scram-sha-256 --pwfile password --no-sync';
     await promisify(execFile)('initdb', options.split(' '), { cwd: folder, ...ACCOUNT });
 
-    const [port = 0] = await freePorts(1);
-    const server = new PostgresServer(folder, port, password);
+    const port = settings.port ?? (await freePorts(1))[0]!;
+    const server = new PostgresServer(folder, host, port, password);
     await server.resume();
     return server;
   }
 
   get url(): string {
-    return `postgres://skillbus:${this.password}@${LOOPBACK}:${this.port}/postgres`;
+    return `postgres://skillbus:${this.password}@${this.host}:${this.port}/postgres`;
   }
 
   async resume(): Promise<void> {
-    const args = ['-D', 'data', '-h', LOOPBACK, '-p', String(this.port), '-k', ''];
+    const args = ['-D', 'data', '-h', this.host, '-p', String(this.port), '-k', ''];
     this.process = spawnTethered('postgres', args, {
       cwd: this.folder,
       stdio: 'ignore',

@@ -10,7 +10,11 @@ import { type JsonOption, note, print, printJson } from '../terminal/output.js';
 
 interface Options extends JsonOption {
   domains?: string[];
+  routes?: string[];
+  out?: string;
 }
+
+const HOST_AND_PORT = /^([\w.-]+|\[[\da-f:]+\]):\d{1,5}$/i;
 
 export function addBrokerConfig(program: Command): void {
   program
@@ -18,35 +22,46 @@ export function addBrokerConfig(program: Command): void {
     .description("print nats-server's accounts, users and auth callout for a mesh")
     .argument('<dir>', 'a file for each user, with its password; those that are missing are made')
     .option('--domains <list>', 'domains whose executors need a user', commaList)
+    .option('--routes <list>', 'host:port of each broker in a cluster', commaList)
+    .option('--out <file>', 'write it there, and print no password')
     .action(brokerConfig);
 }
 
-async function brokerConfig(dir: string, { domains = [], json }: Options): Promise<void> {
-  const { accountsConfig, generatePassword, isBrokerUser, isPassword, SERVICE_USERS } =
+async function brokerConfig(dir: string, options: Options): Promise<void> {
+  const { domains = [], routes = [], out, json } = options;
+  const { accountsConfig, CLUSTER_USER, isBrokerUser, routesConfig, SERVICE_USERS } =
     await import('#accounts');
   const executors = domains.map((domain) => brokerUserOf('executor', domain));
   if (!executors.every(domainOfUser)) {
     throw new CliError("A domain's name has up to 64 letters, digits, _ and -.");
   }
+  if (!routes.every((route) => HOST_AND_PORT.test(route))) {
+    throw new CliError('Give each route as host:port, such as nats-0.example.com:6222.');
+  }
 
   await mkdir(dir, { recursive: true, mode: 0o700 });
-  for (const user of [...SERVICE_USERS, ...executors]) {
-    if (existsSync(join(dir, user))) continue;
-    await writeFile(join(dir, user), generatePassword(), { mode: 0o600, flag: 'wx' });
+  const present = (await readdir(dir)).filter(isBrokerUser);
+  const users = [...new Set([...SERVICE_USERS, ...executors, ...present])].sort();
+  const passwords: Record<string, string> = {};
+  for (const user of users) passwords[user] = await passwordOf(user, dir);
+
+  let config = accountsConfig(passwords as Passwords);
+  if (routes.length > 0) config += routesConfig(routes, await passwordOf(CLUSTER_USER, dir));
+
+  if (out !== undefined) await writeFile(out, config, { mode: 0o600 });
+  if (json) printJson(out === undefined ? { config, users } : { file: out, users });
+  else print(out === undefined ? config.trimEnd() : `Wrote ${out}, for ${users.join(', ')}.`);
+}
+
+async function passwordOf(user: string, dir: string): Promise<string> {
+  const { generatePassword, isPassword } = await import('#accounts');
+  const file = join(dir, user);
+  if (!existsSync(file)) {
+    await writeFile(file, generatePassword(), { mode: 0o600, flag: 'wx' });
     note(`Made a password for ${user}.`);
   }
-
-  const passwords: Record<string, string> = {};
-  for (const user of (await readdir(dir)).filter(isBrokerUser).sort()) {
-    const password = (await readFile(join(dir, user), 'utf8')).trim();
-    if (!isPassword(password)) {
-      const rule = '16 to 256 letters, digits and + / = . ~ _ -';
-      throw new CliError(`The password in ${join(dir, user)} must be ${rule}.`);
-    }
-    passwords[user] = password;
-  }
-
-  const config = accountsConfig(passwords as Passwords);
-  if (json) printJson({ config, users: Object.keys(passwords) });
-  else print(config.trimEnd());
+  const password = (await readFile(file, 'utf8')).trim();
+  if (isPassword(password)) return password;
+  const rule = '16 to 256 letters, digits and + / = . ~ _ -';
+  throw new CliError(`The password in ${file} must be ${rule}.`);
 }

@@ -1,0 +1,22 @@
+{{- $id := list . "gateway" }}
+{{- $name := include "skillbus.nameOf" $id }}
+{{- $inNamespace := print $name "." (include "skillbus.namespace" .) }}
+{{- $hosts := list $name $inNamespace (print $inNamespace ".svc") (print $inNamespace ".svc." .Values.clusterDomain) }}
+{{- if .Values.ingress.enabled }}{{ $hosts = concat $hosts .Values.ingress.hosts }}{{ end }}
+{{- $env := dict "SKILLBUS_GATEWAY_HOSTS" (concat $hosts .Values.gateway.hosts | uniq | join ",") }}
+{{- include "skillbus.service" (dict "root" . "service" "gateway" "values" (list .Values.gateway) "env" $env) }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "skillbus.metadata" $id | nindent 2 }}
+  {{- with .Values.gateway.service.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  type: {{ .Values.gateway.service.type }}
+  selector:
+    {{- include "skillbus.selector" $id | nindent 4 }}
+  ports:
+    - { name: http, port: {{ .Values.gateway.service.port }}, targetPort: http }

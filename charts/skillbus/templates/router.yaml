@@ -1,0 +1,1 @@
+{{ include "skillbus.service" (dict "root" . "service" "router" "values" (list .Values.router)) }}

@@ -1,0 +1,262 @@
+# docs/kubernetes.md goes with this file. See also values-example.yaml and values-production.yaml.
+
+nameOverride: ''
+fullnameOverride: ''
+namespaceOverride: ''
+clusterDomain: cluster.local
+
+# Built from the repository's Dockerfile. A team's skills go in `domains.<name>.image` instead:
+# a change here restarts the whole mesh, the brokers included.
+image:
+  registry: ''
+  repository: skillbus
+  # Default: the chart's appVersion.
+  tag: ''
+  # sha256:…; it wins over the tag.
+  digest: ''
+  pullPolicy: IfNotPresent
+# Such as [{ name: registry-login }].
+imagePullSecrets: []
+
+credentials:
+  # A Secret with the keys admin-key, router, registry, audit, gateway, cluster, and
+  # executor-<domain> for each domain. Without one they are generated, and kept across upgrades.
+  # Argo CD and `helm template` cannot keep them, so give them a Secret.
+  existingSecret: ''
+
+logLevel: info
+# How long a service may take to finish its calls. Its pod is given 15 seconds more.
+shutdownSeconds: 25
+
+# One executor Deployment for each entry. It also takes the keys of `defaults`.
+domains: {}
+#  orders:
+#    # What is left out comes from `image`.
+#    image: { repository: orders-skills, tag: 1.4.0 }
+#    skillsDir: /skills
+#    # For `variables` and ${NAME} in contracts.
+#    variables: { SHOP_URL: 'https://shop.example.com' }
+#    # Each key of this Secret is a secret that contracts can ask for.
+#    existingSecret: orders-secrets
+#    # Where each secret may be sent.
+#    secretHosts: { SHOP_TOKEN: [shop.example.com] }
+#    # The hosts that skills published through the API may reach. Those in the image name their own.
+#    allowedHosts: [shop.example.com]
+#    # Runs code that the pod cannot confine, which Python needs.
+#    trusted: false
+#    # What contracts may ask for in `files`, and the skills that may have raw sockets.
+#    allowedFiles: []
+#    rawSockets: []
+#    # NetworkPolicy rules, in place of networkPolicy.defaultEgress.
+#    egress: []
+#    # A second Deployment like the first. It also takes skillsDir and the keys of `defaults`.
+#    canary:
+#      # False is the same as having no canary.
+#      enabled: true
+#      image: { tag: 1.5.0 }
+#      # Either a pinned percentage of calls,
+#      weight: 20
+#      # or steps that end in promotion, each held for at least holdSeconds (default: an hour).
+#      steps: [1, 5, 20, 100]
+#      holdSeconds: 3600
+
+# For the four services and every domain. Each can set the same keys for itself.
+defaults:
+  replicas: 2
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 10
+    targetCPUUtilizationPercentage: 70
+  podDisruptionBudget:
+    enabled: true
+    maxUnavailable: 1
+  resources:
+    requests: { cpu: 100m, memory: 256Mi }
+    limits: { memory: 1Gi }
+  # By name: text, or a source such as { secretKeyRef: { name: a, key: b } }.
+  # docs/configuration.md lists the variables.
+  extraEnv: {}
+  extraVolumes: []
+  extraVolumeMounts: []
+  podAnnotations: {}
+  podLabels: {}
+  priorityClassName: ''
+  nodeSelector: {}
+  affinity: {}
+  tolerations: []
+  # One without a labelSelector gets the Deployment's own.
+  topologySpreadConstraints:
+    - { maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway }
+
+router: {}
+
+registry: {}
+
+audit:
+  # More than one needs PostgreSQL.
+  replicas: 1
+  postgres:
+    # A Secret that holds postgres://user:password@host/database. Without one, SQLite is used.
+    existingSecret: ''
+    key: uri
+  # For SQLite. The claim outlives the release.
+  persistence:
+    existingClaim: ''
+    storageClassName: ''
+    size: 20Gi
+  # Older records move to S3. Without an archive they stay in the database for good.
+  archive:
+    enabled: false
+    retentionDays: 30
+    # s3://bucket/prefix
+    url: ''
+    # Default: Amazon's.
+    endpoint: ''
+    region: us-east-1
+    # With the keys access-key-id and secret-access-key.
+    existingSecret: ''
+  # Where notices go.
+  webhook:
+    enabled: false
+    # json, slack or dingtalk
+    format: json
+    # With the key url and, for json or when `signed`, the key secret.
+    existingSecret: ''
+    signed: false
+  # What the brokers can hold while the audit service is down. It can grow, and never shrinks.
+  streamGiB: 1
+
+gateway:
+  # Names under which it is reached, besides those of its Service and its Ingress.
+  hosts: []
+  service:
+    type: ClusterIP
+    port: 8080
+    annotations: {}
+
+ingress:
+  enabled: false
+  className: ''
+  annotations: {}
+  hosts: []
+  # Prefixes. / would publish /metrics too.
+  paths: [/v1]
+  # Such as [{ secretName: skillbus-tls, hosts: [skills.example.com] }].
+  tls: []
+
+nats:
+  # False: see `externalNats`.
+  enabled: true
+  # 1, 3 or 5. Streams keep the number of copies that they were created with, so choose it once.
+  replicas: 3
+  # It must be an Alpine build, as the probes use its wget.
+  image:
+    registry: ''
+    repository: nats
+    tag: 2.10.27-alpine
+    digest: ''
+    pullPolicy: IfNotPresent
+  # The claims outlive the release.
+  persistence:
+    storageClassName: ''
+    size: 10Gi
+  tls:
+    enabled: false
+    # With the keys tls.crt, tls.key and ca.crt.
+    existingSecret: ''
+  # More of nats-server's configuration.
+  extraConfig: ''
+  resources:
+    requests: { cpu: 250m, memory: 512Mi }
+    limits: { memory: 2Gi }
+  podDisruptionBudget:
+    enabled: true
+    maxUnavailable: 1
+  podAnnotations: {}
+  podLabels: {}
+  priorityClassName: ''
+  nodeSelector: {}
+  affinity: {}
+  tolerations: []
+  topologySpreadConstraints:
+    - { maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway }
+
+# A broker of your own, with the accounts that `skillbus broker-config` prints.
+externalNats:
+  # nats://host:port or tls://host:port
+  urls: []
+  streamReplicas: 3
+  # With the key ca.crt, if a public authority did not sign its certificate.
+  caSecret: ''
+  # With the keys tls.crt and tls.key, if it asks clients for a certificate.
+  clientCertificateSecret: ''
+
+networkPolicy:
+  enabled: true
+  # Peers that may reach the gateway. Empty: all, as every request needs a key.
+  gatewayFrom: []
+  # Peers that may reach the brokers besides the mesh, such as agents that speak NATS.
+  natsFrom: []
+  # Peers that may read metrics.
+  metricsFrom:
+    - namespaceSelector: {}
+      podSelector:
+        matchLabels: { app.kubernetes.io/name: prometheus }
+  # Where executors and the audit service may connect, unless they have an `egress` of their own:
+  # anywhere but the link-local addresses at which clouds hand out credentials.
+  defaultEgress:
+    - to:
+        - namespaceSelector: {}
+        - ipBlock: { cidr: 0.0.0.0/0, except: [169.254.0.0/16, 100.100.100.200/32] }
+        - ipBlock: { cidr: '::/0', except: ['fe80::/10', 'fd00:ec2::/32'] }
+  # For every service, besides DNS, the brokers and the port of tracing.endpoint.
+  extraEgress: []
+
+tracing:
+  # An OTLP/HTTP collector, such as http://otel-collector.monitoring:4318.
+  endpoint: ''
+
+monitoring:
+  # These two need the Prometheus Operator. `labels` are those that your Prometheus selects by.
+  serviceMonitor:
+    enabled: false
+    labels: {}
+    interval: 15s
+  prometheusRule:
+    enabled: false
+    labels: {}
+    # Where your team can read docs/runbook.md. Every alert links to its entry.
+    runbookUrl: docs/runbook.md
+  # A ConfigMap for Grafana's sidecar.
+  dashboards:
+    enabled: false
+    # Default: the release's.
+    namespace: ''
+    labels: { grafana_dashboard: '1' }
+    annotations: {}
+
+# `helm test` runs `skillbus doctor` through the gateway, and makes this call with the admin key.
+test:
+  # Choose a read.
+  skill: ''
+  input: {}
+
+serviceAccount:
+  create: true
+  # Default: the release's full name.
+  name: ''
+  annotations: {}
+
+# For every pod. On OpenShift, set the three ids to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 1000
+  runAsGroup: 1000
+  fsGroup: 1000
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: { type: RuntimeDefault }
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: { drop: [ALL] }

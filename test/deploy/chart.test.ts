@@ -1,0 +1,221 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import { parse } from 'yaml';
+import { ROOT } from '../support/index.js';
+import { CHART, helm, render, type Values, valuesIn } from './support/helm.js';
+import { SKILLBUS_TAG } from './support/images.js';
+import {
+  componentOf,
+  type PodContainer,
+  type Resource,
+  type Workload,
+} from './support/resources.js';
+
+const DIGEST = `sha256:${'a'.repeat(64)}`;
+const EXISTING = { credentials: { existingSecret: 'mine' } };
+
+function find<Spec>(all: Resource[], kind: string, component: string): Resource<Spec> {
+  return all.find(
+    (each) => each.kind === kind && componentOf(each) === component,
+  ) as Resource<Spec>;
+}
+
+function containerOf(all: Resource[], component: string): PodContainer {
+  return find<Workload['spec']>(all, 'Deployment', component).spec.template.spec.containers[0]!;
+}
+
+function envOf(all: Resource[], component: string): Record<string, unknown> {
+  const { env = [] } = containerOf(all, component);
+  return Object.fromEntries(env.map(({ name, value, valueFrom }) => [name, value ?? valueFrom]));
+}
+
+function withOrders(orders: Values, rest: Values = {}): Values {
+  return { domains: { orders }, ...rest };
+}
+
+test.each(['values.yaml', 'values-example.yaml', 'values-production.yaml'])(
+  '%s passes a strict lint',
+  async (file) => {
+    expect(await helm(['lint', '--strict', CHART], valuesIn(file))).toContain('0 chart(s) failed');
+  },
+);
+
+test("the chart, the recipe and the Compose file name the package's version", async () => {
+  const read = (file: string) => readFileSync(join(ROOT, file), 'utf8');
+  const tag = `skillbus:${(JSON.parse(read('package.json')) as { version: string }).version}`;
+  expect([SKILLBUS_TAG, containerOf(await render(), 'router').image]).toEqual([tag, tag]);
+  for (const file of ['docker-compose.yml', 'deploy/skills.Dockerfile']) {
+    expect(new Set(read(file).match(/skillbus:\d[\d.]+/g))).toEqual(new Set([tag]));
+  }
+});
+
+describe('a canary', () => {
+  test.each([
+    [{ weight: 0 }, { SKILLBUS_CANARY_WEIGHT: '0' }],
+    [{ weight: 0.5, steps: null }, { SKILLBUS_CANARY_WEIGHT: '0.5' }],
+    [{ weight: null, steps: [0.5, 20, 100] }, { SKILLBUS_CANARY_STEPS: '0.5,20,100' }],
+    [
+      { steps: [100], holdSeconds: 2_592_000 },
+      { SKILLBUS_CANARY_STEPS: '100', SKILLBUS_CANARY_HOLD_MS: '2592000000' },
+    ],
+  ])('of %j differs from the stable executor by its plan', async (canary, plan) => {
+    const all = await render(withOrders({ trusted: true, variables: { A: 'b' }, canary }));
+    const stable = envOf(all, 'executor-orders');
+    expect(envOf(all, 'canary-orders')).toEqual({ ...stable, ...plan, SKILLBUS_TRACK: 'canary' });
+  });
+
+  test.each([
+    ['weight=12.5', { SKILLBUS_CANARY_WEIGHT: '12.5' }],
+    ['steps={0.5,20,100}', { SKILLBUS_CANARY_STEPS: '0.5,20,100' }],
+  ])('can be given by --set %s', async (setting, env) => {
+    const all = await render({}, `--set=domains.orders.canary.${setting}`);
+    expect(envOf(all, 'canary-orders')).toMatchObject(env);
+  });
+
+  test.each([
+    [{}, 'r.example.com/orders@' + DIGEST],
+    [{ tag: '2' }, 'r.example.com/orders:2'],
+    [{ repository: 'next' }, 'r.example.com/next:1'],
+  ])("with the image %j takes the rest from its domain's", async (image, expected) => {
+    const orders = {
+      image: { repository: 'orders', tag: '1', digest: DIGEST },
+      canary: { image, weight: 1 },
+    };
+    const all = await render(withOrders(orders, { image: { registry: 'r.example.com' } }));
+    expect(containerOf(all, 'canary-orders').image).toBe(expected);
+  });
+
+  test.each([null, {}, { enabled: false, weight: 5 }])('of %j is none', async (canary) => {
+    expect(
+      find(await render(withOrders({ canary })), 'Deployment', 'canary-orders'),
+    ).toBeUndefined();
+  });
+
+  test('changes nothing else, and needs no hook', async () => {
+    const plain = await render(withOrders({}, EXISTING), '--no-hooks');
+    const all = await render(withOrders({ canary: { weight: 5 } }, EXISTING), '--skip-tests');
+    expect(all.filter((each) => componentOf(each) !== 'canary-orders')).toEqual(plain);
+  });
+});
+
+test("a domain's settings reach its executor and no other", async () => {
+  const orders = {
+    trusted: true,
+    existingSecret: 'orders-secrets',
+    allowedHosts: ['a.example.com', '*.example.org:8443'],
+    secretHosts: { TOKEN: ['a.example.com'] },
+  };
+  const all = await render({ domains: { orders, support: {}, gone: null } });
+  expect(envOf(all, 'executor-orders')).toMatchObject({
+    SKILLBUS_TRUSTED: 'true',
+    SKILLBUS_ALLOWED_HOSTS: 'a.example.com,*.example.org:8443',
+    SKILLBUS_HOSTS_FOR_TOKEN: 'a.example.com',
+  });
+  expect(envOf(all, 'executor-support')).toMatchObject({ SKILLBUS_TRUSTED: 'false' });
+  expect(JSON.stringify(find(all, 'Deployment', 'executor-support'))).not.toMatch(/orders|example/);
+  expect(JSON.stringify(all)).not.toContain('gone');
+});
+
+test('only the registry and the test are given the admin key', async () => {
+  const all = await render(withOrders({}, EXISTING));
+  const holders = all.filter((each) => JSON.stringify(each).includes('admin-key'));
+  expect(holders.map(componentOf).sort()).toEqual(['registry', 'test']);
+});
+
+test('with existing Secrets it renders the same every time, and holds no Secret', async () => {
+  const values = valuesIn('values-production.yaml');
+  const all = await render(values);
+  expect(await render(values)).toEqual(all);
+  expect(all.map(({ kind }) => kind)).not.toContain('Secret');
+});
+
+test("a service's own settings win over the defaults, even when empty or false", async () => {
+  const source = { secretKeyRef: { name: 'a', key: 'b' } };
+  const all = await render({
+    defaults: { autoscaling: { enabled: true }, extraEnv: { A: 'all', B: 'all' } },
+    router: {
+      replicas: 0,
+      autoscaling: { enabled: false },
+      podDisruptionBudget: { enabled: false },
+      topologySpreadConstraints: [],
+      extraEnv: { B: source, SKILLBUS_LOG_LEVEL: 'debug' },
+    },
+  });
+  const kindsOf = (name: string) =>
+    all.filter((each) => componentOf(each) === name).map((r) => r.kind);
+  const { spec } = find<Workload['spec']>(all, 'Deployment', 'router');
+  expect(spec.replicas).toBe(0);
+  expect(spec.template.spec).not.toHaveProperty('topologySpreadConstraints');
+  expect(envOf(all, 'router')).toMatchObject({ A: 'all', B: source, SKILLBUS_LOG_LEVEL: 'debug' });
+  expect(kindsOf('router')).toEqual(['NetworkPolicy', 'Deployment']);
+
+  expect(kindsOf('registry')).toContain('HorizontalPodAutoscaler');
+  expect(find<Workload['spec']>(all, 'Deployment', 'registry').spec).not.toHaveProperty('replicas');
+  expect(kindsOf('audit')).not.toContain('HorizontalPodAutoscaler');
+});
+
+describe('network policies', () => {
+  const policyOf = async (component: string, values: Values) =>
+    find<Record<string, object[]>>(await render(values), 'NetworkPolicy', component).spec;
+
+  test('an empty list of peers opens the gateway, and closes metrics', async () => {
+    const values = { networkPolicy: { metricsFrom: [] } };
+    expect((await policyOf('gateway', values)).ingress).toEqual([{ ports: [{ port: 8080 }] }]);
+    expect((await policyOf('router', values)).ingress).toBeUndefined();
+  });
+
+  test('a gateway that is kept to some peers still admits helm test', async () => {
+    const peer = { podSelector: { matchLabels: { app: 'agent' } } };
+    const policy = await policyOf('gateway', { networkPolicy: { gatewayFrom: [peer] } });
+    expect(JSON.stringify(policy.ingress)).toMatch(/"agent".*prometheus.*component":"test"/);
+  });
+
+  test('a domain without egress still reaches DNS, an external broker and the collector', async () => {
+    const values = withOrders(
+      { egress: [] },
+      {
+        ...EXISTING,
+        nats: { enabled: false },
+        externalNats: { urls: ['tls://a.example.com:7422', 'nats://b.example.com'] },
+        tracing: { endpoint: 'https://traces.example.com/otlp' },
+      },
+    );
+    const { egress } = await policyOf('executor-orders', values);
+    expect(JSON.stringify(egress).match(/\d+/g)).toEqual(['53', '53', '7422', '4222', '443']);
+  });
+});
+
+test('the alerts and dashboards are packaged whole', async () => {
+  const runbookUrl = 'https://wiki.example.com/runbook';
+  const all = await render({
+    monitoring: { prometheusRule: { enabled: true, runbookUrl }, dashboards: { enabled: true } },
+  });
+  const read = (file: string) => readFileSync(join(CHART, 'files', file), 'utf8');
+  const alerts = read('alerts.yaml').replaceAll('docs/runbook.md#', `${runbookUrl}#`);
+  expect(find(all, 'PrometheusRule', 'alerts').spec).toEqual(parse(alerts));
+
+  const { data = {}, metadata } = find(all, 'ConfigMap', 'dashboards');
+  expect(metadata.labels).toMatchObject({ grafana_dashboard: '1' });
+  for (const name of ['fleet.json', 'mesh.json', 'skill.json']) {
+    expect(JSON.parse(data[`skillbus-${name}`]!)).toEqual(JSON.parse(read(`dashboards/${name}`)));
+  }
+});
+
+test.each<[string, Values, RegExp]>([
+  ['a misspelt key', withOrders({ canary: { wieght: 20 } }), /wieght/],
+  ['a weight over 100', withOrders({ canary: { weight: 120 } }), /canary\/weight/],
+  ['a tag that YAML read as a number', withOrders({ image: { tag: 1.1 } }), /tag.*want string/],
+  ['a canary with no plan', withOrders({ canary: { image: { tag: '2' } } }), /needs a weight/],
+  ['two plans', withOrders({ canary: { weight: 5, steps: [100] } }), /both a weight and steps/],
+  ['steps that fall', withOrders({ canary: { steps: [20, 5] } }), /steps must rise/],
+  ['a URL for a host', withOrders({ allowedHosts: ['https://example.com'] }), /allowedHosts/],
+  ['replicas that would share SQLite', { audit: { replicas: 2 } }, /need PostgreSQL/],
+  ['an even number of brokers', { nats: { replicas: 2 } }, /nats\/replicas/],
+  ['TLS with no certificate', { nats: { tls: { enabled: true } } }, /needs an existingSecret/],
+  ['no broker at all', { ...EXISTING, nats: { enabled: false } }, /externalNats.urls/],
+  ['passwords that no broker knows', { nats: { enabled: false } }, /credentials.existingSecret/],
+  ['an Ingress with no host', { ingress: { enabled: true } }, /ingress needs hosts/],
+])('%s is refused, by name', async (_, values, message) => {
+  await expect(render(values)).rejects.toThrow(message);
+});
