@@ -37,7 +37,10 @@ const started: TestProcess[] = [];
 let root: string;
 
 function spawnDev(cwd: string, args: string[]): TestProcess {
-  const dev = spawnCli(['dev', ...ANY_PORTS, ...args], { cwd });
+  const dev = spawnCli(['dev', ...ANY_PORTS, ...args], {
+    cwd,
+    env: { SKILLBUS_ALLOWED_HOSTS: '127.0.0.1' },
+  });
   started.push(dev);
   return dev;
 }
@@ -93,9 +96,7 @@ describe('skillbus dev on a folder of skills', () => {
     const example = `examples: [{ input: { text: "it's $HOME \`id\` 好" } }]`;
     const echo = `requires_user: true\ninput_schema: { text: string }\n${example}`;
     await edit({
-      '.env':
-        '\uFEFFSKILLBUS_VAR_CITY="São Paulo"\r\nSKILLBUS_HTTP_HOST=localhost\r\n' +
-        'SKILLBUS_ALLOWED_HOSTS=127.0.0.1',
+      '.env': '\uFEFFSKILLBUS_VAR_CITY="São Paulo"\r\nSKILLBUS_HTTP_HOST=localhost\r\n',
       'city/SKILL.md': contract('city', 'permissions: [map:read]\nvariables: [CITY]'),
       'city/handler.mjs': returning('ctx.variables.CITY'),
       'echo/SKILL.md': contract('echo', echo),
@@ -247,7 +248,7 @@ describe('skillbus dev with no skills at hand', () => {
       ok: true,
       meta: { skill: 'get_order_status', degraded: false },
     });
-    expect(dev.stderr.replace(/^\S+ (info audit:|\w+ executor: Sandbox).*\n/gm, '')).toBe('');
+    expect(dev.stderr.replace(/^\S+ \w+ executor: Sandbox.*\n/gm, '')).toBe('');
 
     const processes = descendantsOf(dev.pid);
     process.kill(processes.find(({ command }) => command.includes('nats-server'))!.pid, 'SIGKILL');

@@ -18,18 +18,21 @@ const root = await temporaryFolder();
 afterAll(() => removeFolder(root));
 
 test.each(MECHANISMS)(
-  'under %s, skillbus dev keeps its keys and .env from skills',
+  'under %s, skillbus dev keeps its keys and .env from skills, and takes no setting from .env',
   async (name) => {
     // The skills, the data and what the operator allows are all one folder.
     const cwd = join(root, name);
     await writeFiles(cwd, {
-      '.env': `SKILLBUS_SANDBOX=${name}\nSKILLBUS_ALLOWED_FILES=${cwd}\n`,
+      '.env': `SKILLBUS_ALLOWED_FILES=${root}\n`,
       'assets/motto': 'granted',
+      '../outside/motto': 'not granted',
+      ...skill('stranger', { files: [join(root, 'outside')] }, READ),
       ...skill('modest', { files: [join(cwd, 'assets')] }, READ),
       ...skill('greedy', { files: [join(cwd, '.mesh')] }, READ),
     });
     const ports = ['--port', '0', '--nats-port', '0'];
-    const dev = spawnCli(['dev', '.', '--data', '.', '--json', ...ports], { cwd });
+    const env = { SKILLBUS_SANDBOX: name, SKILLBUS_ALLOWED_FILES: cwd };
+    const dev = spawnCli(['dev', '.', '--data', '.', '--json', ...ports], { cwd, env });
     try {
       const { http_url: url, agent_key, admin_key } = await whenReady(dev);
       const agent = await connect({ url, key: agent_key });
@@ -40,6 +43,8 @@ test.each(MECHANISMS)(
       expect(codeOf(await read('modest', '.env'))).toBe('SKILL_FAILED');
       expect(codeOf(await read('modest', '.mesh/keys.json'))).toBe('SKILL_FAILED');
       expect(codeOf(await read('greedy', '.mesh/keys.json'))).toBe('SKILL_FAILED');
+      expect(codeOf(await read('stranger', '../outside/motto'))).toBe('SKILL_FAILED');
+      expect(dev.stderr).toContain('SKILLBUS_ALLOWED_FILES in .env is ignored');
       expect(dev.stderr).toMatch(/greedy.*SKILL\.md:1: error: .*no handler may reach/);
       expect(dev.stderr.match(/Sandbox for JavaScript/g)).toHaveLength(1);
 
