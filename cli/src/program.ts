@@ -10,6 +10,7 @@ import { addDescribe } from './commands/describe.js';
 import { addDev } from './commands/dev.js';
 import { addDiff } from './commands/diff.js';
 import { addDoctor } from './commands/doctor.js';
+import { addGaps } from './commands/gaps.js';
 import { addGuards } from './commands/guards.js';
 import { addHealth } from './commands/health.js';
 import { addInvoke } from './commands/invoke.js';
@@ -22,9 +23,11 @@ import { addReplay } from './commands/replay.js';
 import { addRestore } from './commands/restore.js';
 import { addRetire } from './commands/retire.js';
 import { addRollout } from './commands/rollout.js';
+import { addRules } from './commands/rules.js';
 import { addSearch } from './commands/search.js';
 import { addServe } from './commands/serve.js';
 import { addSwitches } from './commands/switches.js';
+import { addTest } from './commands/test.js';
 import { VERSION } from './package-root.js';
 import { printable } from './terminal/printable.js';
 
@@ -34,6 +37,7 @@ const COMMANDS = [
   addDemo,
   addNew,
   addCheck,
+  addTest,
   addInvoke,
   addList,
   addSearch,
@@ -51,6 +55,8 @@ const COMMANDS = [
   addApprovals,
   addKeys,
   addGuards,
+  addRules,
+  addGaps,
   addAudit,
   addBackup,
   addRestore,

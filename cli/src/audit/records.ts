@@ -1,4 +1,4 @@
-import type { Attempt, AuditRecord, CallRecord, Receipt } from '#protocol';
+import type { AdminRecord, Attempt, AuditRecord, CallRecord, Receipt } from '#protocol';
 import { fields } from '../terminal/fields.js';
 import { indent } from '../terminal/printable.js';
 
@@ -16,6 +16,7 @@ export const RECORD_HEADING = [
 export function rowOf(record: AuditRecord): string[] {
   const start = [record.at, record.request_id, record.kind, record.caller?.name ?? '-'];
   if (record.kind === 'admin') return [...start, '-', skillOf(record) || '-', record.action];
+  if (record.kind === 'search') return [...start, record.user ?? '-', '-', record.decision];
   const duration = String(Math.round(record.duration_ms));
   return [...start, record.user ?? '-', skillOf(record), outcomeOf(record) ?? '-', duration];
 }
@@ -24,15 +25,19 @@ export function detailsOf(record: AuditRecord): string {
   const start = {
     Record: record.kind,
     Time: record.at,
-    Skill: skillOf(record),
+    Skill: record.kind === 'search' ? undefined : skillOf(record),
     Caller: record.caller && `${record.caller.name} (${record.caller.id})`,
   };
   if (record.kind === 'admin') {
     return fields({ ...start, Action: record.action, Details: JSON.stringify(record.details) });
   }
+  const origin = { ...start, User: record.user, Conversation: record.conversation };
+  if (record.kind === 'search') {
+    const { query, decision, options } = record;
+    return fields({ ...origin, Query: query, Decision: decision, Options: options.join(', ') });
+  }
   const call = {
-    ...start,
-    User: record.user,
+    ...origin,
     Trace: record.trace_id,
     Outcome: outcomeOf(record),
     ...callFields(record),
@@ -65,7 +70,7 @@ function attemptLines(attempt: Attempt, index: number): string[] {
   ];
 }
 
-function skillOf({ skill, version }: AuditRecord): string {
+function skillOf({ skill, version }: AdminRecord | CallRecord): string {
   return [skill, version].join(' ').trim();
 }
 

@@ -10,7 +10,10 @@ import { withClient } from '../with-client.js';
 interface Options
   extends
     JsonOption,
-    Pick<AuditFilter, 'skill' | 'caller' | 'user' | 'outcome' | 'since' | 'until'> {
+    Pick<
+      AuditFilter,
+      'skill' | 'caller' | 'user' | 'conversation' | 'outcome' | 'since' | 'until'
+    > {
   requestId?: string;
   inputHash?: string;
   kind?: RecordKind[];
@@ -25,6 +28,7 @@ export function addAudit(program: Command): void {
     .option('--skill <name>', 'calls of this skill')
     .option('--caller <name>', "a key's name or id")
     .option('--user <id>', 'calls for this end user')
+    .option('--conversation <id>', 'calls and searches in this conversation')
     .option('--outcome <code>', 'ok, an error code, or error for any error')
     .option('--since <time>', 'a time such as 2026-05-21T09:30Z, or an age such as 1h', pointInTime)
     .option('--until <time>', 'likewise', pointInTime)

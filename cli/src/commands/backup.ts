@@ -9,7 +9,9 @@ import { withClient } from '../with-client.js';
 export function addBackup(program: Command): void {
   program
     .command('backup')
-    .description("save the registry's versions, releases, guards, hashed keys and files (admin)")
+    .description(
+      "save the registry's versions, releases, guards, rules, hashed keys and files (admin)",
+    )
     .argument('<file>', 'such as registry.jsonl.gz')
     .option('--force', 'replace the file if it exists')
     .action(backup);

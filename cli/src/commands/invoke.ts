@@ -17,6 +17,7 @@ import { withClient } from '../with-client.js';
 
 interface Options extends JsonOption {
   user?: string;
+  conversation?: string;
   version?: string;
   idempotencyKey?: string;
   timeout?: number;
@@ -32,6 +33,7 @@ export function addInvoke(program: Command): void {
     .argument('<name>')
     .argument('[input]', 'JSON, or - to read it from standard input', '{}')
     .option('--user <id>', 'the end user to act for')
+    .option('--conversation <id>', 'to record with the call')
     .option('--version <range>', 'a semver range or an exact version')
     .option('--idempotency-key <key>', 'a write runs at most once for each key')
     .option('--timeout <duration>', 'the deadline, such as 500ms or 30s', duration)

@@ -95,7 +95,11 @@ async function publishOne(
   const origin = { commit: commit ?? (await commitOf(folder.path)), image };
   const request = { source: skill.source, staged, dry_run, override, ...origin };
   const reply = await client.send('publish', request);
-  if (reply.ok) return { ...folder, ok: true, publication: reply.output };
+  if (reply.ok) {
+    const { mergeProblems } = await import('#contract');
+    const problems = mergeProblems(folder.problems, reply.output.warnings);
+    return { ...folder, problems, ok: true, publication: reply.output };
+  }
   if (HOPELESS.includes(reply.error.code)) throw new SkillbusError(reply.error);
   return { ...folder, ok: false, error: reply.error };
 }

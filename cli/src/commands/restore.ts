@@ -30,7 +30,7 @@ export function addRestore(program: Command): void {
     .description('put a backup into the registry (admin)')
     .argument('<file>')
     .option('--dry-run', 'say what would change, and change nothing')
-    .option('--overwrite', "where releases or guards differ, take the backup's")
+    .option('--overwrite', "where releases, guards or rules differ, take the backup's")
     .option('--keep-existing', "in any conflict that remains, keep the mesh's")
     .option('--trust-keys', 'restore keys even if the audit trail does not know this backup')
     .action(async (file: string, options: Options) => {

@@ -44,7 +44,7 @@ async function search(words: string[], { json, ...options }: Options): Promise<v
 }
 
 function reasonsIn(explanation: SearchExplanation): string[] {
-  const { words, semantic, pushed_down, keyword, yields_to } = explanation;
+  const { words, semantic, lifted, pushed_down, keyword, yields_to } = explanation;
   const found = words.map(
     ({ word, share, fields }) => `${word} ${Math.round(share * 100)}% (${fields.join(', ')})`,
   );
@@ -53,6 +53,7 @@ function reasonsIn(explanation: SearchExplanation): string[] {
     yields_to && `rule ${yields_to.rule}: yields to ${yields_to.skill}`,
     found.length > 0 ? `words: ${found.join('; ')}` : undefined,
     semantic === undefined ? undefined : `meaning: ${semantic.toFixed(2)}`,
+    lifted && `lifted to ${Math.round(lifted.factor * 100)}% by "${lifted.by}"`,
     pushed_down && `pushed down to ${Math.round(pushed_down.factor * 100)}% by "${pushed_down.by}"`,
   ].filter((reason) => reason !== undefined);
 }

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import type { SearchRule } from '#protocol';
 import { Lifecycle, Logger, NewerFormatError, pause, Storage, within } from '#runtime';
 import { BucketFollower } from './bucket-follower.js';
 import {
@@ -29,6 +30,7 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
     release: new Map(),
     key: new Map(),
     domain: new Map(),
+    rule: new Map(),
   };
   private follower!: BucketFollower;
   private confirmedAt = 0;
@@ -82,6 +84,11 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
 
   domains(): Iterable<Domain> {
     return this.entries.domain.values();
+  }
+
+  /** By name, so that every replica applies them in the same order. */
+  rules(): SearchRule[] {
+    return [...this.entries.rule.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
   release(name: string): Release | undefined {

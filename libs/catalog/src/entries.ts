@@ -1,5 +1,5 @@
 import type { Contract } from '#contract';
-import type { Caller, Decision, Deprecation, KeyInfo, Rollout } from '#protocol';
+import type { Caller, Decision, Deprecation, KeyInfo, Rollout, SearchRule } from '#protocol';
 import { storedFormat } from '#runtime';
 
 /** One bucket holds every kind of entry, so one sequence number says whether a copy is current. */
@@ -75,6 +75,7 @@ export interface Entries {
   release: Release;
   key: StoredKey;
   domain: Domain;
+  rule: SearchRule;
 }
 
 export type EntryKind = keyof Entries;
@@ -85,7 +86,7 @@ export function versionId(name: string, version: string): string {
   return `${name}.${version}`;
 }
 
-/** The KV key of an entry, whose id is a key's id, a skill's or a domain's name, or a `versionId`. */
+/** The KV key of an entry, whose id is a key's id, a `versionId`, or else the entry's name. */
 export function entryKey(kind: EntryKind, id: string): string {
   return `${kind}.${id}`;
 }

@@ -36,6 +36,8 @@ export interface ConnectOptions {
 export interface InvokeOptions extends ApprovalOptions {
   /** The end user. The agent's host sets it, never the model. */
   user?: string;
+  /** Your id for the conversation, by which the audit trail can be searched. */
+  conversation?: string;
   /** A semver range or an exact version. */
   version?: string;
   /** The fingerprint of the contract that the agent last read. */
@@ -49,6 +51,11 @@ export interface InvokeOptions extends ApprovalOptions {
   /** Default: your program's active OpenTelemetry span, if it has one. */
   traceparent?: string;
 }
+
+/** On whose behalf a request is made. */
+export type Origin = Pick<InvokeOptions, 'user' | 'conversation'>;
+
+export type SearchOptions = Omit<SearchRequest, 'query'> & Origin;
 
 const CONTROL_TIMEOUT_MS = 45_000;
 
@@ -122,9 +129,10 @@ export class Skillbus {
   async send<Name extends ControlOperation>(
     operation: Name,
     request: RequestOf<Name>,
+    { user, conversation }: Origin = {},
   ): Promise<Reply<OutputOf<Name>>> {
     const { repeatable } = OPERATIONS[operation];
-    const headers = { authorization: this.authorization };
+    const headers = { user, conversation, authorization: this.authorization };
     const reply = await deliver(
       this.channel,
       { address: operation, headers, body: JSON.stringify(request) },
@@ -174,8 +182,9 @@ export class Skillbus {
   }
 
   /** The few skills that fit a request, and whether to call the first or to ask the user. */
-  search(query: string, options: Omit<SearchRequest, 'query'> = {}): Promise<SearchResult> {
-    return this.request('search', { ...options, query });
+  async search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
+    const { limit, domain, explain } = options;
+    return unwrap(await this.send('search', { query, limit, domain, explain }, options));
   }
 
   describe(name: string, version?: string): Promise<SkillDescription> {

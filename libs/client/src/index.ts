@@ -25,5 +25,11 @@ export {
   unwrap,
 } from '#protocol';
 export type { ApprovalOptions } from './approvals.js';
-export { connect, type ConnectOptions, type InvokeOptions, Skillbus } from './client.js';
+export {
+  connect,
+  type ConnectOptions,
+  type InvokeOptions,
+  type SearchOptions,
+  Skillbus,
+} from './client.js';
 export type { Handler, HandlerContext, HandlerLog } from './handler.js';

@@ -19,6 +19,7 @@ export type {
 } from './contract.js';
 export { RAW_SOCKETS } from './contract.js';
 export { parseDuration } from './duration.js';
+export { mergeProblems } from './merge-problems.js';
 export { MESH_ERROR_CODES, type MeshErrorCode } from './mesh-codes.js';
 export { nearestNames } from './nearest-names.js';
 export { isContractFile, isHandlerFile, isSkillFile, SOURCE_LIMITS } from './parse/files.js';

@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
-import { type AdminRecord, type CallRecord, MEBIBYTE } from '#protocol';
+import { type AdminRecord, type CallRecord, MEBIBYTE, type SearchRecord } from '#protocol';
 import { Logger, ServiceConfig, Storage } from '#runtime';
 import { AUDIT_BATCH_FORMAT, AUDIT_SUBJECT, ensureAuditStream } from './audit-stream.js';
 import { GroupCommit } from './group-commit.js';
@@ -8,7 +8,8 @@ import { publishOnce } from './publish.js';
 
 const LIMITS = { batchBytes: MEBIBYTE, backlogBytes: 64 * MEBIBYTE, batchesInFlight: 2 };
 
-export type NewRecord = Omit<CallRecord, 'id' | 'at'> | Omit<AdminRecord, 'id' | 'at'>;
+export type NewRecord =
+  Omit<CallRecord, 'id' | 'at'> | Omit<SearchRecord, 'id' | 'at'> | Omit<AdminRecord, 'id' | 'at'>;
 
 @Injectable()
 export class AuditLog implements OnModuleInit, OnApplicationShutdown {

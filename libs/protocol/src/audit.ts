@@ -1,13 +1,22 @@
 import type { Json } from '#json';
 import type { Caller } from './keys.js';
 import type { Degradation, ErrorBody, Source } from './reply.js';
+import type { Gap } from './search.js';
 import type { PageRequest } from './skills.js';
 
-export const RECORD_KINDS = ['intent', 'reply', 'late', 'step', 'shadow', 'admin'] as const;
+export const RECORD_KINDS = [
+  'intent',
+  'reply',
+  'late',
+  'step',
+  'shadow',
+  'search',
+  'admin',
+] as const;
 
 export type RecordKind = (typeof RECORD_KINDS)[number];
 
-export type AuditRecord = CallRecord | AdminRecord;
+export type AuditRecord = CallRecord | SearchRecord | AdminRecord;
 
 interface RecordBase {
   /** Unique, so that a batch that is delivered twice is indexed once. */
@@ -28,11 +37,12 @@ interface RecordBase {
  * - `shadow`: a repetition whose result no caller saw.
  */
 export interface CallRecord extends RecordBase {
-  kind: Exclude<RecordKind, 'admin'>;
+  kind: Exclude<RecordKind, 'search' | 'admin'>;
   skill: string;
   version?: string;
   effect?: 'read' | 'write';
   user?: string;
+  conversation?: string;
   idempotency_key?: string;
   /** The approval that the call spent. */
   approval_id?: string;
@@ -87,6 +97,17 @@ export interface LogLine {
   message: string;
 }
 
+/** A search that found nothing, or needed a question. */
+export interface SearchRecord extends RecordBase {
+  kind: 'search';
+  user?: string;
+  conversation?: string;
+  /** Shortened, and with what looks like an address, a number or a key masked. */
+  query: string;
+  decision: Gap['decision'];
+  options: string[];
+}
+
 export interface AdminRecord extends RecordBase {
   kind: 'admin';
   /** The operation, such as `publish` or `keys.revoke`. */
@@ -102,6 +123,7 @@ export interface AuditFilter {
   /** A caller's name or id. */
   caller?: string;
   user?: string;
+  conversation?: string;
   /** `ok`, an error code, or `error` for any error. */
   outcome?: string;
   kinds?: RecordKind[];

@@ -4,6 +4,7 @@ import { MAX_HEADER_LENGTH, MAX_TIMEOUT_MS } from './limits.js';
 export const HEADERS = {
   authorization: 'Authorization',
   user: 'On-Behalf-Of',
+  conversation: 'Conversation-Id',
   version: 'Skill-Version',
   fingerprint: 'Skill-Fingerprint',
   idempotencyKey: 'Idempotency-Key',

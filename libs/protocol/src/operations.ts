@@ -35,7 +35,14 @@ import type {
   StartRolloutRequest,
 } from './releases.js';
 import type { Replay, ReplayRequest } from './replay.js';
-import type { SearchRequest, SearchResult } from './search.js';
+import type {
+  GapReport,
+  GapsRequest,
+  SearchRequest,
+  SearchResult,
+  SearchRule,
+  SetRuleRequest,
+} from './search.js';
 import type {
   CatalogUpdate,
   DescribeRequest,
@@ -81,6 +88,11 @@ function releaseOperation<Request>(
 /** Who may do these depends on the approval, so every role gets as far as asking. */
 function approvalOperation<Request, Output>(summary: string): Operation<Request, Output> {
   return { service: 'router', roles: ROLES, repeatable: true, summary };
+}
+
+/** Each answers with all the rules. */
+function ruleOperation<Request>(summary: string): Operation<Request, { rules: SearchRule[] }> {
+  return { service: 'registry', roles: ['admin'], repeatable: true, summary };
 }
 
 /** Every public operation. NATS subjects, HTTP routes, the client and the reference follow it. */
@@ -211,6 +223,15 @@ export const OPERATIONS = {
     roles: ['publisher'],
     repeatable: true,
     summary: 'The guard of each domain that has one.',
+  }),
+  'rules.list': ruleOperation<Record<string, never>>('The rules that steer search.'),
+  'rules.set': ruleOperation<SetRuleRequest>('Add or replace a rule of search.'),
+  'rules.remove': ruleOperation<{ name: string }>('Remove a rule of search.'),
+  gaps: operation<GapsRequest, GapReport>({
+    service: 'audit',
+    roles: ['admin'],
+    repeatable: true,
+    summary: 'The searches that found nothing, or needed a question.',
   }),
   backup: operation<{ after?: string }, BackupPage>({
     service: 'registry',

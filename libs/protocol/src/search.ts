@@ -1,6 +1,6 @@
 import type { SkillSummary } from './skills.js';
 
-export const SEARCH_LIMITS = { queryLength: 2000, matches: 50, defaultMatches: 5 };
+export const SEARCH_LIMITS = { queryLength: 2000, matches: 50, defaultMatches: 5, rules: 1000 };
 
 export interface SearchRequest {
   /** What the user wants, in their own words or the model's. */
@@ -48,7 +48,9 @@ export interface SearchExplanation {
   lexical: number;
   /** How near it is in meaning, from 0 to 1, if embeddings were used. */
   semantic?: number;
-  /** The `not_for` or When line that pushed it down, and what its score was multiplied by. */
+  /** The example that the query all but repeats, and what the evidence was multiplied by. */
+  lifted?: { by: string; factor: number };
+  /** Likewise, the `not_for` or When line that pushed it down. */
   pushed_down?: { by: string; factor: number };
   /** The operator's keyword that put it ahead. */
   keyword?: { rule: string; keyword: string; priority: number };
@@ -75,3 +77,41 @@ export interface ConflictRule {
 }
 
 export type SearchRule = KeywordRule | ConflictRule;
+
+/** With `keywords` it is a keyword rule, and with `over` a conflict rule. */
+export interface SetRuleRequest {
+  name: string;
+  skill: string;
+  keywords?: string[];
+  priority?: number;
+  over?: string[];
+}
+
+export interface GapsRequest {
+  /** ISO 8601. Default: seven days ago. */
+  since?: string;
+  decision?: Gap['decision'];
+  limit?: number;
+}
+
+/** Searches with the same decision and the same words, in whatever order and form. */
+export interface Gap {
+  decision: Exclude<SearchDecision, 'match'>;
+  /** The latest of them. */
+  query: string;
+  count: number;
+  /** The names of the keys. */
+  callers: string[];
+  /** The skills that the latest was unclear between. */
+  options: string[];
+  last_at: string;
+}
+
+export interface GapReport {
+  /** Later than was asked for, if there were more searches than a report reads. */
+  since: string;
+  /** How many searches it covers, including those beyond the `limit`. */
+  searches: number;
+  /** The most frequent first. */
+  gaps: Gap[];
+}

@@ -1,4 +1,5 @@
 import type { SearchField } from '#protocol';
+import { type Saying, sayingsOf } from './ranking/lift.js';
 import { type Exclusions, exclusionsOf } from './ranking/push-down.js';
 import { type Searchable, type SkillText, textOf } from './text/skill-text.js';
 import { termsOf } from './text/terms.js';
@@ -20,6 +21,7 @@ export interface Entry<Skill extends Searchable = Searchable> {
   slot: number;
   /** In words, weighted by field. */
   length: number;
+  sayings: Saying[];
   exclusions?: Exclusions;
 }
 
@@ -65,7 +67,8 @@ export class SearchIndex<Skill extends Searchable = Searchable> {
     const text = textOf(skill);
     const { counts, length } = countTerms(text);
     const slot = this.freeSlots.pop() ?? this.slotCount;
-    this.byName.set(skill.name, { skill, slot, length, exclusions: exclusionsOf(text) });
+    const [sayings, exclusions] = [sayingsOf(text), exclusionsOf(text)];
+    this.byName.set(skill.name, { skill, slot, length, sayings, exclusions });
     for (const [key, count] of counts) {
       const postings = this.postings.get(key);
       postings?.slots.push(slot);

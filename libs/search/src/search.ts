@@ -46,11 +46,12 @@ export function search<Skill extends Searchable>(
   const ranked = inOrder(candidates, verdict, hits);
 
   const explanationOf = (candidate: Candidate<Skill>): SearchExplanation => {
-    const { entry, lexical, semantic, pushedDown } = candidate;
+    const { entry, lexical, semantic, lifted, pushedDown } = candidate;
     return {
       words: tellingWords(scorer, reading.whole.words, entry),
       lexical: scoreOf(lexical),
       semantic: semantic && rounded(semantic),
+      lifted: lifted && { by: lifted.by, factor: rounded(lifted.factor) },
       pushed_down: pushedDown && { by: pushedDown.by, factor: rounded(pushedDown.factor) },
       keyword: hits.get(entry.skill.name),
       yields_to: verdict.defeats.get(entry.skill.name),

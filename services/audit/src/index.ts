@@ -6,6 +6,8 @@ import { Logger, type ServiceDefinition } from '#runtime';
 import { Archiver } from './archive/archiver.js';
 import { AuditConfig } from './audit.config.js';
 import { Database } from './database/database.js';
+import { GapsController } from './gaps/gaps.controller.js';
+import { GapsService } from './gaps/gaps.service.js';
 import { Incidents } from './incidents/incidents.js';
 import { Backlog } from './indexing/backlog.js';
 import { Indexer } from './indexing/indexer.js';
@@ -20,7 +22,7 @@ import { StatisticsService } from './statistics/statistics.service.js';
 import { WorkQueue } from './work-queue.js';
 
 @Module({
-  controllers: [AuditController, StatisticsController],
+  controllers: [AuditController, StatisticsController, GapsController],
   providers: [
     Catalog,
     Authenticator,
@@ -40,6 +42,7 @@ import { WorkQueue } from './work-queue.js';
     ReceiptsService,
     TrailAccess,
     StatisticsService,
+    GapsService,
     Notices,
     Incidents,
     Courier,

@@ -29,6 +29,8 @@ import { OrphanWatch } from './rollout/orphan-watch.js';
 import { RolloutLoop } from './rollout/rollout-loop.js';
 import { RolloutController } from './rollout/rollout.controller.js';
 import { RolloutService } from './rollout/rollout.service.js';
+import { RulesController } from './rules/rules.controller.js';
+import { RulesService } from './rules/rules.service.js';
 
 export { FolderSyncService };
 
@@ -36,6 +38,7 @@ export { FolderSyncService };
   controllers: [
     KeysController,
     GuardsController,
+    RulesController,
     BackupController,
     PublishingController,
     RolloutController,
@@ -51,6 +54,7 @@ export { FolderSyncService };
     CatalogStore,
     KeysService,
     GuardsService,
+    RulesService,
     PublishingService,
     FolderSyncService,
     ReleaseStore,

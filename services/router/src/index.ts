@@ -21,6 +21,7 @@ import { LastGoodResults } from './resilience/last-good-results.js';
 import { RateLimiter } from './resilience/rate-limiter.js';
 import { RouterConfig } from './router.config.js';
 import { Embeddings } from './search/embeddings.js';
+import { GapRecorder } from './search/gap-recorder.js';
 import { SearchController } from './search/search.controller.js';
 import { SearchService } from './search/search.service.js';
 import { SearchableSkills } from './search/searchable-skills.js';
@@ -58,6 +59,7 @@ import { LateResults } from './writes/late-results.js';
     DiscoveryService,
     SearchableSkills,
     Embeddings,
+    GapRecorder,
     SearchService,
     CallPath,
     ...PATH_PROVIDERS,

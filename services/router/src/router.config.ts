@@ -1,6 +1,6 @@
 import { IsOptional, IsUrl } from 'class-validator';
 import { MEBIBYTE } from '#protocol';
-import { IsWholeNumber, ServiceConfig } from '#runtime';
+import { IsFlag, IsWholeNumber, ServiceConfig } from '#runtime';
 
 export const LONGEST_APPROVAL_MS = 60 * 60 * 1000;
 
@@ -20,6 +20,10 @@ export class RouterConfig extends ServiceConfig {
   /** How long an approval can be granted and spent, from when it was asked for. */
   @IsWholeNumber(1000, LONGEST_APPROVAL_MS)
   approvalTtlMs = LONGEST_APPROVAL_MS;
+
+  /** Whether the queries that found no clear match go into the audit trail. */
+  @IsFlag()
+  recordSearches = true;
 
   /** An OpenAI-compatible endpoint, for search by meaning as well as by words. */
   @IsOptional()

@@ -54,6 +54,10 @@ function measure(set: string) {
     skills: skills.length,
     'p50 ms': percentile(searches, 0.5),
     'p95 ms': percentile(searches, 0.95),
+    'p95 ms, best of 3': percentile(
+      results.map(({ bestMs }) => bestMs),
+      0.95,
+    ),
     'plain BM25 p95 ms': percentile(baselines, 0.95),
     'build ms': Math.round(buildMs),
     'change one, p50 ms': percentile(changes, 0.5),
@@ -63,13 +67,16 @@ function measure(set: string) {
 
 function ask(index: SearchIndex, baseline: (query: string) => string[], query: Query) {
   const { relevant } = query;
-  const [found, ms] = timed(() => search(index, query.query, { limit: DEPTH }));
+  const run = () => timed(() => search(index, query.query, { limit: DEPTH }));
+  const [found, ms] = run();
   const [baselineNames, baselineMs] = timed(() => baseline(query.query));
   const names = found.matches.map(({ skill }) => skill.name);
   const isVisible = ({ name }: Searchable): boolean => !relevant.includes(name);
   return {
     query,
     ms,
+    /** Without the pauses that a busy machine adds. */
+    bestMs: Math.min(ms, run()[1], run()[1]),
     baselineMs,
     decision: found.decision,
     gain: ndcg(names, relevant),

@@ -1,10 +1,13 @@
 import type { Entry } from '../search-index.js';
 import type { Searchable } from '../text/skill-text.js';
 import type { Passage, Reading } from './lexical.js';
-import { type PushDown, pushDown } from './push-down.js';
+import { type Adjustment, liftFor } from './lift.js';
+import { pushDown } from './push-down.js';
 
 /** Twice the most that a search returns, to leave room for those that are pushed down. */
 const SHORTLIST = 100;
+/** Less than this is a few letters in common, as "notice" has with "invoice". */
+const NOISE = 0.05;
 const SENTENCE_SHARE = 0.5;
 const SEMANTIC_SHARE = 0.5;
 
@@ -14,7 +17,8 @@ export interface Candidate<Skill extends Searchable = Searchable> {
   evidence: number;
   lexical: number;
   semantic?: number;
-  pushedDown?: PushDown;
+  lifted?: Adjustment;
+  pushedDown?: Adjustment;
   /** The sentence of the query that it fits best. */
   sentence: Passage;
 }
@@ -36,18 +40,18 @@ export function shortlist<Skill extends Searchable>(
     const semantic = signals.semantic?.get(entry.skill.name);
     scores[place] = blend(lexicalOf(signals.reading, entry), semantic);
   });
-  const least = lowestOfBest(scores);
-  const isAmongBest = (score = 0): boolean => score > 0 && score >= least;
+  const least = Math.max(NOISE, lowestOfBest(scores));
+  const isAmongBest = (score = 0): boolean => score >= least;
+  const lift = liftFor(signals.reading.whole.words);
   return visible
     .filter((entry, place) => isAmongBest(scores[place]) || named(entry.skill.name))
-    .map((entry) => candidateOf(entry, signals))
+    .map((entry) => candidateOf(entry, signals, lift(entry.sayings)))
     .sort((a, b) => b.evidence - a.evidence || (nameOf(a) < nameOf(b) ? -1 : 1));
 }
 
 /** How well a candidate answers one passage, all things considered. */
 export function evidenceIn({ evidence }: Passage, candidate: Candidate): number {
-  const { entry, semantic, pushedDown } = candidate;
-  return blend(evidence[entry.slot] ?? 0, semantic) * (pushedDown?.factor ?? 1);
+  return adjusted(evidence[candidate.entry.slot] ?? 0, candidate);
 }
 
 export function nameOf({ entry }: Candidate): string {
@@ -57,14 +61,22 @@ export function nameOf({ entry }: Candidate): string {
 function candidateOf<Skill extends Searchable>(
   entry: Entry<Skill>,
   { reading, semantic: nearness }: Signals,
+  lifted: Adjustment | undefined,
 ): Candidate<Skill> {
   const lexical = lexicalOf(reading, entry);
   const semantic = nearness?.get(entry.skill.name);
   const sentence = bestSentence(reading, entry);
   const passages = [...new Set([reading.whole, sentence])].map(({ words }) => words);
   const pushedDown = entry.exclusions && pushDown(entry.exclusions, passages);
-  const evidence = blend(lexical, semantic) * (pushedDown?.factor ?? 1);
-  return { entry, evidence, lexical, semantic, pushedDown, sentence };
+  const evidence = adjusted(lexical, { semantic, lifted, pushedDown });
+  return { entry, evidence, lexical, semantic, lifted, pushedDown, sentence };
+}
+
+function adjusted(
+  lexical: number,
+  { semantic, lifted, pushedDown }: Pick<Candidate, 'semantic' | 'lifted' | 'pushedDown'>,
+): number {
+  return blend(lexical, semantic) * (lifted?.factor ?? 1) * (pushedDown?.factor ?? 1);
 }
 
 function lexicalOf(reading: Reading, entry: Entry): number {

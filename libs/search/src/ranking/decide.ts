@@ -3,7 +3,7 @@ import { type Candidate, evidenceIn, nameOf } from './candidates.js';
 import { type Defeat, defeatsAmong, type KeywordHit } from './rules.js';
 
 /** Less evidence than this is a word or two shared by chance. */
-const PLAUSIBLE = 0.17;
+const PLAUSIBLE = 0.2;
 /** A skill that leads every other by this much is a match. */
 const CLEAR_LEAD = 0.22;
 const MAX_OPTIONS = 4;

@@ -1,24 +1,18 @@
 import type { SkillText } from '../text/skill-text.js';
 import { withoutProhibition } from '../text/when-lines.js';
 import { subjectsOf, type Word, wordsOf } from '../text/words.js';
-
-/** The weight of each of a sentence's stems. */
-type Statement = Map<string, number>;
+import type { Adjustment, Saying } from './lift.js';
+import { likenessOf, type Statement, statementOf, WORD_WEIGHTS } from './likeness.js';
 
 export interface Exclusions {
   /** Every subject that the skill says it is about. */
   own: Set<string>;
   wanted: Statement[];
-  forbidden: { text: string; statement: Statement }[];
-}
-
-export interface PushDown {
-  by: string;
-  factor: number;
+  forbidden: Saying[];
 }
 
 /** In "Cancel my order", said of an order's status, it is the foreign word "cancel" that matters. */
-const WEIGHTS = { foreign: 2, subject: 1, hint: 0.5, filler: 0.25 };
+const FOREIGN_WEIGHT = 2;
 /** With no foreign word in common, a query must be nearly the line itself. */
 const NEARLY_THE_SAME = 0.85;
 /** The skill stays in the results, so that an explanation can say why it is last. */
@@ -31,19 +25,19 @@ export function exclusionsOf({ fields, forbidden }: SkillText): Exclusions | und
   const own = subjectsOf(texts.join('\n'));
   return {
     own,
-    wanted: texts.map((text) => statementOf(wordsOf(text), own)),
+    wanted: texts.map((text) => weighed(wordsOf(text), own)),
     forbidden: forbidden.map((text) => ({
       text,
-      statement: statementOf(wordsOf(withoutProhibition(text)), own),
+      statement: weighed(wordsOf(withoutProhibition(text)), own),
     })),
   };
 }
 
 /** Applies when a passage is more like something that the skill is not for than anything it is for. */
-export function pushDown(exclusions: Exclusions, passages: Word[][]): PushDown | undefined {
-  let strongest: PushDown | undefined;
+export function pushDown(exclusions: Exclusions, passages: Word[][]): Adjustment | undefined {
+  let strongest: Adjustment | undefined;
   for (const words of passages) {
-    const asked = statementOf(words, exclusions.own);
+    const asked = weighed(words, exclusions.own);
     const likenessTo = likenessOf(asked);
     const wanted = Math.max(0, ...exclusions.wanted.map(likenessTo));
     for (const { text, statement } of exclusions.forbidden) {
@@ -57,25 +51,12 @@ export function pushDown(exclusions: Exclusions, passages: Word[][]): PushDown |
   return strongest;
 }
 
-function statementOf(words: Word[], own: Set<string>): Statement {
-  const weightOf = ({ kind, stem }: Word): number =>
-    WEIGHTS[kind === 'subject' && !own.has(stem) ? 'foreign' : kind];
-  return new Map(words.map((word) => [word.stem, weightOf(word)]));
-}
-
-/** The cosine, from 0 to 1. */
-function likenessOf(asked: Statement): (other: Statement) => number {
-  const askedWeight = [...asked.values()].reduce((sum, weight) => sum + weight, 0);
-  return (other) => {
-    let [shared, otherWeight] = [0, 0];
-    for (const [stem, weight] of other) {
-      shared += Math.min(weight, asked.get(stem) ?? 0);
-      otherWeight += weight;
-    }
-    return shared && shared / Math.sqrt(askedWeight * otherWeight);
-  };
+function weighed(words: Word[], own: Set<string>): Statement {
+  return statementOf(words, ({ kind, stem }) =>
+    kind === 'subject' && !own.has(stem) ? FOREIGN_WEIGHT : WORD_WEIGHTS[kind],
+  );
 }
 
 function sharesForeignWord(asked: Statement, line: Statement): boolean {
-  return [...line].some(([stem, weight]) => weight === WEIGHTS.foreign && asked.has(stem));
+  return [...line].some(([stem, weight]) => weight === FOREIGN_WEIGHT && asked.has(stem));
 }

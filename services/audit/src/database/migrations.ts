@@ -23,6 +23,7 @@ const MIGRATIONS: ((database: Connection) => Promise<void>)[] = [
   createIncidents,
   createCounts,
   createArchives,
+  addConversations,
 ];
 
 /** Brings the database to this release's format, in a transaction that no other migration shares. */
@@ -61,15 +62,12 @@ async function createRecords({ schema }: Connection): Promise<void> {
     .addColumn('body', 'text', (column) => column.notNull())
     .execute();
 
-  const index = (name: string) => schema.createIndex(`audit_by_${name}`).on('audit_records');
-  await index('time').columns(['at', 'position']).execute();
-  for (const name of SEARCHED_COLUMNS) {
-    const key = SCATTERED_COLUMNS.includes(name) ? [SEGMENT, sql.ref(name)] : [sql.ref(name)];
-    await index(name)
-      .expression(sql`${sql.join(key)}, at, position`)
-      .where(sql.ref(name), 'is not', null)
-      .execute();
-  }
+  await schema
+    .createIndex('audit_by_time')
+    .on('audit_records')
+    .columns(['at', 'position'])
+    .execute();
+  for (const name of SEARCHED_COLUMNS) await indexRecordsBy(schema, name);
 
   await schema
     .createTable('audit_unreadable')
@@ -130,5 +128,20 @@ async function createArchives({ schema }: Connection): Promise<void> {
     .createIndex('archives_by_time')
     .on('audit_archives')
     .columns(['state', 'last_at', 'first_at'])
+    .execute();
+}
+
+async function addConversations({ schema }: Connection): Promise<void> {
+  await schema.alterTable('audit_records').addColumn('conversation', 'text').execute();
+  await indexRecordsBy(schema, 'conversation');
+}
+
+async function indexRecordsBy(schema: Connection['schema'], name: string): Promise<void> {
+  const key = SCATTERED_COLUMNS.includes(name) ? [SEGMENT, sql.ref(name)] : [sql.ref(name)];
+  await schema
+    .createIndex(`audit_by_${name}`)
+    .on('audit_records')
+    .expression(sql`${sql.join(key)}, at, position`)
+    .where(sql.ref(name), 'is not', null)
     .execute();
 }

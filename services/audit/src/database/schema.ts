@@ -48,6 +48,7 @@ export interface RecordRow {
   caller_id: string | null;
   caller_name: string | null;
   end_user: string | null;
+  conversation: string | null;
   outcome: 'ok' | 'error' | null;
   error_code: string | null;
   input_hash: string | null;

@@ -5,7 +5,7 @@ import { sql } from 'kysely';
  * its own, anywhere in a growing file. Their indexes start with the segment, a run of positions,
  * so that writes stay within a few megabytes; a search looks into each segment.
  */
-export const SCATTERED_COLUMNS = ['end_user', 'input_hash'];
+export const SCATTERED_COLUMNS = ['end_user', 'input_hash', 'conversation'];
 
 /** It is part of those indexes, so it cannot change. */
 const SIZE = sql.lit(32_768);

@@ -40,8 +40,11 @@ function entryOf(record: AuditRecord): Entry {
   if (!RECORD_KINDS.includes(record.kind)) throw new Error('A record is of an unknown kind.');
   const at = Date.parse(record.at);
   if (!(at >= 0)) throw new Error('A record has no valid time.');
-  const call = record.kind === 'admin' ? undefined : record;
+  const request = record.kind === 'admin' ? undefined : record;
+  const call = request?.kind === 'search' ? undefined : request;
+  const act = record.kind === 'admin' ? record : undefined;
   if (call) requireCountable(call);
+  if (record.kind === 'search') requiredKey(record.query);
 
   const body = JSON.stringify(record);
   const outcome = optionalKey(call?.outcome);
@@ -50,11 +53,12 @@ function entryOf(record: AuditRecord): Entry {
     at,
     kind: record.kind,
     request_id: requiredKey(record.request_id),
-    skill: call ? requiredKey(call.skill) : optionalKey(record.skill),
-    version: optionalKey(record.version),
+    skill: call ? requiredKey(call.skill) : optionalKey(act?.skill),
+    version: optionalKey((call ?? act)?.version),
     caller_id: optionalKey(record.caller?.id),
     caller_name: optionalKey(record.caller?.name),
-    end_user: optionalKey(call?.user),
+    end_user: optionalKey(request?.user),
+    conversation: optionalKey(request?.conversation),
     outcome: outcome === null || outcome === 'ok' ? outcome : 'error',
     error_code: outcome === 'ok' ? null : outcome,
     input_hash: optionalKey(call?.input_hash),

@@ -23,6 +23,7 @@ export async function matchesOf(database: Connection, filter: AuditFilter): Prom
   const wanted: [keyof RecordRow, string | undefined][] = [
     ['request_id', filter.request_id],
     ['input_hash', filter.input_hash?.toLowerCase()],
+    ['conversation', filter.conversation],
     ['end_user', filter.user],
     ['skill', filter.skill],
     ['version', filter.version],

@@ -23,6 +23,7 @@ export function receiptFrom(records: AuditRecord[]): Receipt | undefined {
     at: call.at,
     caller: call.caller,
     user: call.user,
+    conversation: call.conversation,
     skill: call.skill,
     version: call.version ?? end.version,
     effect: call.effect,

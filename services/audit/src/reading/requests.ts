@@ -27,6 +27,7 @@ function Filtered<Base extends object>(base: Type<Base>): Type<Base & AuditFilte
     @IsOptionalName() version: string | undefined;
     @IsOptionalName() caller: string | undefined;
     @IsOptionalName() user: string | undefined;
+    @IsOptionalName() conversation: string | undefined;
     @IsOptionalName() outcome: string | undefined;
     @IsOptionalName() request_id: string | undefined;
     @IsOptionalTime() since: string | undefined;

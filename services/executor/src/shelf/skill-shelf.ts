@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import semver from 'semver';
+import { mergeProblems } from '#contract';
 import { ConfigError, Lifecycle, Logger } from '#runtime';
 import { type LoadedSkill, loadSkills } from '#skill-folder';
 import { Provisions } from '../calls/provisions.js';
@@ -139,6 +140,7 @@ export class SkillShelf implements OnModuleInit, OnApplicationBootstrap {
         if (isBroken && this.acceptedDigests.get(entry.path)) continue;
 
         Object.assign(entry, await this.registry.publish(skill.source, beside));
+        entry.problems = mergeProblems(entry.problems, entry.publication?.warnings ?? []);
       }
     });
   }

@@ -28,6 +28,11 @@ const IS_SOUND: { [Kind in EntryKind]: (value: Entries[Kind], id: string) => boo
         Array.isArray(line.decisions),
     ),
   domain: ({ name, guard = '' }, id) => name === id && areTexts([guard]),
+  rule: (rule, id) =>
+    rule.name === id &&
+    areTexts([rule.skill]) &&
+    ['keyword', 'conflict'].includes(rule.kind) &&
+    (rule.kind === 'keyword' ? areTexts(rule.keywords) && rule.priority >= 0 : areTexts(rule.over)),
   key: (key, id) =>
     key.id === id &&
     areTexts([key.hash, key.created_at, key.caller.id, key.caller.name]) &&

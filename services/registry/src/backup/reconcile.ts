@@ -1,7 +1,7 @@
 import semver from 'semver';
 import type { Domain, Entries, EntryKind, Line, Release, SkillVersion, StoredKey } from '#catalog';
 import { canonicalJson } from '#json';
-import { type KeyEnding, type RestoreResult, stateOfKey } from '#protocol';
+import { type KeyEnding, type RestoreResult, type SearchRule, stateOfKey } from '#protocol';
 
 export interface Reconciled<Entry> extends Omit<RestoreResult, 'kind' | 'id'> {
   /** What to store. It is the current entry itself when nothing is to change. */
@@ -20,6 +20,7 @@ export const RECONCILE: { [Kind in EntryKind]: Reconciler<Entries[Kind]> } = {
   release: reconcileRelease,
   key: reconcileKey,
   domain: reconcileDomain,
+  rule: reconcileRule,
 };
 
 /** A key that the mesh has can only lose its power. */
@@ -61,6 +62,17 @@ function reconcileDomain(
   if (saved.guard === undefined) return kept(current, 'it has been given a guard since');
   if (overwrite) return { entry: saved, outcome: 'replaced' };
   return conflict(current, `the backup has the guard ${saved.guard}`);
+}
+
+function reconcileRule(
+  saved: SearchRule,
+  current: SearchRule | undefined,
+  overwrite: boolean,
+): Reconciled<SearchRule> {
+  if (!current) return { entry: saved, outcome: 'created' };
+  if (isSame(saved, current)) return { entry: current, outcome: 'unchanged' };
+  if (overwrite) return { entry: saved, outcome: 'replaced' };
+  return conflict(current, 'the backup has another rule of that name');
 }
 
 function reconcileVersion(
@@ -124,7 +136,7 @@ function union(first: string[], second: string[]): string[] {
   return [...new Set([...first, ...second])];
 }
 
-function isSame(first: Release, second: Release): boolean {
+function isSame<Entry extends Release | SearchRule>(first: Entry, second: Entry): boolean {
   return canonicalJson(first) === canonicalJson(second);
 }
 

@@ -6,6 +6,7 @@ import { SkillbusError } from '#protocol';
 
 export interface Publisher extends Author {
   mayPublishTo(domain: string): boolean;
+  maySee(skill: Contract): boolean;
   /** Set when it is an executor, publishing its own folder. */
   folder?: {
     /** All of the skill's versions there. */

@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
-import { Acting, type Actor, mayPublishTo, Operation } from '#access';
+import { Acting, type Actor, mayPublishTo, maySee, Operation } from '#access';
 import { authorOf, meshAuthor } from '#events';
 import type { CarriedLine, ExecutorPublishRequest, Publication } from '#protocol';
 import { AskingDomain, Internal } from '#runtime';
@@ -23,6 +23,7 @@ export class PublishingController {
     const publisher: Publisher = {
       ...authorOf(actor),
       mayPublishTo: (domain) => mayPublishTo(actor.key, domain),
+      maySee: (skill) => maySee(actor.key, skill),
     };
     return this.publishing.publish(publisher, request);
   }
@@ -35,6 +36,7 @@ export class PublishingController {
     const publisher: Publisher = {
       ...meshAuthor(`executor:${own}`),
       mayPublishTo: (domain) => domain === own,
+      maySee: ({ domain, permissions }) => domain === own || permissions.length === 0,
       folder: { beside: request.beside, isEditable: this.config.devMode },
     };
     return this.publishing.publish(publisher, request);

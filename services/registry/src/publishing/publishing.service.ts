@@ -7,6 +7,7 @@ import { type Publication, type PublishRequest, SkillbusError } from '#protocol'
 import { CatalogStore } from '../catalog-store.js';
 import { requireCompatible } from '../releases/compatibility.js';
 import { addVersion, replaceLive } from './add-version.js';
+import { duplicateWarnings } from './duplicate-warnings.js';
 import { faultInFallbacks } from './fallback-rules.js';
 import { ownedBy, type Publisher, replacesLive, unlessPublished } from './publisher.js';
 import { stepFinder } from './step-finder.js';
@@ -60,7 +61,10 @@ export class PublishingService {
     }
     const { created } = stored;
     const disabled = stored.release.disabled !== undefined;
-    const { warnings } = submission;
+    const warnings = [
+      ...submission.warnings,
+      ...duplicateWarnings(this.catalog, publisher, contract),
+    ];
     return { name, version, digest, fingerprint, created, state, disabled, compared, warnings };
   }
 

@@ -23,6 +23,7 @@ export function callRecord(
     request_id: call.requestId,
     caller: call.key?.caller,
     user: call.user,
+    conversation: call.headers.conversation?.slice(0, MAX_HEADER_LENGTH),
     skill: call.skill?.contract.name ?? call.name.slice(0, MAX_HEADER_LENGTH),
     version: outcome?.repeats?.version ?? (outcome?.servedBy ?? call.skill)?.contract.version,
     effect: call.skill?.contract.effect,

@@ -53,7 +53,8 @@ export class Steps {
   /** An admin chose the guard, so it runs whatever the caller's permissions are. */
   callGuard(parent: ValidCall, name: string, question: GuardInput): Promise<Outcome> {
     const { requestId, key, user, deadline, hurried, hidden } = parent;
-    const headers = { traceparent: parent.headers.traceparent };
+    const { traceparent, conversation } = parent.headers;
+    const headers = { traceparent, conversation };
     return this.run({
       ...newCall({ requestId, name, headers, body: Buffer.from(JSON.stringify(question)) }),
       key: { ...key, permissions: ['*'] },
@@ -74,9 +75,10 @@ export class Steps {
     deadline: number,
   ): Promise<StepOutcome> {
     const { requestId, key, user, approval, replays, hidden, claim } = parent;
-    const { traceparent, idempotencyKey } = parent.headers;
+    const { traceparent, conversation, idempotencyKey } = parent.headers;
     const headers = {
       traceparent,
+      conversation,
       version: step.version,
       idempotencyKey: claim && `${idempotencyKey ?? ''}.${step.id}`,
     };

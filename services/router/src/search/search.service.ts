@@ -29,7 +29,7 @@ export class SearchService {
         if (cosine === undefined) withoutEmbedding++;
         return cosine;
       };
-      const options = { limit, isVisible, explain };
+      const options = { limit, isVisible, explain, rules: this.catalog.rules() };
       const found = search(
         index,
         query,

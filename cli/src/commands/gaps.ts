@@ -1,0 +1,30 @@
+import { type Command, Option } from 'commander';
+import type { GapsRequest } from '#protocol';
+import { pointInTime, wholeNumber } from '../arguments.js';
+import { type JsonOption, note, print, printJson } from '../terminal/output.js';
+import { withClient } from '../with-client.js';
+
+export function addGaps(program: Command): void {
+  program
+    .command('gaps')
+    .description('report the searches that found nothing or needed a question (admin)')
+    .option('--since <time>', 'a time, or an age such as 1d (default: 7d)', pointInTime)
+    .addOption(new Option('--decision <kind>', 'only these').choices(['none', 'clarify']))
+    .option('--limit <count>', 'how many of the most frequent', wholeNumber(1, 1000), 50)
+    .action(gaps);
+}
+
+async function gaps({ json, ...request }: JsonOption & GapsRequest): Promise<void> {
+  const report = await withClient((client) => client.request('gaps', request));
+  if (json) {
+    printJson(report);
+    return;
+  }
+  note(`Searches without a clear match since ${report.since}: ${report.searches}.`);
+  if (report.gaps.length === 0) return;
+  const { table } = await import('../terminal/table.js');
+  const rows = report.gaps.map(({ count, decision, query, callers, options }) => {
+    return [String(count), decision, callers.join(', '), options.join(', ') || '-', query];
+  });
+  print(table([['COUNT', 'DECISION', 'CALLERS', 'OPTIONS', 'QUERY'], ...rows]).join('\n'));
+}

@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import type { Skillbus } from '#client';
+import type { SearchRule, SetRuleRequest } from '#protocol';
+import { commaList, wholeNumber } from '../arguments.js';
+import { CliError } from '../failure.js';
+import { type JsonOption, print, printJson } from '../terminal/output.js';
+import { withClient } from '../with-client.js';
+
+type SetOptions = JsonOption & Omit<SetRuleRequest, 'name' | 'skill'>;
+
+export function addRules(program: Command): void {
+  const rules = program.command('rules').description('steer search (admin)');
+  rules
+    .command('list', { isDefault: true })
+    .description('list the rules')
+    .action((options: JsonOption) => act(options, (client) => client.request('rules.list', {})));
+  rules
+    .command('set')
+    .description('add a rule, or replace the one of that name')
+    .argument('<name>', "the rule's")
+    .argument('<skill>', 'the skill that it favours')
+    .option('--keywords <list>', 'a query that holds one of these goes to the skill', keywordList)
+    .option(
+      '--priority <number>',
+      'of several keywords the highest wins (default: 0)',
+      wholeNumber(0, 1000),
+    )
+    .option(
+      '--over <skills>',
+      'when a query may be for one of these too, the skill wins',
+      commaList,
+    )
+    .action((name: string, skill: string, { json, ...rule }: SetOptions) =>
+      act({ json }, (client) => client.request('rules.set', { name, skill, ...rule })),
+    );
+  rules
+    .command('remove')
+    .description('remove a rule')
+    .argument('<name>')
+    .action((name: string, options: JsonOption) => act(options, (client) => remove(client, name)));
+}
+
+/** Chinese keywords are typed with Chinese commas. */
+function keywordList(text: string, earlier?: string[]): string[] {
+  return commaList(text.replace(/[，、]/g, ','), earlier);
+}
+
+async function remove(client: Skillbus, name: string): Promise<{ rules: SearchRule[] }> {
+  const { rules } = await client.request('rules.list', {});
+  if (rules.some((rule) => rule.name === name)) return client.request('rules.remove', { name });
+  throw new CliError(`No rule is named ${name}. "skillbus rules list" shows the names.`);
+}
+
+async function act(
+  { json }: JsonOption,
+  request: (client: Skillbus) => Promise<{ rules: SearchRule[] }>,
+): Promise<void> {
+  const { rules } = await withClient(request);
+  if (json) printJson({ rules });
+  else print(rules.map(lineOf).join('\n') || 'There are no rules.');
+}
+
+function lineOf(rule: SearchRule): string {
+  const { name, skill } = rule;
+  if (rule.kind === 'conflict') return `${name}: ${skill} wins over ${rule.over.join(', ')}.`;
+  const keywords = rule.keywords.map((keyword) => `"${keyword}"`).join(' or ');
+  return `${name}: ${keywords} goes to ${skill}, with priority ${rule.priority}.`;
+}
