@@ -128,6 +128,25 @@ describe('a pipeline', () => {
     expect(codeOf(await mesh.agent.invoke('peek'))).toBe('ok');
   });
 
+  test("does not pass a step's retirement off as its own", async () => {
+    await mesh.publish(skill('brief'));
+    await mesh.publish(
+      skill('stranded', { effect: 'write', steps: [{ skill: 'save' }, { skill: 'brief' }] }),
+    );
+    await mesh.admin.request('retire', { name: 'brief', force: true, replacement: 'look' });
+    await eventually(async () => codeOf(await mesh.agent.invoke('brief')) === 'SKILL_RETIRED');
+    expect(codeOf(await mesh.admin.send('enable', { name: 'brief' }))).toBe('CONFLICT');
+    await eventually(async () => {
+      upstream.requests.length = 0;
+      const reply = await mesh.agent.invoke('stranded');
+      expect(reply).toMatchObject({
+        error: { code: 'SKILL_FAILED', message: expect.stringContaining('step brief') },
+      });
+      expect(reply).not.toHaveProperty('error.replacement');
+      return ran().length === 0;
+    });
+  });
+
   test('keeps a sensitive value out of the records of the steps that it is passed to', async () => {
     const steps = [
       { skill: 'vault' },
@@ -151,7 +170,7 @@ describe('a pipeline', () => {
       return JSON.stringify(await mesh.admin.send('publish', { source: source! }));
     };
     expect(await refusalOf('lost', { steps: [{ skill: 'nobody' }] })).toContain(
-      'nobody, which is not live',
+      'nobody, which was not found',
     );
     const misread = { steps: [{ skill: 'vault' }], result: '{{ steps.vault.tokn }}' };
     expect(await refusalOf('misread', misread)).toContain('Did you mean token?');

@@ -304,10 +304,12 @@ describe('the life of a skill', () => {
   });
 
   test('deprecated, it tells its callers of a replacement, which must exist', async () => {
-    const deprecation = { replacement: 'new', retire_on: '2040-01-31' };
+    const deprecation = { replacement: 'new', retire_on: '2140-01-31' };
     const deprecate = () => mesh.admin.send('deprecate', { name: 'old', ...deprecation });
     expect(codeOf(await deprecate())).toBe('NOT_FOUND');
     await publish('new', ['1.0.0'], { fallback: { skill: 'old' } });
+    const past = { name: 'old', ...deprecation, retire_on: '2020-03-01' };
+    expect(codeOf(await mesh.admin.send('deprecate', past))).toBe('BAD_REQUEST');
     expect(codeOf(await deprecate())).toBe('ok');
     await routed();
     expect((await mesh.agent.invoke('old')).meta.deprecated).toEqual(deprecation);

@@ -163,7 +163,7 @@ describe('the command line', () => {
   test('a skill is disabled, deprecated, looked at and retired', async () => {
     expect((await run('disable token')).stdout).toContain('token (default): disabled');
     expect((await run('enable token')).stdout).toContain('token (default): enabled');
-    await run('deprecate token --replacement login --retire-on 2040-01-31');
+    await run('deprecate token --replacement login --retire-on 2140-01-31');
     expect((await run('invoke token')).stderr).toContain('replaced by login');
     expect((await run('health')).stdout).toMatch(/^token +2 +100%/m);
     expect((await run('retire token')).stderr).toContain('agent made 1 call in');

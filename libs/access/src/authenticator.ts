@@ -50,7 +50,7 @@ export function requireRoleFor(operation: OperationName, key: KeyInfo): void {
   if (hasAnyRole(key, roles)) return;
   throw SkillbusError.of(
     'FORBIDDEN',
-    `${operation} needs a key with the role ${roles.join(' or ')}; ` +
+    `${operation} needs a key with the role ${[...new Set([...roles, 'admin'])].join(' or ')}; ` +
       `this one has ${key.roles.join(', ')}.`,
   );
 }

@@ -118,3 +118,20 @@ it('reads a folder laid out like a Kubernetes volume', async () => {
 it('names a folder that is not there', async () => {
   await expect(loadSkills(join(scratch, 'absent'))).rejects.toThrow(/absent does not exist/);
 });
+
+it("checks a pipeline against its step's highest version, and warns of a name that is nearly one", async () => {
+  const greet = (version: string) =>
+    md(
+      `name: greet\nversion: ${version}\ninput_schema: { who: string }\nhttp: { url: 'https://example.test' }`,
+    );
+  const skills = await load({
+    'a_wrong/SKILL.md': md('steps: [{ skill: greet, input: { who: 1 } }]'),
+    'b_typo/SKILL.md': md('steps: [{ skill: gret }, { skill: elsewhere }]'),
+    'greet/SKILL.md': greet('1.0.0'),
+    'greet/v2/SKILL.md': greet('1.1.0'),
+  });
+  expect(skills.slice(0, 2).map(({ problems }) => problems)).toMatchObject([
+    [{ severity: 'error', message: expect.stringContaining('/who must be a string') }],
+    [{ severity: 'warning', message: expect.stringContaining('Did you mean greet?') }],
+  ]);
+});

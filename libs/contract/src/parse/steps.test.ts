@@ -12,7 +12,7 @@ const SKILLS = [
 
 function errorsIn(steps: string, more = ''): string[] {
   const text = `---\nname: flow\ndescription: A flow.\ninput_schema: { sku: string, count: integer }\nsteps:\n${steps}\n${more}\n---\n`;
-  const find = (name: string) => SKILLS.find((each) => each.name === name) ?? 'missing';
+  const find = (name: string) => SKILLS.find((each) => each.name === name) ?? { mayCome: false };
   return errorsOf(parseSkill(sourceOf({ 'SKILL.md': text }), find));
 }
 
@@ -58,7 +58,7 @@ describe('a pipeline', () => {
       /no step of that id/,
     ],
     ['- { skill: payroll, if: input.count }', /`result` is missing/],
-    ['- { skill: nobody }', /not live/],
+    ['- { skill: nobody }', /nobody, which was not found/],
     ['- { skill: refund }', /operator's approval/],
     ['- { skill: payroll }', /needs "pay:read"/],
     ['  []', /has 0 steps/],

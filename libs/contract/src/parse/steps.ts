@@ -8,8 +8,14 @@ import { checkMapping, readCondition } from './step-mappings.js';
 import { SKILL_NAME } from './syntax.js';
 import { checkKeys, compact, readBoolean, readText, required } from './values.js';
 
-/** The contract that a step would call: `missing` if there is surely none, undefined if unknown. */
-export type FindSkill = (name: string, range?: string) => Contract | 'missing' | undefined;
+/** The contract that a step would call; undefined if the finder cannot tell. */
+export type FindSkill = (name: string, range?: string) => Contract | Absence | undefined;
+
+export interface Absence {
+  /** Whether it may yet come, which makes its absence a warning only. */
+  mayCome: boolean;
+  meant?: string;
+}
 
 const MAX_STEPS = 50;
 const STEP_KEYS = ['id', 'skill', 'version', 'input', 'if', 'optional'];
@@ -112,11 +118,14 @@ export class PipelineReader {
 
   private lookUp(entry: Entry, skill: string, version?: string): Contract | undefined {
     const found = this.find?.(skill, version);
-    if (found !== 'missing') return found;
+    if (!found || 'name' in found) return found;
     const which = version === undefined ? skill : `${skill} ${version}`;
-    entry
-      .get('skill')
-      .refuse(`names ${which}, which is not live. Check the name, or publish it first.`);
+    const cure = found.meant
+      ? `Did you mean ${found.meant}?`
+      : 'Check the name, or publish it first.';
+    const message = `names ${which}, which was not found. ${cure}`;
+    if (found.mayCome) entry.get('skill').warn(message);
+    else entry.get('skill').refuse(message);
     return undefined;
   }
 

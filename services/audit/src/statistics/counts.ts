@@ -26,11 +26,13 @@ function attemptsOf({ skill, attempts }: CallRecord): Event<'attempt_counts'>[] 
   });
 }
 
-/** A call without a version named no skill, and its invented name is not worth a row. */
+/** A call without a version named no skill, and a repeat says nothing new about its skill. */
 function repliesOf(record: CallRecord): Event<'reply_counts'>[] {
   const { skill, version, outcome = '', error, fallback, duration_ms } = record;
-  const fate = fallback && !error ? 'degraded' : fateOf(error);
-  return version ? [{ skill, version, fate, outcome, bucket: latencyBucket(duration_ms) }] : [];
+  if (!version || record.repeat_of !== undefined) return [];
+  const counted = { skill, version, bucket: latencyBucket(duration_ms) };
+  if (fallback && !error) return [{ ...counted, fate: 'degraded', outcome: fallback.reason }];
+  return [{ ...counted, fate: fateOf(error), outcome }];
 }
 
 function callersOf({ skill, version, caller }: CallRecord): Event<'caller_counts'>[] {

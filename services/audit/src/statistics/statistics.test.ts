@@ -6,6 +6,7 @@ import { attempt, callRecord } from '../testing/records.js';
 import { sumCounts } from './counts.js';
 import { evidenceFor } from './evidence.js';
 import { HOUR, MINUTE, SECOND, slotOf } from './slots.js';
+import { usageOf } from './usage.js';
 
 const START = Date.parse('2020-01-01T10:59:30Z');
 const REQUEST = {
@@ -83,4 +84,17 @@ describe('evidence', () => {
       [150, 150],
     ]);
   });
+});
+
+it("shows in a skill's usage the errors that a fallback hid, and does not time repeats", async () => {
+  const database = await testDatabase();
+  const fallback = { kind: 'value', reason: 'TIMEOUT', message: 'Too slow.' } as const;
+  const repeats = Array.from({ length: 40 }, () =>
+    callAt(0, [], { repeat_of: 'first', duration_ms: 1 }),
+  );
+  await store(database, [callAt(0, [fault], { fallback, duration_ms: 3000 }), ...repeats]);
+
+  const usage = await usageOf(database, 'get_order', START - MINUTE);
+  expect(usage).toMatchObject({ calls: 1, top_errors: [{ code: 'TIMEOUT', calls: 1 }] });
+  expect(usage.p95_ms).toBeGreaterThanOrEqual(3000);
 });

@@ -15,6 +15,7 @@ export class DeprecateDto extends NamedSkillDto implements DeprecateRequest {
   @IsText(64)
   replacement!: string;
 
+  @Satisfies(isNotPast, 'retire_on must not be in the past. To end a skill now, retire it')
   @IsISO8601({ strict: true }, AS_DATE)
   @Matches(/^\d{4}-\d\d-\d\d$/, AS_DATE)
   retire_on!: string;
@@ -35,6 +36,11 @@ export class RetireDto extends NamedSkillDto implements RetireRequest {
 
   @IsBoolean()
   force = false;
+}
+
+/** It is still that day somewhere for 36 hours after it began in UTC. */
+function isNotPast(day: unknown): boolean {
+  return Date.parse(String(day)) > Date.now() - 36 * 60 * 60 * 1000;
 }
 
 /** To semver, empty text means every version, which nobody means by it. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { Catalog, type Release } from '#catalog';
+import { Catalog, isRetired, type Release } from '#catalog';
 import { AdminTrail, type Author } from '#events';
 import type { JsonObject } from '#json';
 import { type DeprecateRequest, SkillbusError } from '#protocol';
@@ -16,12 +16,14 @@ export class LifecycleService {
   ) {}
 
   enable(author: Author, name: string): Promise<Release> {
-    return this.change(
-      author,
-      name,
-      { action: 'enable', details: {} },
-      ({ disabled, ...rest }) => rest,
-    );
+    return this.change(author, name, { action: 'enable', details: {} }, (release) => {
+      const { disabled, ...enabled } = release;
+      if (!isRetired(release)) return enabled;
+      throw SkillbusError.of(
+        'CONFLICT',
+        `${name} is retired. Publish a new version to bring it back.`,
+      );
+    });
   }
 
   disable(author: Author, name: string, reason?: string): Promise<Release> {

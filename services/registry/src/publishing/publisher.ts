@@ -43,6 +43,10 @@ export function unlessPublished(
   if (existing?.digest === candidate.digest) return existing;
   if (!existing || (publisher.folder?.isEditable && !existing.retired)) return candidate;
   const { name, version } = candidate.contract;
+  if (existing.retired) {
+    const cure = 'Give it a version that this skill has never had.';
+    throw SkillbusError.of('CONFLICT', `${name} ${version} is retired. ${cure}`);
+  }
   throw SkillbusError.of(
     'CONFLICT',
     `${name} ${version} is already published with other content, and a published version never ` +

@@ -38,9 +38,10 @@ export class PublishingService {
     const isNew = unlessPublished(publisher, submission.version, existing) !== existing;
     if (isNew) this.checkFallbacks(contract);
     // Only once: a skill that it calls may change later, and must not make it unpublishable.
-    if (isNew && contract.implementation.kind === 'steps') {
-      readSubmission(request, publisher, stepFinder(this.catalog, publisher, request.dry_run));
-    }
+    const checked =
+      isNew && contract.implementation.kind === 'steps'
+        ? readSubmission(request, publisher, stepFinder(this.catalog, publisher, request.dry_run))
+        : submission;
     const isComparable = !existing && !replacesLive(publisher, release, version);
     const compared = isComparable ? this.compare(release, submission.version) : undefined;
 
@@ -61,10 +62,7 @@ export class PublishingService {
     }
     const { created } = stored;
     const disabled = stored.release.disabled !== undefined;
-    const warnings = [
-      ...submission.warnings,
-      ...duplicateWarnings(this.catalog, publisher, contract),
-    ];
+    const warnings = [...checked.warnings, ...duplicateWarnings(this.catalog, publisher, contract)];
     return { name, version, digest, fingerprint, created, state, disabled, compared, warnings };
   }
 

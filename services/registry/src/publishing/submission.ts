@@ -62,6 +62,6 @@ function verifiedContent(file: SourceFile): [string, Uint8Array][] {
 
 function refusalFor(errors: Problem[]): SkillbusError {
   const details = errors.map(({ file, line, message }) => ({ path: `${file}:${line}`, message }));
-  const listed = details.map(({ path, message }) => `${path}: ${message}`).join(' ');
-  return SkillbusError.of('BAD_REQUEST', `The skill is not valid. ${listed}`, { details });
+  const listed = details.map(({ path, message }) => `\n  ${path}: ${message}`).join('');
+  return SkillbusError.of('BAD_REQUEST', `The skill is not valid.${listed}`, { details });
 }

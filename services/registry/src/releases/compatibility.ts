@@ -16,10 +16,10 @@ export function requireCompatible(one: Contract, other: Contract, override?: str
     breaking.length > 0
       ? ['would', `Undo that, or publish it as ${nextMajor}.`]
       : ['might', `Publish it as ${nextMajor}, or give your reason with --override if it cannot.`];
-  throw SkillbusError.of(
-    'CONFLICT',
-    `${after.name} ${after.version} ${verb} break callers of ${before.version}. ` +
-      `${details.map(({ message }) => message).join(' ')} ${cure}`,
-    { details },
-  );
+  const lines = [
+    `${after.name} ${after.version} ${verb} break callers of ${before.version}:`,
+    ...details.map(({ message }) => `  ${message}`),
+    cure,
+  ];
+  throw SkillbusError.of('CONFLICT', lines.join('\n'), { details });
 }

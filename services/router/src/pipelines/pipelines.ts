@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { requirePermissionsFor } from '#access';
 import type { Pipeline } from '#contract';
+import { SkillbusError } from '#protocol';
 import { within } from '#runtime';
 import { isWrite, lineageOf, type ValidCall } from '../path/call.js';
 import type { Outcome } from '../path/outcome.js';
@@ -12,7 +13,7 @@ import { ClaimStore } from '../writes/claim-store.js';
 import { withProgress } from '../writes/claim.js';
 import { PipelineRun, type Surroundings } from './pipeline-run.js';
 import { type Plan, planOf } from './plan.js';
-import { stopFor } from './step-failure.js';
+import { type Stop, stopAt, stopFor } from './step-failure.js';
 
 /** With up to 50 steps on each level, this also bounds the calls that one call can become. */
 const MAX_NESTED_PIPELINES = 2;
@@ -33,7 +34,8 @@ export class Pipelines {
       return stopFor('SKILL_FAILED', rule).failed;
     }
     const plan = planOf(pipeline);
-    if (isWrite(call) && !call.progress) await this.requireAllowed(call, plan);
+    const obstacle = isWrite(call) && !call.progress && (await this.foreseeRefusal(call, plan));
+    if (obstacle) return obstacle.failed;
 
     const { contract, redactInput } = call.skill;
     for (const text of [...redactInput(call.input).hidden, ...(call.progress?.hidden ?? [])]) {
@@ -49,11 +51,19 @@ export class Pipelines {
   }
 
   /** A refusal that can be foreseen comes before the first write, not after it. */
-  private async requireAllowed({ key }: ValidCall, { stages }: Plan): Promise<void> {
+  private async foreseeRefusal(call: ValidCall, { stages }: Plan): Promise<Stop | undefined> {
     for (const step of stages.flat().filter((each) => !each.condition && !each.optional)) {
-      const { skill } = await this.directory.resolve(key, step.skill, { range: step.version });
-      requirePermissionsFor(skill.contract, key);
+      try {
+        const { skill } = await this.directory.resolve(call.key, step.skill, {
+          range: step.version,
+        });
+        requirePermissionsFor(skill.contract, call.key);
+      } catch (error) {
+        if (!(error instanceof SkillbusError)) throw error;
+        return stopAt(step.id, { ok: false, error: error.body, ran: 'no', remedy: 'none' }, call);
+      }
     }
+    return undefined;
   }
 
   private saverFor(call: ValidCall): Surroundings['save'] {
