@@ -3,8 +3,8 @@ import { subjectsOf } from './text/words.js';
 
 type Described = Pick<Searchable, 'name' | 'description'>;
 
-/** The share of their words that two skills must have in common. */
-const NEARLY_THE_SAME = 0.8;
+/** The share of their words that two skills have in common. Siblings often differ in one of five. */
+const NEARLY_THE_SAME = 0.85;
 /** Two descriptions such as "Sends it" are alike only in saying nothing. */
 const FEWEST_WORDS = 3;
 

@@ -29,6 +29,8 @@ export interface Entry<Skill extends Searchable = Searchable> {
 export interface Postings {
   slots: number[];
   counts: number[];
+  /** The sum of the counts. */
+  total: number;
 }
 
 /**
@@ -57,7 +59,7 @@ export class SearchIndex<Skill extends Searchable = Searchable> {
   }
 
   postingsOf(key: string): Postings {
-    return this.postings.get(key) ?? { slots: [], counts: [] };
+    return this.postings.get(key) ?? { slots: [], counts: [], total: 0 };
   }
 
   /** Adds a skill, in place of any of the same name. */
@@ -71,9 +73,13 @@ export class SearchIndex<Skill extends Searchable = Searchable> {
     this.byName.set(skill.name, { skill, slot, length, sayings, exclusions });
     for (const [key, count] of counts) {
       const postings = this.postings.get(key);
-      postings?.slots.push(slot);
-      postings?.counts.push(count);
-      if (!postings) this.postings.set(key, { slots: [slot], counts: [count] });
+      if (postings) {
+        postings.slots.push(slot);
+        postings.counts.push(count);
+        postings.total += count;
+      } else {
+        this.postings.set(key, { slots: [slot], counts: [count], total: count });
+      }
     }
   }
 
@@ -81,11 +87,11 @@ export class SearchIndex<Skill extends Searchable = Searchable> {
     const entry = this.byName.get(name);
     if (!entry) return;
     for (const key of countTerms(textOf(entry.skill)).counts.keys()) {
-      const { slots, counts } = this.postingsOf(key);
-      const place = slots.indexOf(entry.slot);
-      slots.splice(place, 1);
-      counts.splice(place, 1);
-      if (slots.length === 0) this.postings.delete(key);
+      const postings = this.postingsOf(key);
+      const place = postings.slots.indexOf(entry.slot);
+      postings.slots.splice(place, 1);
+      postings.total -= postings.counts.splice(place, 1)[0] ?? 0;
+      if (postings.slots.length === 0) this.postings.delete(key);
     }
     this.byName.delete(name);
     this.freeSlots.push(entry.slot);
@@ -97,10 +103,22 @@ function countTerms({ fields }: SkillText): { counts: Map<string, number>; lengt
   let length = 0;
   for (const [field, texts] of Object.entries(fields)) {
     const weight = FIELD_WEIGHTS[field as SearchField];
-    for (const words of texts.map(wordsOf)) {
-      length += weight * words.filter(({ kind }) => kind !== 'filler').length;
-      for (const { key } of termsOf(words)) counts.set(key, (counts.get(key) ?? 0) + weight);
+    const words = texts.map(wordsOf);
+    length += weight * words.flat().filter(({ kind }) => kind !== 'filler').length;
+    const own = new Map<string, number>();
+    for (const { key } of words.flatMap(termsOf)) own.set(key, (own.get(key) ?? 0) + 1);
+    for (const [key, count] of own) {
+      const counted = field === 'parameters' ? dampened(count) : count;
+      counts.set(key, (counts.get(key) ?? 0) + weight * counted);
     }
   }
   return { counts, length };
+}
+
+/**
+ * A schema repeats itself more because of its shape than for emphasis. Quarters add up exactly,
+ * so that no score depends on the order in which skills were indexed.
+ */
+function dampened(count: number): number {
+  return Math.round(4 * Math.sqrt(count)) / 4;
 }

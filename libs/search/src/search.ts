@@ -48,7 +48,7 @@ export function search<Skill extends Searchable>(
   const explanationOf = (candidate: Candidate<Skill>): SearchExplanation => {
     const { entry, lexical, semantic, lifted, pushedDown } = candidate;
     return {
-      words: tellingWords(scorer, reading.whole.words, entry),
+      words: tellingWords(scorer, reading.whole.terms, entry),
       lexical: scoreOf(lexical),
       semantic: semantic && rounded(semantic),
       lifted: lifted && { by: lifted.by, factor: rounded(lifted.factor) },

@@ -54,8 +54,8 @@ function measure(set: string) {
     skills: skills.length,
     'p50 ms': percentile(searches, 0.5),
     'p95 ms': percentile(searches, 0.95),
-    'p95 ms, best of 3': percentile(
-      results.map(({ bestMs }) => bestMs),
+    'p95 ms of CPU': percentile(
+      results.map(({ cpuMs }) => cpuMs),
       0.95,
     ),
     'plain BM25 p95 ms': percentile(baselines, 0.95),
@@ -67,8 +67,9 @@ function measure(set: string) {
 
 function ask(index: SearchIndex, baseline: (query: string) => string[], query: Query) {
   const { relevant } = query;
-  const run = () => timed(() => search(index, query.query, { limit: DEPTH }));
-  const [found, ms] = run();
+  const start = process.cpuUsage();
+  const [found, ms] = timed(() => search(index, query.query, { limit: DEPTH }));
+  const { user, system } = process.cpuUsage(start);
   const [baselineNames, baselineMs] = timed(() => baseline(query.query));
   const names = found.matches.map(({ skill }) => skill.name);
   const isVisible = ({ name }: Searchable): boolean => !relevant.includes(name);
@@ -76,7 +77,7 @@ function ask(index: SearchIndex, baseline: (query: string) => string[], query: Q
     query,
     ms,
     /** Without the pauses that a busy machine adds. */
-    bestMs: Math.min(ms, run()[1], run()[1]),
+    cpuMs: (user + system) / 1000,
     baselineMs,
     decision: found.decision,
     gain: ndcg(names, relevant),

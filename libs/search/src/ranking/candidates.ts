@@ -7,9 +7,9 @@ import { pushDown } from './push-down.js';
 /** Twice the most that a search returns, to leave room for those that are pushed down. */
 const SHORTLIST = 100;
 /** Less than this is a few letters in common, as "notice" has with "invoice". */
-const NOISE = 0.05;
-const SENTENCE_SHARE = 0.5;
-const SEMANTIC_SHARE = 0.5;
+const NOISE = 0.06;
+/** They add up to more than 1, so that either kind of evidence can be enough by itself. */
+const HYBRID_WEIGHTS = { lexical: 0.6, semantic: 0.7 };
 
 export interface Candidate<Skill extends Searchable = Searchable> {
   entry: Entry<Skill>;
@@ -38,7 +38,7 @@ export function shortlist<Skill extends Searchable>(
   const scores = new Float64Array(visible.length);
   visible.forEach((entry, place) => {
     const semantic = signals.semantic?.get(entry.skill.name);
-    scores[place] = blend(lexicalOf(signals.reading, entry), semantic);
+    scores[place] = blend(signals.reading.evidence[entry.slot] ?? 0, semantic);
   });
   const least = Math.max(NOISE, lowestOfBest(scores));
   const isAmongBest = (score = 0): boolean => score >= least;
@@ -63,7 +63,7 @@ function candidateOf<Skill extends Searchable>(
   { reading, semantic: nearness }: Signals,
   lifted: Adjustment | undefined,
 ): Candidate<Skill> {
-  const lexical = lexicalOf(reading, entry);
+  const lexical = reading.evidence[entry.slot] ?? 0;
   const semantic = nearness?.get(entry.skill.name);
   const sentence = bestSentence(reading, entry);
   const passages = [...new Set([reading.whole, sentence])].map(({ words }) => words);
@@ -79,13 +79,6 @@ function adjusted(
   return blend(lexical, semantic) * (lifted?.factor ?? 1) * (pushedDown?.factor ?? 1);
 }
 
-function lexicalOf(reading: Reading, entry: Entry): number {
-  const inWhole = reading.whole.evidence[entry.slot];
-  if (!inWhole) return 0;
-  const inSentence = bestSentence(reading, entry).evidence[entry.slot] ?? 0;
-  return (1 - SENTENCE_SHARE) * inWhole + SENTENCE_SHARE * inSentence;
-}
-
 function bestSentence({ whole, sentences }: Reading, { slot }: Entry): Passage {
   let [best, most] = [whole, 0];
   for (const sentence of sentences) {
@@ -99,7 +92,7 @@ function bestSentence({ whole, sentences }: Reading, { slot }: Entry): Passage {
 
 function blend(lexical: number, semantic: number | undefined): number {
   if (semantic === undefined) return lexical;
-  return (1 - SEMANTIC_SHARE) * lexical + SEMANTIC_SHARE * semantic;
+  return HYBRID_WEIGHTS.lexical * lexical + HYBRID_WEIGHTS.semantic * semantic;
 }
 
 /** Sorting all scores would take longer than computing them, so the hopeless are dropped on the way. */

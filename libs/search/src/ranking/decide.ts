@@ -3,9 +3,9 @@ import { type Candidate, evidenceIn, nameOf } from './candidates.js';
 import { type Defeat, defeatsAmong, type KeywordHit } from './rules.js';
 
 /** Less evidence than this is a word or two shared by chance. */
-const PLAUSIBLE = 0.2;
+const PLAUSIBLE = 0.24;
 /** A skill that leads every other by this much is a match. */
-const CLEAR_LEAD = 0.22;
+const CLEAR_LEAD = 0.3;
 const MAX_OPTIONS = 4;
 
 export interface Verdict {

@@ -1,31 +1,32 @@
 import type { SearchExplanation, SearchField } from '#protocol';
 import type { Entry } from '../search-index.js';
 import { textOf } from '../text/skill-text.js';
-import { termsOf } from '../text/terms.js';
-import { type Word, wordsOf } from '../text/words.js';
-import { distinctTerms, type LexicalScorer } from './lexical.js';
+import { type Term, termsOf } from '../text/terms.js';
+import { wordsOf } from '../text/words.js';
+import type { LexicalScorer } from './lexical.js';
 
 const MAX_WORDS = 8;
 
 /** Which words of the query found the skill, and where it has them or pieces of them. */
 export function tellingWords(
   scorer: LexicalScorer,
-  query: Word[],
+  terms: Term[],
   entry: Entry,
 ): SearchExplanation['words'] {
   const fields = Object.entries(textOf(entry.skill).fields).map(([field, texts]) => {
-    const terms = texts.flatMap((text) => termsOf(wordsOf(text)));
-    return { field: field as SearchField, keys: new Set(terms.map(({ key }) => key)) };
+    const own = texts.flatMap((text) => termsOf(wordsOf(text)));
+    return { field: field as SearchField, keys: new Set(own.map(({ key }) => key)) };
   });
   const found = new Map<string, { sum: number; fields: SearchField[] }>();
   let total = 0;
-  for (const term of distinctTerms(termsOf(query))) {
+  for (const term of terms) {
+    const having = fields.filter(({ keys }) => keys.has(term.key));
+    if (having.length === 0) continue;
     const part = scorer.contribution(term, entry);
-    if (part === 0) continue;
     // A word's own term comes before its pieces, so it is the one that names the fields.
     const word = found.get(term.word.text) ?? {
       sum: 0,
-      fields: fields.filter(({ keys }) => keys.has(term.key)).map(({ field }) => field),
+      fields: having.map(({ field }) => field),
     };
     found.set(term.word.text, { ...word, sum: word.sum + part });
     total += part;

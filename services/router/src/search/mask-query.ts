@@ -4,8 +4,8 @@ const MAX_RECORDED_LENGTH = 500;
 
 /** In order: an e-mail address or a link, a long token such as a key, and a number of four digits or more. */
 const PRIVATE = [
-  /[\w.+-]+@[\w.-]+|https?:\/\/[!-~]+/g,
-  /(?=[\w-]*\d)[\w-]{20,}|\bsb_\w+/g,
+  /(?<![\w.+-])[\w.+-]+@[\w.-]+|https?:\/\/[!-~]+/g,
+  /(?<![\w-])(?=[\w-]*\d)[\w-]{20,}|\bsb_\w+/g,
   /\p{Nd}(?:[ .-]?\p{Nd}){3,}/gu,
 ];
 
