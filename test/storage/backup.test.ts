@@ -162,7 +162,7 @@ describe('restore into a mesh that lost its broker', () => {
       guards: [{ domain: 'orders', skill: 'owner' }],
     });
     const reuse = target.publish(skill('ping', { version: '1.2.0', description: 'Other.' }));
-    await expect(reuse).rejects.toThrow('never changes');
+    await expect(reuse).rejects.toThrow('is retired');
     expect(await actions(target)).toContain('restore');
   });
 });
