@@ -28,6 +28,7 @@ import { addSearch } from './commands/search.js';
 import { addServe } from './commands/serve.js';
 import { addSwitches } from './commands/switches.js';
 import { addTest } from './commands/test.js';
+import { addTypes } from './commands/types.js';
 import { VERSION } from './package-root.js';
 import { printable } from './terminal/printable.js';
 
@@ -38,6 +39,7 @@ const COMMANDS = [
   addNew,
   addCheck,
   addTest,
+  addTypes,
   addInvoke,
   addList,
   addSearch,

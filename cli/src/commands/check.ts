@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { Problem } from '#contract';
 import { readSkills } from '../read-skills.js';
 import { kubernetesProblems, TARGETS } from '../targets.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
@@ -7,37 +8,46 @@ import { hasErrors, labelOf, printProblems } from '../terminal/problems.js';
 
 interface CheckOptions extends JsonOption {
   target?: (typeof TARGETS)[number];
+  strict?: boolean;
 }
 
 export function addCheck(program: Command): void {
   program
     .command('check')
-    .description('check the contracts in a folder, offline')
+    .description('check the contracts in a folder and advise on them, offline')
     .argument('<dir>', 'a skill, or a folder of skills')
+    .option('--strict', 'fail on warnings and advice too')
     .addOption(
       new Option('--target <place>', 'also say what skills need to run there').choices(TARGETS),
     )
     .action(check);
 }
 
-async function check(dir: string, { json, target }: CheckOptions): Promise<void> {
+async function check(dir: string, { json, target, strict }: CheckOptions): Promise<void> {
   const skills = await readSkills(dir);
-  for (const { skill, problems } of skills) {
+  const { adviseOn } = await import('#advice');
+  for (const loaded of skills) {
+    const { skill, problems } = loaded;
     if (skill && target) problems.push(...kubernetesProblems(skill.contract));
+    problems.push(...(await adviseOn(loaded, skills)));
   }
-  const broken = skills.filter(({ problems }) => hasErrors(problems));
-  if (broken.length > 0) process.exitCode = 1;
+  const passes = (problems: Problem[]): boolean =>
+    strict ? problems.length === 0 : !hasErrors(problems);
+  if (!skills.every(({ problems }) => passes(problems))) process.exitCode = 1;
 
   if (json) {
     const entries = skills.map(({ path, name = null, version = null, problems }) => {
-      return { path, name, version, ok: !hasErrors(problems), problems };
+      return { path, name, version, ok: passes(problems), problems };
     });
     printJson({ skills: entries });
     return;
   }
   for (const skill of skills) {
-    print(`${hasErrors(skill.problems) ? '✗' : '✓'} ${labelOf(skill)}`);
+    print(`${passes(skill.problems) ? '✓' : '✗'} ${labelOf(skill)}`);
     printProblems(print, skill.path, skill.problems);
   }
-  print(`\n${counted(skills.length, 'skill')} checked, ${broken.length} with errors.`);
+  const broken = skills.filter(({ problems }) => hasErrors(problems)).length;
+  const flawed = skills.filter(({ problems }) => problems.length > 0).length - broken;
+  const rest = flawed > 0 ? `, ${flawed} with warnings or advice` : '';
+  print(`\n${counted(skills.length, 'skill')} checked, ${broken} with errors${rest}.`);
 }

@@ -39,18 +39,10 @@ async function show(skill: SkillDescription): Promise<void> {
     }),
   );
 
-  const { stringify } = await import('yaml');
-  const sections = {
-    Input: skill.input_schema,
-    Output: skill.output_schema,
-    Errors: skill.errors,
-    Examples: skill.examples,
-    'Not for': skill.not_for,
-    Instructions: skill.instructions,
-  };
-  for (const [title, content] of Object.entries(sections)) {
-    if (content === undefined || Object.keys(content).length === 0) continue;
+  const { sectionsOf } = await import('../describe/sections.js');
+  for (const [title, lines] of Object.entries(sectionsOf(skill))) {
+    if (lines.length === 0) continue;
     print(`\n${title}`, 'bold');
-    print(indent(typeof content === 'string' ? content : stringify(content)));
+    print(indent(lines.join('\n')));
   }
 }

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Skillbus } from '#client';
 import type { Problem } from '#contract';
 import { type ErrorBody, type Publication, SkillbusError } from '#protocol';
@@ -7,6 +7,7 @@ import { describeError } from '../failure.js';
 import { readSkills } from '../read-skills.js';
 import { printChanges } from '../releases/changes.js';
 import { commitOf } from '../releases/commit.js';
+import type { Smoke } from '../releases/smoke.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { indent } from '../terminal/printable.js';
 import { labelOf, printProblems } from '../terminal/problems.js';
@@ -15,6 +16,8 @@ import { withClient } from '../with-client.js';
 interface Options extends JsonOption {
   staged?: boolean;
   dryRun?: boolean;
+  smoke?: boolean;
+  user?: string;
   override?: string;
   commit?: string;
   image?: string;
@@ -27,6 +30,7 @@ interface Result {
   ok: boolean;
   problems: Problem[];
   publication?: Publication;
+  smoke?: Smoke;
   error?: ErrorBody;
 }
 
@@ -40,6 +44,13 @@ export function addPublish(program: Command): void {
     .argument('<dir>', 'a skill, or a folder of skills')
     .option('--staged', "keep even a skill's first version out of traffic")
     .option('--dry-run', 'check it against the registry, and store nothing')
+    .addOption(
+      new Option(
+        '--smoke',
+        "call a read's example or a write's probe before it gets traffic",
+      ).conflicts('dryRun'),
+    )
+    .option('--user <id>', 'with --smoke: the end user to act for')
     .option('--override <reason>', 'why changes that cannot be proved compatible are so')
     .option('--commit <id>', "to record with it (default: git's, if the folder is committed)")
     .option('--image <name>', 'to record with it')
@@ -52,7 +63,7 @@ async function publish(dir: string, options: Options): Promise<void> {
   const results: Result[] = [];
   await withClient(async (client) => {
     for (const skill of skills) {
-      const result = await publishOne(client, skill, options);
+      const result = await (options.smoke ? publishSmoked : publishOne)(client, skill, options);
       results.push(result);
       if (!json) show(result, options);
     }
@@ -86,6 +97,28 @@ function stepsOf({ skill }: LoadedSkill): string[] {
   return implementation?.kind === 'steps' ? implementation.stages.flat().map((s) => s.skill) : [];
 }
 
+/** The version stays staged until its call has passed. */
+async function publishSmoked(
+  client: Skillbus,
+  loaded: LoadedSkill,
+  options: Options,
+): Promise<Result> {
+  const { goLiveIfFirst, smokeCallOf, smokeTest } = await import('../releases/smoke.js');
+  const contract = loaded.skill?.contract;
+  if (!contract) return publishOne(client, loaded, options);
+  const call = smokeCallOf(contract, options.user);
+  if ('status' in call) return { ...(await publishOne(client, loaded, options)), smoke: call };
+
+  const result = await publishOne(client, loaded, { ...options, staged: true });
+  if (!result.publication) return result;
+  const smoke = await smokeTest(client, contract, call);
+  if (smoke.status === 'failed') return { ...result, smoke, ok: false };
+  if (!options.staged && (await goLiveIfFirst(client, result.publication))) {
+    result.publication.state = 'live';
+  }
+  return { ...result, smoke };
+}
+
 async function publishOne(
   client: Skillbus,
   { skill, ...folder }: LoadedSkill,
@@ -105,14 +138,17 @@ async function publishOne(
 }
 
 function show(result: Result, { dryRun }: Options): void {
-  const { publication, error } = result;
+  const { ok, publication, smoke, error } = result;
   const label = labelOf(result);
   if (publication) {
     const { created, state, disabled, compared } = publication;
     const change = created ? (dryRun ? 'would be published' : 'published') : 'unchanged';
-    print(`✓ ${label}: ${change}, ${state.replace('_', ' ')}${disabled ? ', disabled' : ''}`);
+    print(
+      `${ok ? '✓' : '✗'} ${label}: ${change}, ${state.replace('_', ' ')}${disabled ? ', disabled' : ''}`,
+    );
     if (compared) printChanges(compared.changes);
-    const isWaiting = created && !dryRun && state === 'staged';
+    if (smoke) print(indent(`Smoke test ${smoke.status}: ${smoke.message}`), ok ? 'dim' : 'red');
+    const isWaiting = ok && created && !dryRun && state === 'staged';
     if (isWaiting) print(`  To give it calls: skillbus rollout start ${label}`, 'dim');
   } else {
     print(`✗ ${label}: ${dryRun ? 'would not be' : 'not'} published`);

@@ -1,19 +1,60 @@
-import type { Command } from 'commander';
+import { existsSync } from 'node:fs';
+import { type Command, Option } from 'commander';
+import { commaList, listOf, wholeNumber } from '../arguments.js';
 import type { RoutingOptions } from '../routing/test-routing.js';
+import { FAULTS } from '../trial/case.js';
+import type { TestOptions } from '../trial/run-tests.js';
+
+type Options = TestOptions & RoutingOptions & { routing?: boolean };
+
+const FOR_CALLS = ['skill', 'user', 'repeat', 'inject', 'allowWrites', 'junit', 'verbose'];
+
+function routingOption(flags: string, description: string): Option {
+  return new Option(flags, description).conflicts(FOR_CALLS).implies({ routing: true });
+}
 
 export function addTest(program: Command): void {
   program
     .command('test')
-    .description('test the skills in a folder')
-    .argument('[dir]', 'a folder of skills', '.')
-    .requiredOption(
-      '--routing',
-      'check, offline, that examples find their skill and no not_for does',
+    .description('test the skills in a folder, in a mesh of their own')
+    .argument('[dir]', 'a folder of skills (default: ./skills, or else this one)')
+    .option('--skill <names>', 'test only these', commaList)
+    .option('--user <id>', 'the end user to act for (default: SKILLBUS_TEST_USER, or test-user)')
+    .option('--repeat <times>', 'report reads whose output differs', wholeNumber(1, 1000), 1)
+    .option(
+      '--inject [faults]',
+      `show what callers get when upstreams fail (default: ${FAULTS.join()})`,
+      listOf(FAULTS),
     )
-    .option('--baseline <file>', 'with --routing: fail only on what is worse than in this file')
-    .option('--save-baseline <file>', 'with --routing: save the outcome to compare with later')
-    .action(async (dir: string, options: RoutingOptions) => {
-      const { testRouting } = await import('../routing/test-routing.js');
-      await testRouting(dir, options);
-    });
+    .option('--offline', 'skip the cases that need a real upstream')
+    .option('--allow-writes', "let writes' own examples, probes and cases reach real upstreams")
+    .option('--junit <file>', 'also write the results as JUnit XML')
+    .option('--verbose', 'list the cases that passed too')
+    .addOption(
+      routingOption(
+        '--routing',
+        'instead check that examples find their skill and no not_for does',
+      ),
+    )
+    .addOption(
+      routingOption(
+        '--baseline <file>',
+        'with --routing: fail only on what is worse than in this file',
+      ),
+    )
+    .addOption(
+      routingOption(
+        '--save-baseline <file>',
+        'with --routing: save the outcome to compare with later',
+      ),
+    )
+    .action(test);
+}
+
+async function test(given: string | undefined, options: Options): Promise<void> {
+  const dir = given ?? (existsSync('skills') ? 'skills' : '.');
+  const run = options.routing
+    ? (await import('../routing/test-routing.js')).testRouting
+    : (await import('../trial/run-tests.js')).runTests;
+  await run(dir, options);
 }

@@ -2,16 +2,13 @@ import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Skillbus } from '#client';
-import { generateKey, type ReleaseStatus } from '#protocol';
-import { claimDataFolder } from '../dev/data-folder.js';
-import { startDevBroker } from '../dev/dev-broker.js';
-import { DevMesh } from '../dev/dev-mesh.js';
+import type { ReleaseStatus } from '#protocol';
+import { inThrowawayMesh } from '../dev/throwaway-mesh.js';
 import { PACKAGE_ROOT } from '../package-root.js';
 import { describeStatus } from '../releases/status.js';
 import { wasPromoted, watchRollout } from '../releases/watch.js';
 import { stopRequested } from '../shutdown.js';
 import { type JsonOption, note, print, printJson } from '../terminal/output.js';
-import { withClient } from '../with-client.js';
 import { Shoppers } from './shoppers.js';
 
 const EXAMPLE = join(PACKAGE_ROOT, 'examples/bad-release');
@@ -35,27 +32,14 @@ export async function runDemo({ json }: JsonOption): Promise<never> {
   process.exit(wasPromoted(status) || seen.failed > 0 ? 1 : 0);
 }
 
-async function inMesh(folder: string, stop: Promise<'stop'>): Promise<Ending | 'stop'> {
-  const skillsDir = join(folder, 'skills');
-  const data = await claimDataFolder(join(folder, 'data'));
-  const broker = await startDevBroker(data, 0);
-  const env = { SKILLBUS_LOG_LEVEL: 'silent' };
-  const mesh = new DevMesh({ broker, data, env, skillsDir, httpPort: 0 });
-  const key = generateKey();
-  await mesh.start(key);
-  try {
+function inMesh(skillsDir: string, stop: Promise<'stop'>): Promise<Ending | 'stop'> {
+  return inThrowawayMesh({ skillsDir }, async ({ mesh, admin }) => {
     for (const version of ['v1.0.0', 'v1.1.0']) {
       await cp(join(EXAMPLE, version), join(skillsDir, version), { recursive: true });
       await mesh.serveSkills();
     }
-    return await withClient((client) => Promise.race([release(client), stop]), {
-      url: broker.url,
-      key,
-    });
-  } finally {
-    await mesh.stop();
-    await broker.stop();
-  }
+    return Promise.race([release(admin), stop]);
+  });
 }
 
 async function release(client: Skillbus): Promise<Ending> {

@@ -11,7 +11,7 @@ import {
   startService,
 } from '#runtime';
 import { audit } from '../../../services/audit/src/index.js';
-import { executor } from '../../../services/executor/src/index.js';
+import { Detour, executor, Sandbox } from '../../../services/executor/src/index.js';
 import { gateway } from '../../../services/gateway/src/index.js';
 import { FolderSyncService, registry } from '../../../services/registry/src/index.js';
 import { router } from '../../../services/router/src/index.js';
@@ -27,6 +27,9 @@ export interface DevSetting {
   httpPort: number;
   /** The user's variables. Those that would take the mesh apart or off loopback are overruled. */
   env: Environment;
+  /** Further variables, for the executors alone. */
+  executorEnv?: Environment;
+  detour?: Detour;
 }
 
 const DEV_SHUTDOWN_TIMEOUT_MS = 5000;
@@ -48,7 +51,11 @@ export class DevMesh {
     this.logger = terminalLog(skillsDir);
     this.env = environmentFor(setting);
     this.executors = new Executors(skillsDir, (domain) =>
-      this.run(executor, { SKILLBUS_DOMAIN: domain, SKILLBUS_VAR_MESH_URL: this.httpUrl }),
+      this.run(executor, {
+        ...setting.executorEnv,
+        SKILLBUS_DOMAIN: domain,
+        SKILLBUS_VAR_MESH_URL: this.httpUrl,
+      }),
     );
   }
 
@@ -64,6 +71,11 @@ export class DevMesh {
     return loadConfig(ServiceConfig, this.env).shutdownTimeoutMs + CLOSING_MS;
   }
 
+  /** Absent until an executor runs. All have the same. */
+  async sandbox(): Promise<Sandbox | undefined> {
+    return (await this.executors.running())[0]?.get(Sandbox);
+  }
+
   /** Everything but the executors, which `serveSkills` starts. */
   async start(adminKey: string): Promise<void> {
     [this.gateway, this.router, this.registry, this.audit] = await Promise.all([
@@ -77,6 +89,13 @@ export class DevMesh {
   async replaceAdminKey(adminKey: string): Promise<void> {
     await this.registry.stop();
     this.registry = await this.run(registry, { SKILLBUS_ADMIN_KEY: adminKey });
+  }
+
+  /** Leaves no cached result, open breaker or rate limit count. */
+  async replaceRouter(): Promise<void> {
+    await this.router.stop();
+    this.router = await this.run(router);
+    await this.catalog.confirm();
   }
 
   /** Resolves once the folder, as it is now, can be called. */
@@ -119,7 +138,9 @@ export class DevMesh {
   private run(service: ServiceDefinition, own: Environment = {}): Promise<RunningService> {
     const { logger, metrics } = this;
     const env = { ...this.env, ...this.setting.broker.credentialsOf(service.name), ...own };
-    return startService(service, { env, logger, metrics });
+    const { detour } = this.setting;
+    const providers = detour && [{ provide: Detour, useValue: detour }];
+    return startService(service, { env, logger, metrics, providers });
   }
 }
 

@@ -1,9 +1,6 @@
-import semver from 'semver';
-import type { Contract } from '#contract';
 import { CliError } from '../failure.js';
-import { readSkills } from '../read-skills.js';
+import { readHighestVersions } from '../read-skills.js';
 import { type JsonOption, note, printJson } from '../terminal/output.js';
-import { labelOf } from '../terminal/problems.js';
 import { compare, readBaseline, saveBaseline } from './baseline.js';
 import { confusedPairs, runChecks } from './checks.js';
 import { printReport, type RoutingReport } from './report.js';
@@ -15,7 +12,7 @@ export interface RoutingOptions extends JsonOption {
 
 export async function testRouting(dir: string, options: RoutingOptions): Promise<void> {
   const before = options.baseline === undefined ? undefined : await readBaseline(options.baseline);
-  const skills = await highestVersionsIn(dir);
+  const skills = await readHighestVersions(dir);
   const checks = runChecks(skills);
   if (checks.length === 0) {
     throw new CliError(`No skill in ${dir} has an example with a "say", or a not_for. Add some.`);
@@ -38,19 +35,4 @@ export async function testRouting(dir: string, options: RoutingOptions): Promise
   if (options.saveBaseline === undefined) return;
   await saveBaseline(options.saveBaseline, checks);
   note(`Saved the baseline in ${options.saveBaseline}.`);
-}
-
-/** A broken skill stops the test, as the others would pass for lack of its competition. */
-async function highestVersionsIn(dir: string): Promise<Contract[]> {
-  const loaded = await readSkills(dir);
-  const broken = loaded.filter(({ skill }) => !skill).map(labelOf);
-  if (broken.length > 0) {
-    throw new CliError(
-      `These skills have errors: ${broken.join(', ')}. "skillbus check" lists them.`,
-    );
-  }
-  const contracts = loaded
-    .flatMap(({ skill }) => skill?.contract ?? [])
-    .sort((a, b) => a.name.localeCompare(b.name, 'en') || semver.compare(a.version, b.version));
-  return [...new Map(contracts.map((contract) => [contract.name, contract])).values()];
 }

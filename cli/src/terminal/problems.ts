@@ -2,11 +2,13 @@ import { join, relative } from 'node:path';
 import type { Problem } from '#contract';
 import type { Printer } from './output.js';
 
+const TONES = { error: 'red', warning: 'yellow', advice: 'dim' } as const;
+
 /** In the form that editors and terminals turn into a link. */
 export function printProblems(printer: Printer, folder: string, problems: Problem[]): void {
   for (const { severity, file, line, message } of problems) {
     const place = `${shortPath(join(folder, file))}:${line}`;
-    printer(`  ${place}: ${severity}: ${message}`, severity === 'error' ? 'red' : 'yellow');
+    printer(`  ${place}: ${severity}: ${message}`, TONES[severity]);
   }
 }
 

@@ -22,6 +22,7 @@ export async function startShopBackend(): Promise<ShopBackend> {
     environment: {
       SKILLBUS_VAR_SHOP_URL: `http://127.0.0.1:${port}`,
       SKILLBUS_SECRET_SHOP_TOKEN: token,
+      SKILLBUS_TEST_USER: 'customer-1',
     },
     async close() {
       const closed = once(server.close(), 'close');

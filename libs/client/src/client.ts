@@ -23,6 +23,7 @@ import {
 } from '#protocol';
 import { type ApprovalOptions, seekDecision } from './approvals.js';
 import { pauseAfter } from './outages.js';
+import type { Skills, TypedArguments, TypedOutput, UntypedName } from './skills.js';
 
 export interface ConnectOptions {
   /** `nats://…` (several may be joined by commas) or `http://…`. Default: `SKILLBUS_URL`. */
@@ -101,11 +102,16 @@ export class Skillbus {
    * Calls a skill. A failure is a reply, not an exception, as it is written for the model to read.
    * Every call carries an idempotency key, which reads ignore, so a lost one can be sent again.
    */
-  invoke<Output = Json>(
-    name: string,
-    input: unknown = {},
-    options: InvokeOptions = {},
-  ): Promise<Reply<Output>> {
+  invoke<Name extends keyof Skills>(
+    name: Name,
+    ...rest: TypedArguments<Skills[Name], InvokeOptions>
+  ): Promise<Reply<TypedOutput<Skills[Name]>>>;
+  invoke<Output = Json, Name extends string = string>(
+    name: UntypedName<Name>,
+    input?: unknown,
+    options?: InvokeOptions,
+  ): Promise<Reply<Output>>;
+  invoke(name: string, input: unknown = {}, options: InvokeOptions = {}): Promise<Reply<unknown>> {
     return this.invokeWithJson(name, JSON.stringify(input), options);
   }
 

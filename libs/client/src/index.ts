@@ -33,3 +33,4 @@ export {
   Skillbus,
 } from './client.js';
 export type { Handler, HandlerContext, HandlerLog } from './handler.js';
+export type { Skills } from './skills.js';

@@ -60,6 +60,8 @@ export interface Contract {
   retire_on?: string;
   examples: Example[];
   not_for: string[];
+  /** A call that changes nothing, for a smoke test. `error` is the declared error that it gives. */
+  probe?: { input: Json; error?: string };
   /** Front matter keys that Skillbus does not know, kept as written. */
   extra: JsonObject;
 }
@@ -147,7 +149,8 @@ export interface Violation {
 }
 
 export interface Problem {
-  severity: 'error' | 'warning';
+  /** Only `skillbus check` gives advice. */
+  severity: 'error' | 'warning' | 'advice';
   /** Relative to the skill's folder. */
   file: string;
   line: number;

@@ -17,12 +17,15 @@ export type {
   Step,
   Violation,
 } from './contract.js';
+export { FORMAT_EXAMPLES } from './schema/ajv.js';
 export { RAW_SOCKETS } from './contract.js';
 export { parseDuration } from './duration.js';
 export { mergeProblems } from './merge-problems.js';
 export { MESH_ERROR_CODES, type MeshErrorCode } from './mesh-codes.js';
 export { nearestNames } from './nearest-names.js';
+export { type Expectation, parseCases, type Stub, type WrittenCase } from './parse/cases.js';
 export { isContractFile, isHandlerFile, isSkillFile, SOURCE_LIMITS } from './parse/files.js';
+export { locatorOf, type Place } from './parse/locate.js';
 export { type ParsedSkill, parseSkill } from './parse/parse-skill.js';
 export type { FindSkill } from './parse/steps.js';
 export { Evaluator } from './pipeline/evaluator.js';
@@ -30,6 +33,14 @@ export { type Expression, ExpressionError } from './pipeline/expression.js';
 export { type Mapping, parseCondition, parseMapping } from './pipeline/mapping.js';
 export { skillsCalledBy } from './pipeline/steps-of.js';
 export { type CheckedInput, compileInput, compileOutput } from './schema/compile.js';
+export {
+  nameOfPath,
+  type Outline,
+  type OutlineField,
+  outlineOf,
+  partsWithin,
+  type PlacedOutline,
+} from './schema/outline.js';
 export { compileRedactor, type Redaction } from './schema/redactor.js';
 export type { SkillSource, SourceFile } from './source.js';
 export { parseTemplate, type TemplatePart } from './template.js';

@@ -42,6 +42,8 @@ export interface ServiceHost {
   env: Environment;
   logger?: Pino;
   metrics?: Metrics;
+  /** For the service's optional dependencies. */
+  providers?: Provider[];
 }
 
 export interface RunningService {
@@ -109,6 +111,7 @@ export async function startService(
       { provide: NatsTransport, useValue: transport },
       Storage,
       BackgroundLoops,
+      ...(host.providers ?? []),
     ]));
     endConnectionsWhenStopping(started, lifecycle);
     await listen(started, transport, config);

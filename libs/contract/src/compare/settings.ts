@@ -79,6 +79,7 @@ const POLICIES: Record<Setting, Policy> = {
   instructions: { area: 'docs', quiet: true },
   examples: { area: 'docs', quiet: true },
   not_for: { area: 'docs', quiet: true },
+  probe: { area: 'docs', quiet: true },
   extra: { area: 'docs', quiet: true },
   aliases: { area: 'docs' },
   tags: { area: 'docs' },

@@ -9,6 +9,7 @@ import { namedSettings } from './http-templates.js';
 import { readDescription } from './identity.js';
 import { intendedKey, KNOWN_KEYS } from './keys.js';
 import { readSchema } from './notation.js';
+import { readProbe } from './probe.js';
 import { readResilience } from './resilience.js';
 import { type FindSkill, PipelineReader } from './steps.js';
 import { compact } from './values.js';
@@ -57,6 +58,7 @@ export function readContract(written: WrittenSkill): Contract {
     ...access,
     ...readListing(front),
     examples: readExamples(written.examples, { input_schema, output_schema }),
+    probe: readProbe(front.get('probe'), input_schema, front.get('errors').keys),
     // Last, because it also keeps what the readers above have set aside.
     extra: readExtra(front, implementation),
   });

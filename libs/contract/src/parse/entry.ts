@@ -67,6 +67,10 @@ export class Entry {
     return this.value !== undefined && this.value !== null;
   }
 
+  get line(): number {
+    return this.layout.line;
+  }
+
   get literal(): string | undefined {
     return this.layout.literal;
   }

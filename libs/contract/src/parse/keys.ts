@@ -40,6 +40,7 @@ export const KNOWN_KEYS = [
   'retire_on',
   'examples',
   'not_for',
+  'probe',
 ];
 
 /** Other words for keys whose silent loss would matter. */

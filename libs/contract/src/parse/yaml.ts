@@ -35,7 +35,7 @@ class Refusal extends Error {
   }
 }
 
-export function readYaml(text: string): ReadYaml {
+export function readYaml(text: string, subject = 'The front matter'): ReadYaml {
   const lineCounter = new LineCounter();
   // The library's check for repeated keys takes quadratic time, so the converter has its own.
   const options = { lineCounter, prettyErrors: false, uniqueKeys: false, schema: 'core' };
@@ -43,12 +43,12 @@ export function readYaml(text: string): ReadYaml {
   if (errors.length > 0) {
     const faults = errors.map(({ pos, message }) => ({
       line: lineCounter.linePos(pos[0]).line,
-      message: `The front matter is not valid YAML: ${message}. Indent with spaces, close every bracket and quote, and put text that has a colon or a bracket in quotes.`,
+      message: `${subject} is not valid YAML: ${message}. Indent with spaces, close every bracket and quote, and put text that has a colon or a bracket in quotes.`,
     }));
     return { ok: false, faults: faults.filter(({ line }, at) => line !== faults[at - 1]?.line) };
   }
 
-  const converter = new Converter(lineCounter);
+  const converter = new Converter(lineCounter, subject);
   try {
     return { ok: true, ...converter.convert(contents, [], 1), inexact: converter.inexact };
   } catch (error) {
@@ -65,7 +65,10 @@ class Converter {
   private readonly anchored = new Set<Node>();
   private size = 0;
 
-  constructor(private readonly lines: LineCounter) {}
+  constructor(
+    private readonly lines: LineCounter,
+    private readonly subject: string,
+  ) {}
 
   convert(written: unknown, path: Path, line: number): Converted {
     const node = this.resolve(written, line);
@@ -73,7 +76,7 @@ class Converter {
     if (this.size > MAX_EXPANDED_SIZE || path.length > MAX_JSON_DEPTH) {
       throw new Refusal(
         line,
-        `The front matter expands to over 512 KiB or ${MAX_JSON_DEPTH} levels. Nest less, and use fewer aliases.`,
+        `${this.subject} expands to over 512 KiB or ${MAX_JSON_DEPTH} levels. Nest less, and use fewer aliases.`,
       );
     }
 

@@ -1,7 +1,7 @@
 import { _, Ajv, type CodeKeywordDefinition, type Options } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { canonicalJson, isJsonObject, type Json } from '#json';
+import { canonicalJson, isJsonObject, type Json, type JsonObject } from '#json';
 import type { JsonSchema } from '../contract.js';
 
 export type Dialect = '2020-12' | 'draft-07';
@@ -50,12 +50,13 @@ const REPLACED_KEYWORDS = [
 /** Unlike with ajv's function keywords, the compiled code keeps no hold on the ajv instance. */
 export function defineKeyword(
   keyword: string,
-  compile: (argument: Json) => (value: Json) => boolean,
+  compile: (argument: Json, node: JsonObject) => (value: Json) => boolean,
 ): CodeKeywordDefinition & { keyword: string } {
   return {
     keyword,
     code(context) {
-      const test = context.gen.scopeValue('func', { ref: compile(context.schema as Json) });
+      const ref = compile(context.schema as Json, context.parentSchema);
+      const test = context.gen.scopeValue('func', { ref });
       context.fail(_`!${test}(${context.data})`);
     },
   };

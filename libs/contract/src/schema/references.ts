@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonObject } from '#json';
 import type { JsonSchema } from '../contract.js';
+import { dialectOf } from './ajv.js';
 import {
   DEFINING,
   IN_PLACE,
@@ -33,12 +34,16 @@ export function indexSchema(root: JsonSchema): SchemaIndex {
   const index: SchemaIndex = { paths: new Map(), references: new Map() };
   const named = new Map<string, Target>([[DOCUMENT_URI, { schema: root, path: [] }]]);
   const referrers: { node: JsonObject; reference: string; base: string }[] = [];
+  const isDraft7 = dialectOf(root) === 'draft-07';
 
   function visit(schema: JsonSchema, path: Path, outerBase: string): void {
     if (!isJsonObject(schema) || index.paths.has(schema)) return;
     index.paths.set(schema, path);
 
-    const id = typeof schema.$id === 'string' ? absolute(schema.$id, outerBase) : undefined;
+    // In draft-07, a `$ref` overrides what stands beside it.
+    const isOverridden = isDraft7 && schema !== root && schema.$ref !== undefined;
+    const ownId = isOverridden ? undefined : schema.$id;
+    const id = typeof ownId === 'string' ? absolute(ownId, outerBase) : undefined;
     const base = id?.resource ?? outerBase;
     if (id) named.set(id.fragment ? `${base}#${id.fragment}` : base, { schema, path });
     for (const anchor of stringsIn([schema.$anchor ?? null, schema.$dynamicAnchor ?? null])) {

@@ -1,17 +1,35 @@
 import type { Ajv, ErrorObject } from 'ajv';
-import { isJsonObject, type Json, type JsonObject } from '#json';
+import { canonicalJson, isJsonObject, type Json, type JsonObject } from '#json';
 import type { JsonSchema } from '../contract.js';
 import { misspellingOf } from '../nearest-names.js';
 import { quote, quoteAll, reasonOf } from '../wording.js';
 import { createAjv, type Dialect, dialectOf, META_SCHEMAS } from './ajv.js';
+import { DEMANDS } from './expectation.js';
 import { SchemaGraph } from './graph.js';
 import { patternFaults } from './pattern-faults.js';
-import { IN_PLACE, type Path, type SchemaFault, stepsOf, valueAt } from './subschemas.js';
+import {
+  childOf,
+  IN_PLACE,
+  NESTING,
+  type Path,
+  type SchemaFault,
+  stepsOf,
+  valueAt,
+} from './subschemas.js';
 import { Validator } from './validator.js';
 
 export const JSON_TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 
 const MAX_SUBSCHEMAS = 5000;
+const RULES = [
+  ...IN_PLACE,
+  ...NESTING,
+  ...Object.keys(DEMANDS),
+  'type',
+  'enum',
+  'const',
+  'required',
+];
 
 /** These only ever compile their meta-schema, so they do not grow. */
 const metaCheckers: Partial<Record<Dialect, Ajv>> = {};
@@ -31,7 +49,11 @@ export function schemaFaults(schema: JsonSchema): SchemaFault[] {
   const faults = [
     ...syntaxFaults(graph, dialect),
     ...[...graph.index.paths].flatMap(([node, path]) =>
-      [...sensitiveFaults(node), ...referenceFaults(graph, node)].map((fault) => ({
+      [
+        ...sensitiveFaults(node),
+        ...referenceFaults(graph, node),
+        ...(dialect === 'draft-07' ? siblingFaults(graph, node) : []),
+      ].map((fault) => ({
         ...fault,
         path: [...path, ...fault.path],
       })),
@@ -88,12 +110,27 @@ function referenceFaults(graph: SchemaGraph, node: JsonObject): SchemaFault[] {
     const message = `refers to ${quote(node.$ref ?? node.$dynamicRef ?? null)}, which is not in this schema. Nothing is fetched: put it under \`$defs\` and refer to "#/$defs/NAME".`;
     return [{ path: ['$ref'], message }];
   }
-  if (node.$dynamicRef === undefined) return [];
+  if (typeof node.$dynamicRef !== 'string') return [];
 
-  const anchor = isJsonObject(target) ? target.$dynamicAnchor : undefined;
+  const isByPointer = node.$dynamicRef.includes('#/');
+  const anchor = isByPointer ? undefined : childOf(target, '$dynamicAnchor');
   const rivals = graph.nodes.filter((other) => anchor && other.$dynamicAnchor === anchor);
   if (rivals.length <= 1 && node.$ref === undefined) return [];
   return [{ path: ['$dynamicRef'], message: 'has more than one possible target. Use `$ref`.' }];
+}
+
+/** Draft-07 ignores a rule beside a `$ref`, which its author can hardly have meant. */
+function siblingFaults(graph: SchemaGraph, node: JsonObject): SchemaFault[] {
+  const target = graph.index.references.get(node)?.schema;
+  if (target === undefined) return [];
+  const message =
+    'stands beside `$ref`, where draft-07 ignores it. Put the two in an `allOf`, or use 2020-12.';
+  return Object.entries(node)
+    .filter(([keyword]) => RULES.includes(keyword))
+    .filter(
+      ([keyword, rule]) => canonicalJson(rule) !== canonicalJson(childOf(target, keyword) ?? null),
+    )
+    .map(([keyword]) => ({ path: [keyword], message }));
 }
 
 /** Finds the parts that apply to one value without end, or an absurd number of times. */

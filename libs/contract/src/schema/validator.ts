@@ -4,6 +4,7 @@ import type { JsonSchema } from '../contract.js';
 import { createAjv, defineKeyword, type Dialect, dialectOf } from './ajv.js';
 import { SchemaGraph } from './graph.js';
 import { childOf, copyOf, type Path } from './subschemas.js';
+import { UNEVALUATED, unevaluatedFit } from './unevaluated.js';
 
 const DOCUMENT = 'contract';
 const METER = 'skillbus:meter';
@@ -98,10 +99,25 @@ export class Validator {
       inlineRefs: false,
       code: { regExp, optimize: false },
     });
+    for (const own of this.unevaluatedKeywords()) ajv.removeKeyword(own.keyword).addKeyword(own);
     const meter = defineKeyword(METER, () => (value) => this.spend(stepsFor(value)));
     ajv.addKeyword({ ...meter, before: '$ref' }).addSchema(this.graph.root, DOCUMENT);
     this.compiler = new WeakRef(ajv);
     return ajv;
+  }
+
+  private unevaluatedKeywords(): ReturnType<typeof defineKeyword>[] {
+    if (this.dialect === 'draft-07') return [];
+    const fits = (schema: JsonSchema, value: Json): boolean => {
+      this.spend(stepsFor(value));
+      return this.fits(schema, value);
+    };
+    return UNEVALUATED.map((keyword) =>
+      defineKeyword(
+        keyword,
+        (_, node) => (value) => unevaluatedFit(this.graph, fits, node, keyword, value),
+      ),
+    );
   }
 
   private prepare(node: JsonObject): void {

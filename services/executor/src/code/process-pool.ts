@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy, Optional } from '@nestjs/common';
 import type { LogLine } from '#protocol';
 import { Logger } from '#runtime';
 import { clip, MAX_DIAGNOSIS_BYTES } from '../calls/clip.js';
 import { Masks } from '../calls/masks.js';
 import { ExecutorConfig } from '../config.js';
+import { Detour } from '../egress/detour.js';
 import { serveEgress } from '../egress/egress-proxy.js';
 import { ExecutorMetrics } from '../metrics.js';
 import { HostPolicy } from '../policy/host-policy.js';
@@ -36,6 +37,7 @@ export class ProcessPool implements OnModuleDestroy {
     private readonly masks: Masks,
     private readonly metrics: ExecutorMetrics,
     private readonly logger: Logger,
+    @Optional() private readonly detour?: Detour,
   ) {}
 
   /** Undefined when there is no room for another process, as all are busy. May throw a `Refusal`. */
@@ -107,7 +109,7 @@ export class ProcessPool implements OnModuleDestroy {
       idleTimer = setTimeout(stopIfIdle, unloaded ? 0 : this.config.handlerIdleMs);
     };
     const host = new HandlerProcess(launch, load, this.config, { onIdle, onStrayLog: log });
-    if (host.egress) serveEgress(host.egress, reach.hosts, this.hostPolicy);
+    if (host.egress) serveEgress(host.egress, reach.hosts, this.hostPolicy, this.detour);
 
     this.all.add(host);
     this.metrics.processes.inc();

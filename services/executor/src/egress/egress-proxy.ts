@@ -9,6 +9,7 @@ import {
   withoutBrackets,
 } from '../policy/hosts.js';
 import { Refusal } from '../policy/refusal.js';
+import type { Detour } from './detour.js';
 import { type Frame, Tunnel, Tunnels } from './tunnels.js';
 
 const MAX_TUNNELS = 1024;
@@ -18,8 +19,13 @@ const NOT_HTTP =
   'Only HTTP and TLS pass to the hosts in `network`. Other protocols need `network: ["*"]` and SKILLBUS_RAW_SOCKETS.';
 
 /** The only way out of one handler's process, for as long as its channel is open. */
-export function serveEgress(channel: Duplex, hosts: HostRule[], policy: HostPolicy): void {
-  new EgressProxy(channel, hosts, policy);
+export function serveEgress(
+  channel: Duplex,
+  hosts: HostRule[],
+  policy: HostPolicy,
+  detour?: Detour,
+): void {
+  new EgressProxy(channel, hosts, policy, detour);
 }
 
 /** Connects to the hosts in a skill's `network`, and to no others. */
@@ -30,6 +36,7 @@ class EgressProxy {
     channel: Duplex,
     private readonly hosts: HostRule[],
     private readonly policy: HostPolicy,
+    private readonly detour?: Detour,
   ) {
     this.tunnels = new Tunnels(channel, (frame) => this.open(frame));
   }
@@ -52,6 +59,7 @@ class EgressProxy {
   }
 
   private connect(destination: Destination): Socket {
+    if (this.detour) return this.detour.connect(destination);
     return connect({
       host: withoutBrackets(destination.host),
       port: destination.port,

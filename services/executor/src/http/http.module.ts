@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ENVIRONMENT, type Environment, loadConfig } from '#runtime';
+import { Detour } from '../egress/detour.js';
 import { HostPolicy } from '../policy/host-policy.js';
 import { PolicyModule } from '../policy/policy.module.js';
 import { HttpConfig } from './config.js';
@@ -10,9 +11,9 @@ import { HttpRunner } from './http-runner.js';
   providers: [
     {
       provide: HttpRunner,
-      inject: [ENVIRONMENT, HostPolicy],
-      useFactory: (env: Environment, policy: HostPolicy) =>
-        new HttpRunner(loadConfig(HttpConfig, env), policy),
+      inject: [ENVIRONMENT, HostPolicy, { token: Detour, optional: true }],
+      useFactory: (env: Environment, policy: HostPolicy, detour?: Detour) =>
+        new HttpRunner(loadConfig(HttpConfig, env), policy, { detour }),
     },
   ],
   exports: [HttpRunner],

@@ -2,6 +2,7 @@ import type { LookupFunction } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { type Dispatcher, EnvHttpProxyAgent, Pool } from 'undici';
+import type { Detour } from '../egress/detour.js';
 import type { HostPolicy } from '../policy/host-policy.js';
 import { destinationOf } from '../policy/hosts.js';
 import type { HttpConfig } from './config.js';
@@ -27,6 +28,7 @@ export class Pools {
     private readonly config: HttpConfig,
     private readonly policy: HostPolicy,
     private readonly lookup?: LookupFunction,
+    private readonly detour?: Detour,
   ) {
     if (config.upstreamCaFile) this.secureContext = trustAlso(config.upstreamCaFile);
     this.pools = new LRUCache({
@@ -52,6 +54,7 @@ export class Pools {
 
   /** An exchange keeps its own time. The timeouts here only free the sockets that it gave up on. */
   private open(origin: string, timeout: number): Dispatcher {
+    if (this.detour) return poolThrough(this.detour, origin);
     const connect = { timeout, lookup: this.lookup, secureContext: this.secureContext };
     // Empty text, unlike undefined, keeps undici from reading the process's environment.
     const proxy = this.config.upstreamProxy ?? '';
@@ -71,4 +74,14 @@ export class Pools {
       keepAliveTimeout: IDLE_SOCKET_MS,
     });
   }
+}
+
+function poolThrough(detour: Detour, origin: string): Dispatcher {
+  return new Pool(origin, {
+    connect(_options, done) {
+      const socket = detour.connect(destinationOf(new URL(origin)));
+      const fail = (error: Error): void => done(error, null);
+      socket.once('error', fail).once('connect', () => done(null, socket.off('error', fail)));
+    },
+  });
 }

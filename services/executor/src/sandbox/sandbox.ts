@@ -36,9 +36,14 @@ export class Sandbox {
     this.isolation = await chooseIsolation(this.config, this.env, this.logger);
   }
 
+  /** What cannot be enforced here for code of this kind. */
+  gaps(kind: Program['kind']): readonly string[] {
+    return this.isolation.gaps(kind);
+  }
+
   /** Throws a `Refusal` if code of this kind cannot be confined here, unless that is accepted. */
   admit(kind: Program['kind']): void {
-    const gaps = this.isolation.gaps(kind);
+    const gaps = this.gaps(kind);
     if (gaps.length === 0 || this.config.trusted || this.config.devMode) return;
     const cure = kind === 'python' ? 'bubblewrap' : 'bubblewrap or Node 26';
     throw new Refusal(

@@ -1,0 +1,45 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { type Command, Option } from 'commander';
+import { type JsonOption, print, printJson } from '../terminal/output.js';
+import { counted } from '../terminal/printable.js';
+
+const LANGUAGES = ['typescript', 'python'] as const;
+
+interface Options extends JsonOption {
+  lang?: (typeof LANGUAGES)[number];
+  out?: string;
+}
+
+export function addTypes(program: Command): void {
+  program
+    .command('types')
+    .description('write TypeScript or Python types for handlers and callers')
+    .argument('[dir]', 'a folder of skills (default: the skills that your key sees in the mesh)')
+    .option('--out <file>', 'such as skills.d.ts or skill_types.py (default: print them)')
+    .addOption(
+      new Option('--lang <language>', "default: by the file's name, or typescript").choices(
+        LANGUAGES,
+      ),
+    )
+    .action(writeTypes);
+}
+
+async function writeTypes(dir: string | undefined, { lang, out, json }: Options): Promise<void> {
+  const { findSkills } = await import('../types/find-skills.js');
+  const { declare } = await import('../types/declarations.js');
+  const language = lang ?? (/\.pyi?$/.test(out ?? '') ? 'python' : 'typescript');
+  const { render } = await (language === 'python'
+    ? import('../types/python.js')
+    : import('../types/typescript.js'));
+
+  const skills = await findSkills(dir);
+  const source = render(declare(skills));
+  if (out !== undefined) {
+    await mkdir(dirname(out), { recursive: true });
+    await writeFile(out, source);
+  }
+  if (json) printJson({ language, skills: skills.map(({ name }) => name), file: out, source });
+  else if (out === undefined) print(source.trimEnd());
+  else print(`Wrote the types of ${counted(skills.length, 'skill')} to ${out}.`);
+}

@@ -1,0 +1,15 @@
+import { DRAFTS, scoreDraft } from './suite.js';
+
+const [folder = '../shared/data/json-schema-suite'] = process.argv.slice(2);
+
+for (const draft of Object.keys(DRAFTS) as (keyof typeof DRAFTS)[]) {
+  const scores = scoreDraft(folder, draft);
+  console.log(draft);
+  for (const [name, { right, refused, wrong }] of Object.entries(scores)) {
+    console.log(
+      `  ${name}: ${right.length} right, ${refused.length} refused, ${wrong.length} wrong`,
+    );
+  }
+  for (const title of scores.skillbus.refused) console.log(`  refused  ${title}`);
+  for (const title of scores.skillbus.wrong) console.log(`  wrong    ${title}`);
+}
