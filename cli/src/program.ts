@@ -10,12 +10,14 @@ import { addDescribe } from './commands/describe.js';
 import { addDev } from './commands/dev.js';
 import { addDiff } from './commands/diff.js';
 import { addDoctor } from './commands/doctor.js';
+import { addExport } from './commands/export.js';
 import { addGaps } from './commands/gaps.js';
 import { addGuards } from './commands/guards.js';
 import { addHealth } from './commands/health.js';
 import { addInvoke } from './commands/invoke.js';
 import { addKeys } from './commands/keys.js';
 import { addList } from './commands/list.js';
+import { addMcp } from './commands/mcp.js';
 import { addNew } from './commands/new.js';
 import { addPublish } from './commands/publish.js';
 import { addReceipt } from './commands/receipt.js';
@@ -45,6 +47,8 @@ const COMMANDS = [
   addSearch,
   addDescribe,
   addReceipt,
+  addExport,
+  addMcp,
   addDiff,
   addPublish,
   addRollout,

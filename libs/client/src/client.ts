@@ -5,9 +5,12 @@ import { LRUCache } from 'lru-cache';
 import { type Channel, deliver, HttpChannel, NatsChannel } from '#delivery';
 import type { Json } from '#json';
 import {
+  ANY_APPROVAL,
   type ControlOperation,
   DEFAULT_URL,
   keyIdOf,
+  type ListedSkill,
+  type ListRequest,
   OPERATIONS,
   type OutputOf,
   type Receipt,
@@ -161,8 +164,8 @@ export class Skillbus {
   }
 
   /** Every skill that this key may see, from all pages. */
-  async list(filter: { domain?: string } = {}): Promise<SkillSummary[]> {
-    const skills: SkillSummary[] = [];
+  async list(filter: Omit<ListRequest, 'limit' | 'after'> = {}): Promise<ListedSkill[]> {
+    const skills: ListedSkill[] = [];
     let after: string | undefined;
     do {
       const page = await this.request('list', { ...filter, after, limit: 1000 });
@@ -224,7 +227,8 @@ export class Skillbus {
     );
     if (reply.meta.effect) this.knownReads.set(target, reply.meta.effect === 'read');
     if (!this.knownReads.get(target)) reply.meta.idempotency_key = options.idempotencyKey;
-    if (options.approvalId) reply.meta.approval_id = options.approvalId;
+    const { approvalId } = options;
+    if (approvalId && approvalId !== ANY_APPROVAL) reply.meta.approval_id = approvalId;
     return reply;
   }
 }

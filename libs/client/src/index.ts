@@ -9,6 +9,7 @@ export {
   type Failure,
   type GuardInput,
   type GuardOutput,
+  type ListedSkill,
   type Meta,
   type OutputOf,
   type Receipt,

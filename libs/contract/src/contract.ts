@@ -146,6 +146,8 @@ export interface Example {
 export interface Violation {
   path: string;
   message: string;
+  /** A required value that was not sent, not even under a like name. */
+  missing?: true;
 }
 
 export interface Problem {

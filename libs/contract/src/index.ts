@@ -42,6 +42,8 @@ export {
   type PlacedOutline,
 } from './schema/outline.js';
 export { compileRedactor, type Redaction } from './schema/redactor.js';
+export { indexSchema } from './schema/references.js';
+export { mapSubschemas } from './schema/subschemas.js';
 export type { SkillSource, SourceFile } from './source.js';
 export { parseTemplate, type TemplatePart } from './template.js';
 export { shorten } from './wording.js';

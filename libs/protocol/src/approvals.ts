@@ -6,6 +6,9 @@ export type { Approver };
 
 export const APPROVERS = ['user', 'operator'] satisfies Approver[];
 
+/** As `Approval-Id`, for a caller that keeps no state: whichever was decided for exactly this call. */
+export const ANY_APPROVAL = 'any';
+
 export type ApprovalState = 'pending' | 'granted' | 'denied' | 'spent' | 'expired';
 
 /** What a caller is told, with `APPROVAL_REQUIRED`. */

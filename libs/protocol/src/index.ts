@@ -19,4 +19,5 @@ export type * from './reply.js';
 export * from './search.js';
 export type * from './skills.js';
 export type * from './status.js';
+export * from './tools.js';
 export * from './trace-context.js';

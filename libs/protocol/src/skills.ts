@@ -1,6 +1,8 @@
 import type { AgentView, Change, Contract, Implementation, Problem, SkillSource } from '#contract';
+import type { JsonObject } from '#json';
 import type { Approver } from './approvals.js';
 import type { Deprecation, VersionState } from './releases.js';
+import type { SkillTool, ToolFormat } from './tools.js';
 
 export interface PageRequest {
   limit?: number;
@@ -10,6 +12,12 @@ export interface PageRequest {
 
 export interface ListRequest extends PageRequest {
   domain?: string;
+  /** Only these skills. */
+  names?: string[];
+  /** Give each skill's `contract`, as `describe` would. */
+  contracts?: boolean;
+  /** Give each skill as a `tool` for this provider. */
+  tools?: ToolFormat;
 }
 
 export interface SkillSummary {
@@ -22,8 +30,13 @@ export interface SkillSummary {
   deprecated?: Deprecation;
 }
 
+export interface ListedSkill extends SkillSummary {
+  contract?: SkillDescription;
+  tool?: SkillTool;
+}
+
 export interface SkillList {
-  skills: SkillSummary[];
+  skills: ListedSkill[];
   /** Changes exactly when the list that this key sees, over all its pages, changes. */
   catalog_fingerprint: string;
   next?: string;
@@ -50,6 +63,10 @@ export interface SkillDescription
   approver?: Approver;
   deprecated?: Deprecation;
   fingerprint: string;
+  /** The paths published with a skill that has only instructions. */
+  files?: string[];
+  /** The optional keys of the Agent Skills specification, such as `license`, if it has any. */
+  agent_skill?: JsonObject;
 }
 
 export interface ReadFileRequest extends DescribeRequest {

@@ -4,7 +4,7 @@ import { fateOf, isControlOperation, OPERATIONS, type Reply } from '#protocol';
 import { Broker, type SpanEnd, Tracing } from '#runtime';
 
 /** Long enough to ride out a switch to another broker node, short enough to count as "at once". */
-const PATIENCE_MS = 500;
+export const PATIENCE_MS = 500;
 
 /** Passes a request on as any NATS client would send it. The gateway has no rules of its own. */
 @Injectable()

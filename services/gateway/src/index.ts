@@ -5,12 +5,14 @@ import type { ServiceDefinition } from '#runtime';
 import { EnvelopeFilter } from './envelope.filter.js';
 import { Forwarder } from './forwarder.js';
 import { GatewayConfig } from './gateway.config.js';
+import { McpController } from './mcp.controller.js';
+import { McpService } from './mcp.service.js';
 import { OperationsController } from './operations.controller.js';
 import { refuseOtherSites } from './sites.js';
 
 @Module({
-  controllers: [OperationsController],
-  providers: [Forwarder, { provide: APP_FILTER, useClass: EnvelopeFilter }],
+  controllers: [OperationsController, McpController],
+  providers: [Forwarder, McpService, { provide: APP_FILTER, useClass: EnvelopeFilter }],
 })
 class GatewayModule {}
 

@@ -1,13 +1,8 @@
 import { All, Controller, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import {
-  type Address,
-  HEADERS,
-  isControlOperation,
-  type RequestHeaders,
-  SkillbusError,
-} from '#protocol';
+import { type Address, isControlOperation, SkillbusError } from '#protocol';
 import { Forwarder } from './forwarder.js';
+import { headersOf } from './headers-of.js';
 import { sendReply } from './send-reply.js';
 
 type OperationRequest = FastifyRequest<{ Params: { '*': string }; Body: Buffer | undefined }>;
@@ -37,15 +32,4 @@ function addressOf({ method, params }: OperationRequest): Address {
   }
   if (method !== 'POST') throw SkillbusError.of('BAD_REQUEST', `Use POST, not ${method}.`);
   return name as Address;
-}
-
-function headersOf(request: FastifyRequest): RequestHeaders {
-  const entries = Object.entries(HEADERS).flatMap(([field, name]) => {
-    const value = request.headers[name.toLowerCase()];
-    // Node reads one character from each byte, and a user's name may be in any script.
-    return typeof value === 'string' && value
-      ? [[field, Buffer.from(value, 'latin1').toString()]]
-      : [];
-  });
-  return Object.fromEntries(entries) as RequestHeaders;
 }

@@ -64,8 +64,8 @@ export class Explanation {
     if (typeof value !== 'object' || value === null) return false;
     let found = false;
     if (isJsonObject(value)) {
-      for (const [name, message] of fieldFaults(this.validator, node, value)) {
-        found = this.add([...path, name], message);
+      for (const [name, message, missing] of fieldFaults(this.validator, node, value)) {
+        found = this.add([...path, name], message, missing);
         if (this.full) break;
       }
     }
@@ -111,7 +111,7 @@ export class Explanation {
     for (const fault of closest) {
       const instead = new Set(asClose.map((other) => other.path).filter((at) => at !== fault.path));
       const aside = instead.size > 0 ? `; or else put right ${[...instead].join(' or ')}` : '';
-      this.record(fault.path, fault.message + aside);
+      this.record(fault.path, fault.message + aside, fault.missing);
     }
     return true;
   }
@@ -147,16 +147,17 @@ export class Explanation {
     return 'has fields or items beyond those that its schema describes: leave them out';
   }
 
-  private add(path: Path, message: string): true {
+  private add(path: Path, message: string, missing = false): true {
     const steps = path.map((step) => shorten(String(step), MAX_STEP_LENGTH));
-    this.record(pointerTo(steps), message);
+    this.record(pointerTo(steps), message, missing);
     return true;
   }
 
-  private record(path: string, text: string): void {
+  private record(path: string, text: string, missing = false): void {
     const message = shorten(text, MAX_MESSAGE_LENGTH);
     const repeated = this.violations.some((old) => old.path === path && old.message === message);
-    if (!repeated && !this.full) this.violations.push({ path, message });
+    if (!repeated && !this.full)
+      this.violations.push({ path, message, ...(missing && { missing }) });
   }
 }
 

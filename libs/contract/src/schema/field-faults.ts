@@ -5,7 +5,7 @@ import { expectation } from './expectation.js';
 import { childOf, isSchema, keysOf, stringsIn } from './subschemas.js';
 import type { Validator } from './validator.js';
 
-type Fault = [name: string, message: string];
+type Fault = [name: string, message: string, missing?: boolean];
 
 const MAX_STRAYS_COMPARED = 200;
 
@@ -38,7 +38,7 @@ function* missingFields(
     const expected = schemas.length > 0 ? `: it must be ${expectation(graph, schemas)}` : '';
     const [stray] = nearestNames(name, strays, 1);
     const rename = stray === undefined ? '' : `; rename ${quote(stray)} to ${quote(name)}`;
-    yield [name, `${reason}${expected}${rename}`];
+    yield [name, `${reason}${expected}${rename}`, stray === undefined];
   }
 }
 

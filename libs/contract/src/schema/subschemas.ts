@@ -64,6 +64,20 @@ export function schemasUnder(node: JsonObject, keywords: readonly string[]): Jso
   return subschemas(node, keywords).map(([, schema]) => schema);
 }
 
+/** A copy of the node, in which `map` has replaced each schema that it applies. */
+export function mapSubschemas(
+  node: JsonObject,
+  map: (schema: JsonSchema) => JsonSchema,
+): JsonObject {
+  const mapOne = (held: Json): Json => (isSchema(held) ? map(held) : held);
+  const entries = Object.entries(node).map(([keyword, held]): [string, Json] => {
+    if (!IN_PLACE.includes(keyword) && !NESTING.includes(keyword)) return [keyword, held];
+    const holdsSeveral = Array.isArray(held) || KEYED_BY_NAME.has(keyword);
+    return [keyword, holdsSeveral ? mapChildren(held, mapOne) : mapOne(held)];
+  });
+  return Object.fromEntries(entries);
+}
+
 /** A field or item. Inherited names such as `constructor` are not fields. */
 export function childOf(value: Json | undefined, step: string | number): Json | undefined {
   if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) return undefined;

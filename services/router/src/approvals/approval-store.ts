@@ -4,14 +4,14 @@ import { BucketFollower } from '#catalog';
 import { BackgroundLoops, Logger, Metrics, Storage, storedFormat } from '#runtime';
 import { LONGEST_APPROVAL_MS } from '../router.config.js';
 import { persist } from '../writes/persist.js';
-import { stateOf, type StoredApproval } from './approval.js';
+import { isRefusedByOperator, stateOf, type StoredApproval } from './approval.js';
 
 const BUCKET = 'skillbus_approvals';
 const FORMAT = storedFormat<StoredApproval>('An approval', 1);
 const CONFIRM_INTERVAL_MS = 1000;
 const KEEP_TRYING_MS = 10_000;
 
-/** Every change is a compare-and-set. The pending ones are also held in memory, to be listed. */
+/** Every change is a compare-and-set. Those not yet spent are also held in memory, to be found. */
 @Injectable()
 export class ApprovalStore implements OnModuleInit, OnModuleDestroy {
   private bucket!: KV;
@@ -52,12 +52,18 @@ export class ApprovalStore implements OnModuleInit, OnModuleDestroy {
     return [...this.waiting.values()].filter((approval) => stateOf(approval, now) === 'pending');
   }
 
+  /** The approval for a call whose caller names none: a grant, or else an operator's refusal. */
+  decidedFor(binding: string): StoredApproval | undefined {
+    const bound = [...this.waiting.values()].filter((approval) => approval.binding === binding);
+    return bound.find(({ state }) => state === 'granted') ?? bound.find(isRefusedByOperator);
+  }
+
   /** Resolves once `pending` knows of everything that was stored before this call. */
   async catchUp(): Promise<void> {
     await this.follower?.confirm();
     const now = Date.now();
     for (const [id, approval] of this.waiting) {
-      if (stateOf(approval, now) === 'expired') this.waiting.delete(id);
+      if (Date.parse(approval.expires_at) <= now) this.waiting.delete(id);
     }
   }
 
@@ -89,7 +95,9 @@ export class ApprovalStore implements OnModuleInit, OnModuleDestroy {
 
   private apply(id: string, value: string): void {
     const approval = value === '' ? undefined : FORMAT.decode(value);
-    if (approval?.state === 'pending') this.waiting.set(id, { ...approval, input: undefined });
+    const isOpen = approval?.state === 'pending' || approval?.state === 'granted';
+    if (approval && (isOpen || isRefusedByOperator(approval)))
+      this.waiting.set(id, { ...approval, input: undefined });
     else this.waiting.delete(id);
   }
 }

@@ -17,6 +17,16 @@ export function toApproval(stored: StoredApproval, now: number): Approval {
   return { ...approval, state: stateOf(stored, now) };
 }
 
+/** A user may change their mind and be asked again, and a caller may withdraw its own request. */
+export function isRefusedByOperator({
+  state,
+  approver,
+  caller,
+  decided_by,
+}: StoredApproval): boolean {
+  return state === 'denied' && approver === 'operator' && decided_by?.id !== caller.id;
+}
+
 /** Granting twice is harmless, as a grant whose reply was lost is sent again. */
 export function granted(approval: StoredApproval, by: Caller, now: number): StoredApproval {
   const state = stateOf(approval, now);

@@ -1,11 +1,30 @@
-import { IsOptional } from 'class-validator';
-import type { DescribeRequest, ListRequest, ReadFileRequest } from '#protocol';
+import { IsArray, IsBoolean, IsIn, IsOptional, IsString } from 'class-validator';
+import {
+  type DescribeRequest,
+  type ListRequest,
+  type ReadFileRequest,
+  TOOL_FORMATS,
+  type ToolFormat,
+} from '#protocol';
 import { IsText, PageDto } from '#runtime';
 
 export class ListDto extends PageDto implements ListRequest {
   @IsOptional()
   @IsText()
   domain?: string;
+
+  @IsOptional()
+  @IsString({ each: true })
+  @IsArray()
+  names?: string[];
+
+  @IsOptional()
+  @IsBoolean()
+  contracts?: boolean;
+
+  @IsOptional()
+  @IsIn(TOOL_FORMATS)
+  tools?: ToolFormat;
 }
 
 export class DescribeDto implements DescribeRequest {

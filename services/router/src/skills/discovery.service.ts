@@ -2,11 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import type { KV } from '@nats-io/kv';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { maySee, requirePermissionsFor } from '#access';
-import { Catalog, deprecationOf, FILES_BUCKET, type SkillVersion } from '#catalog';
-import { agentView, approverOf } from '#contract';
+import { Catalog, FILES_BUCKET, type SkillVersion } from '#catalog';
+import { isWrapped, toolDefinition } from '#formats';
 import {
   type CatalogUpdate,
   type KeyInfo,
+  type ListedSkill,
+  MEBIBYTE,
   SkillbusError,
   type SkillDescription,
   type SkillFile,
@@ -15,9 +17,13 @@ import {
 } from '#protocol';
 import { type FollowDto, pageOf, sha256, Storage } from '#runtime';
 import { LongPolls } from '../long-polls.js';
+import { descriptionOf } from './description.js';
 import type { DescribeDto, ListDto, ReadFileDto } from './discovery.dto.js';
 import { SkillDirectory } from './skill-directory.js';
 import { summaryOf } from './summary.js';
+
+/** One more contract, of the largest size, must still fit in the broker's message. */
+const PAGE_BYTES = MEBIBYTE;
 
 /** How an agent learns what it can call. */
 @Injectable()
@@ -38,10 +44,15 @@ export class DiscoveryService implements OnModuleInit {
   async list(key: KeyInfo, request: ListDto): Promise<SkillList> {
     await this.catalog.refresh();
     const { domain } = request;
-    const skills = this.summaries(key);
-    const wanted = skills.filter((skill) => domain === undefined || skill.domain === domain);
-    const { items, next } = pageOf(wanted, request, (skill) => skill.name);
-    return { skills: items, catalog_fingerprint: fingerprintOf(skills), next };
+    const names = request.names && new Set(request.names);
+    const visible = this.directory.visibleTo(key);
+    const wanted = visible.filter(
+      ({ contract }) => (domain ?? contract.domain) === contract.domain && (names?.has(contract.name) ?? true),
+    );
+    const page = pageOf(wanted, request, ({ contract }) => contract.name);
+    const skills = takeWhileSmall(page.items, (skill) => this.listed(key, skill, request));
+    const next = skills.length < page.items.length ? skills.at(-1)?.name : page.next;
+    return { skills, catalog_fingerprint: fingerprintOf(this.summaries(key)), next };
   }
 
   async follow(key: KeyInfo, request: FollowDto): Promise<CatalogUpdate> {
@@ -55,12 +66,7 @@ export class DiscoveryService implements OnModuleInit {
   }
 
   async describe(key: KeyInfo, request: DescribeDto): Promise<SkillDescription> {
-    const { contract, fingerprint } = await this.findVisible(key, request);
-    const deprecated = deprecationOf(this.catalog.release(contract.name), contract);
-    const { version, domain, timeout_ms, idempotent, tags, owner, implementation } = contract;
-    const { kind } = implementation;
-    const about = { version, fingerprint, domain, kind, timeout_ms, idempotent, tags, owner };
-    return { ...agentView(contract), ...about, approver: approverOf(contract, key), deprecated };
+    return descriptionOf(this.catalog, await this.findVisible(key, request), key);
   }
 
   async readFile(key: KeyInfo, request: ReadFileDto): Promise<SkillFile> {
@@ -79,6 +85,17 @@ export class DiscoveryService implements OnModuleInit {
       : { path, base64: content.toString('base64') };
   }
 
+  private listed(key: KeyInfo, skill: SkillVersion, { contracts, tools }: ListDto): ListedSkill {
+    const summary = summaryOf(this.catalog, skill);
+    if (!contracts && !tools) return summary;
+    const contract = descriptionOf(this.catalog, skill, key);
+    const tool = tools && {
+      definition: toolDefinition(contract, tools),
+      wrapped: isWrapped(contract.input_schema),
+    };
+    return { ...summary, contract: contracts ? contract : undefined, tool };
+  }
+
   private summaries(key: KeyInfo): SkillSummary[] {
     return this.directory.visibleTo(key).map((version) => summaryOf(this.catalog, version));
   }
@@ -88,6 +105,18 @@ export class DiscoveryService implements OnModuleInit {
     if (!maySee(key, skill.contract)) requirePermissionsFor(skill.contract, key);
     return skill;
   }
+}
+
+function takeWhileSmall(skills: SkillVersion[], view: (skill: SkillVersion) => ListedSkill): ListedSkill[] {
+  const taken: ListedSkill[] = [];
+  let bytes = 0;
+  for (const skill of skills) {
+    if (bytes > PAGE_BYTES) break;
+    const listed = view(skill);
+    taken.push(listed);
+    bytes += Buffer.byteLength(JSON.stringify(listed));
+  }
+  return taken;
 }
 
 function fingerprintOf(skills: SkillSummary[]): string {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
 import { type Approver, approverOf, type Contract } from '#contract';
-import { HEADERS, SkillbusError } from '#protocol';
+import { ANY_APPROVAL, HEADERS, SkillbusError } from '#protocol';
 import { within } from '#runtime';
 import { ApprovalRequests, bindingOf } from '../../approvals/approval-requests.js';
 import { ApprovalStore } from '../../approvals/approval-store.js';
@@ -32,8 +32,8 @@ export class RequireApproval implements Stage<ValidCall> {
       return refusal('APPROVAL_REQUIRED', `${call.name} needs ${WHO[approver]} for each call.`);
     }
 
-    const { approvalId = '' } = call.headers;
     const binding = bindingOf(call, approver);
+    const approvalId = (await this.meantBy(call, binding)) ?? '';
     const presented = isUuid(approvalId) ? await this.spend(call, approvalId, binding) : undefined;
     if (presented?.spent_by !== call.requestId) return this.turnAway(call, approver, presented);
 
@@ -42,6 +42,13 @@ export class RequireApproval implements Stage<ValidCall> {
       await within(waitAfterWork(call), this.giveBack(call, approvalId));
     }
     return outcome;
+  }
+
+  private async meantBy(call: ValidCall, binding: string): Promise<string | undefined> {
+    const { approvalId } = call.headers;
+    if (approvalId !== ANY_APPROVAL) return approvalId;
+    await inTime(call, this.store.catchUp());
+    return this.store.decidedFor(binding)?.id;
   }
 
   /** Another caller's approval is treated like one that does not exist. */
@@ -88,7 +95,8 @@ export class RequireApproval implements Stage<ValidCall> {
 
     const { id, summary, expires_at } = await inTime(call, this.requests.open(call, approver));
     const state = presented ? stateOf(presented, Date.now()) : 'not known';
-    const preface = call.headers.approvalId ? `The approval that was sent is ${state}. ` : '';
+    const wasNamed = (call.headers.approvalId ?? ANY_APPROVAL) !== ANY_APPROVAL;
+    const preface = wasNamed ? `The approval that was sent is ${state}. ` : '';
     return refusal(
       'APPROVAL_REQUIRED',
       `${preface}${call.name} needs ${WHO[approver]}, and has not run. Once the approval ${id} ` +

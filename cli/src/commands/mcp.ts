@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { type Command, Option } from 'commander';
+import type { Skillbus } from '#client';
+import type { ToolMode } from '#toolbox';
+import { stopRequested } from '../shutdown.js';
+import { note } from '../terminal/output.js';
+import { withClient } from '../with-client.js';
+
+interface Options {
+  mode: ToolMode;
+  domain?: string;
+  user?: string;
+}
+
+export function addMcp(program: Command): void {
+  const mode = new Option(
+    '--mode <mode>',
+    'a tool for each skill, or three that search and call them',
+  );
+  program
+    .command('mcp')
+    .description('serve your skills to an MCP client, over standard input and output')
+    .addOption(mode.choices(['all', 'search']).default('all'))
+    .option('--domain <name>', "only this domain's skills")
+    .option('--user <id>', 'the end user to act for')
+    .action(async (options: Options) => {
+      await withClient((client) => serve(client, options));
+      // A long poll may still be open.
+      process.exit();
+    });
+}
+
+async function serve(client: Skillbus, { mode, domain, user }: Options): Promise<void> {
+  const { serveStdio } = await import('@modelcontextprotocol/server/stdio');
+  const { createSkillServer, onCatalogChange } = await import('#mcp-server');
+  // A wrong address or key shows best as a server that does not start.
+  await client.request('list', { names: [] });
+
+  let latest: ReturnType<typeof createSkillServer> | undefined;
+  const options = { mode, domain, user, announcesChanges: true, onWarning: note };
+  const server = serveStdio(() => (latest = createSkillServer(client, options)), {
+    onerror: (error) => note(error.message),
+  });
+  const done = new AbortController();
+  const announcing = onCatalogChange(client, done.signal, () => {
+    latest?.sendToolListChanged();
+    latest?.sendResourceListChanged();
+  });
+  try {
+    await Promise.race([once(process.stdin, 'end'), stopRequested(), announcing]);
+  } finally {
+    done.abort();
+    await server.close();
+  }
+}

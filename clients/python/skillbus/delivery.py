@@ -1,0 +1,95 @@
+"""Sends a request, and again where that is safe, until there is one reply that is true."""
+
+from __future__ import annotations
+
+import random
+import time
+from dataclasses import dataclass, replace
+
+from .channel import HttpChannel, Request, Unheard
+from .reply import Reply, local_failure
+
+MAX_TIMEOUT_S = 3600.0
+MAX_HEADER_LENGTH = 256
+# The gateway closes the connection on a longer body, which would look like a lost reply.
+MAX_BODY_BYTES = 8 * 1024 * 1024
+# The mesh answers by the deadline; this is for the way back.
+REPLY_GRACE_S = 1.0
+# Past this many, the request itself may be what stops its receivers.
+MAX_LOSSES = 3
+
+
+@dataclass(frozen=True)
+class Policy:
+    timeout: float | None
+    repeatable: bool
+    may_write: bool
+    patience: float
+
+
+def deliver(channel: HttpChannel, request: Request, policy: Policy) -> Reply:
+    if refusal := _refuse_unsendable(request):
+        return refusal
+    deadline = time.monotonic() + (MAX_TIMEOUT_S if policy.timeout is None else policy.timeout)
+    give_up_at: float | None = None
+    losses = 0
+    pause = 0.025
+
+    while True:
+        remaining = max(0.001, deadline - time.monotonic())
+        timed = request if policy.timeout is None else _with_timeout(request, remaining)
+        exchange = channel.exchange(timed, remaining + REPLY_GRACE_S)
+
+        if isinstance(exchange, Reply):
+            # A write in progress is then our own earlier copy, whose outcome we want.
+            if not (losses and exchange.error and exchange.error.code == "IN_PROGRESS"):
+                return _truthful(exchange, losses, policy)
+            failure, give_up_at = exchange, None
+        elif isinstance(exchange, Unheard):
+            cause = f"The request was not sent: {exchange.cause}."
+            failure = local_failure("UNAVAILABLE", cause, retryable=True)
+            give_up_at = give_up_at or time.monotonic() + policy.patience
+        else:
+            losses += 1
+            failure, give_up_at = _no_reply(policy), None
+            if losses >= MAX_LOSSES or not policy.repeatable:
+                return failure
+
+        wait = pause * random.uniform(0.5, 1)
+        if time.monotonic() + wait >= min(deadline, give_up_at or deadline):
+            return _truthful(failure, losses, policy)
+        time.sleep(wait)
+        pause = min(0.5, pause * 2)
+
+
+def _refuse_unsendable(request: Request) -> Reply | None:
+    if len(request.body.encode(errors="replace")) > MAX_BODY_BYTES:
+        return local_failure("TOO_LARGE", "The input is over 8 MiB, which no mesh takes. Send less.")
+    for name, value in request.headers.items():
+        has_control = any(ord(character) < 32 or ord(character) == 127 for character in value)
+        if has_control or not value.strip() or len(value) > MAX_HEADER_LENGTH:
+            cure = f"The {name} header must be one line of 1 to {MAX_HEADER_LENGTH} characters."
+            return local_failure("BAD_REQUEST", cure)
+    return None
+
+
+def _with_timeout(request: Request, seconds: float) -> Request:
+    return replace(request, headers={**request.headers, "Timeout-Ms": str(round(seconds * 1000))})
+
+
+def _truthful(reply: Reply, losses: int, policy: Policy) -> Reply:
+    """After a copy was lost, a refusal speaks only for the copy that was refused."""
+    is_final = reply.ok or reply.meta.get("effect") == "read" or reply.meta.get("settled")
+    if is_final or not losses or not policy.may_write:
+        return reply
+    return replace(_no_reply(policy), meta=reply.meta)
+
+
+def _no_reply(policy: Policy) -> Reply:
+    if not policy.may_write:
+        return local_failure("TIMEOUT", "No reply came in time. It is safe to try again.", True)
+    return local_failure(
+        "OUTCOME_UNKNOWN",
+        "No reply came, and the request may have taken effect. "
+        "Ask again with the same idempotency key to learn the outcome.",
+    )

@@ -1,0 +1,76 @@
+"""What a model is told of a reply."""
+
+from __future__ import annotations
+
+import json
+import math
+from typing import Literal
+
+from .reply import Error, Reply
+
+Status = Literal["ok", "invalid", "needs_user", "needs_approval", "failed"]
+
+
+def status_of(reply: Reply, arguments: str) -> Status:
+    error = reply.error
+    if error is None:
+        return "ok"
+    if error.approval:
+        return "needs_approval"
+    if error.code == "INVALID_INPUT":
+        return "needs_user" if _missing_values(error) else "invalid"
+    return "invalid" if error.code == "BAD_REQUEST" and not _is_json(arguments) else "failed"
+
+
+def text_of(reply: Reply) -> str:
+    if reply.error:
+        lines = _explain(reply.error)
+    else:
+        lines = [json.dumps(reply.output, ensure_ascii=False, separators=(",", ":"))]
+    if fallback := reply.meta.get("fallback"):
+        age_ms = reply.meta.get("age_ms")
+        age = "" if age_ms is None else f", and is {round(age_ms / 1000)} seconds old"
+        notice = f"DEGRADED: This answer comes from a fallback {fallback['kind']}{age}."
+        cause = f"The cause was {fallback['reason']}: {fallback['message']}"
+        lines.insert(0, f"{notice} Tell the user so. {cause}")
+    if "deprecated" in reply.meta:
+        lines.append(f"This skill is deprecated: {json.dumps(reply.meta['deprecated'])}")
+    return "\n".join(lines)
+
+
+def _explain(error: Error) -> list[str]:
+    if approval := error.approval:
+        who = "The user must confirm" if approval.approver == "user" else "An operator must approve"
+        return [
+            f"{error.code}: This has not run. {who} it outside this conversation, as the approval "
+            f"{approval.id}. You cannot do that for them. Tell the user, and once it is granted, "
+            "make exactly the same call again.",
+            approval.summary,
+        ]
+    lines = [f"{error.code}: {error.message}"]
+    if error.code == "OUTCOME_UNKNOWN":
+        lines.append(
+            "You have no idempotency key to send, so do not repeat the call, and do not say that "
+            "it is done. Tell the user, and check with a skill that only reads if there is one."
+        )
+    if missing := _missing_values(error):
+        lines.append(f"Do not guess {' or '.join(missing)}: ask the user.")
+    if error.contract:
+        lines.append(f"The input is now {json.dumps(error.contract['input_schema'])}")
+    if error.fallback_skill:
+        lines.append(f"You may try {error.fallback_skill} instead.")
+    if error.retry_after_ms is not None:
+        lines.append(f"Wait {math.ceil(error.retry_after_ms / 1000)} s before trying again.")
+    return lines
+
+
+def _missing_values(error: Error) -> list[str]:
+    return [detail["path"] for detail in error.details if detail.get("missing")]
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True

@@ -1,0 +1,76 @@
+"""The envelope in which every operation answers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeVar
+
+JsonObject = dict[str, Any]
+_Record = TypeVar("_Record", "Approval", "Error")
+
+
+@dataclass(frozen=True)
+class Approval:
+    id: str
+    approver: Literal["user", "operator"]
+    summary: str
+    expires_at: str
+
+
+@dataclass(frozen=True)
+class Error:
+    code: str
+    message: str
+    retryable: bool = False
+    details: list[JsonObject] = field(default_factory=list)
+    retry_after_ms: int | None = None
+    suggestions: list[str] = field(default_factory=list)
+    fallback_skill: str | None = None
+    replacement: str | None = None
+    approval: Approval | None = None
+    contract: JsonObject | None = None
+
+
+class SkillbusError(Exception):
+    def __init__(self, error: Error) -> None:
+        super().__init__(error)
+        self.error = error
+        self.code = error.code
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.error.message}"
+
+
+@dataclass(frozen=True)
+class Reply:
+    meta: JsonObject
+    output: Any = None
+    error: Error | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None
+
+    def unwrap(self) -> Any:
+        """The output. Raises SkillbusError if there is none."""
+        if self.error:
+            raise SkillbusError(self.error)
+        return self.output
+
+
+def read_reply(envelope: JsonObject) -> Reply:
+    if envelope["ok"]:
+        return Reply(envelope["meta"], output=envelope.get("output"))
+    error = envelope["error"]
+    approval = _known(Approval, error["approval"]) if "approval" in error else None
+    return Reply(envelope["meta"], error=_known(Error, {**error, "approval": approval}))
+
+
+def local_failure(code: str, message: str, retryable: bool = False) -> Reply:
+    """A failure that the mesh never saw, and so has no request id or audit record for."""
+    return Reply({"request_id": "", "recorded": False}, error=Error(code, message, retryable))
+
+
+def _known(record: type[_Record], values: JsonObject) -> _Record:
+    """A newer mesh may send more fields."""
+    return record(**{each.name: values[each.name] for each in fields(record) if each.name in values})

@@ -1,0 +1,2 @@
+export { askUserWhenStuck } from './ask-user.js';
+export { aiSdkTools, type SkillTools } from './tools.js';

@@ -1,0 +1,10 @@
+export {
+  agentSkillFolders,
+  agentSkillMarkdown,
+  agentSkillName,
+  supportingFiles,
+} from './agent-skill.js';
+export { openApiDocument } from './openapi.js';
+export { isWrapped, outputSchemaOf, parametersOf, WRAPPER } from './parameters.js';
+export { CONDUCT, promptIndex } from './prompt.js';
+export { deprecationNotice, toolDefinition, toolDescription, type ToolSource } from './tools.js';

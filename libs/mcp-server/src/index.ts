@@ -1,0 +1,2 @@
+export { onCatalogChange } from './catalog-changes.js';
+export { createSkillServer, type SkillServerOptions } from './server.js';

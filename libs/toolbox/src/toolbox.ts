@@ -1,0 +1,111 @@
+import type { InvokeOptions, Skillbus } from '#client';
+import { CONDUCT, promptIndex, toolDefinition, type ToolSource } from '#formats';
+import { SkillbusError, type ToolDefinitions, type ToolFormat } from '#protocol';
+import { MAX_REPAIRS, STOP_REPAIRING, type ToolOutcome } from './outcome.js';
+import { callSearchTool, HOW_TO_SEARCH, SEARCH_TOOLS } from './search-tools.js';
+import { type Scope, SkillCaller } from './skill-caller.js';
+import { readCall, type ToolCall, type ToolMessage } from './tool-calls.js';
+
+/** Every skill as a tool of its own, or three tools that find, describe and call them. */
+export type ToolMode = 'all' | 'search';
+
+export interface ToolboxOptions
+  extends Scope, Omit<InvokeOptions, 'version' | 'fingerprint' | 'idempotencyKey' | 'approvalId'> {
+  /** Default: `all`. */
+  mode?: ToolMode;
+}
+
+export interface ToolResult<Call extends ToolCall> extends ToolOutcome {
+  /** `text`, in the form in which the call's provider takes it back. */
+  message: ToolMessage<Call>;
+}
+
+export interface RunOptions<Call extends ToolCall> extends InvokeOptions {
+  /** Show the model what was wrong with its call, and give its next one, if it makes one. */
+  repair?: (failed: ToolResult<Call>, call: Call) => Call | undefined | Promise<Call | undefined>;
+}
+
+/** The mesh's skills as a model's tools. Make one for each conversation. */
+export class Toolbox {
+  readonly mode: ToolMode;
+  private readonly skills: SkillCaller;
+  private readonly options: InvokeOptions;
+
+  constructor(
+    private readonly client: Skillbus,
+    { mode = 'all', names, domain, ...options }: ToolboxOptions = {},
+  ) {
+    if (mode === 'search' && names) {
+      throw SkillbusError.of(
+        'BAD_REQUEST',
+        'A search cannot be limited to names. Give a domain, or use a narrower key.',
+      );
+    }
+    this.mode = mode;
+    this.skills = new SkillCaller(client, { names, domain });
+    this.options = options;
+  }
+
+  /** What the tools are made from, for a framework with a format of its own. */
+  async sources(): Promise<ToolSource[]> {
+    if (this.mode === 'search') return SEARCH_TOOLS;
+    const skills = await this.skills.list();
+    this.skills.show(skills);
+    return skills;
+  }
+
+  async definitions<Format extends ToolFormat>(format: Format): Promise<ToolDefinitions[Format][]> {
+    return (await this.sources()).map((source) => toolDefinition(source, format));
+  }
+
+  /** For the system prompt, beside the definitions. */
+  get instructions(): string {
+    return this.mode === 'search' ? `${HOW_TO_SEARCH}\n${CONDUCT}` : CONDUCT;
+  }
+
+  /** For the system prompt of a model that is given no definitions: a line for each skill. */
+  async promptIndex(): Promise<string> {
+    return promptIndex(await this.skills.list());
+  }
+
+  /** Calls a tool with arguments in JSON text. A failure is an outcome, not an exception. */
+  call(name: string, json: string, options: InvokeOptions = {}): Promise<ToolOutcome> {
+    const all = { ...this.options, ...options };
+    const text = json.trim() || '{}';
+    const searched =
+      this.mode === 'search' &&
+      callSearchTool(name, text, { client: this.client, skills: this.skills, options: all });
+    return searched || this.skills.call(name, text, all);
+  }
+
+  /** Answers a model's tool call. With `repair`, wrong arguments go back to the model, twice at most. */
+  async run<Call extends ToolCall>(
+    call: Call,
+    { repair, ...options }: RunOptions<Call> = {},
+  ): Promise<ToolResult<Call>> {
+    const { name, json } = readCall(call);
+    let latest = call;
+    let outcome = await this.call(name, json, options);
+
+    for (let repairs = 0; repair && outcome.status === 'invalid'; repairs++) {
+      const next =
+        repairs < MAX_REPAIRS ? await repair(resultOf(outcome, latest), latest) : undefined;
+      if (!next || readCall(next).name !== name) {
+        outcome = { ...outcome, status: 'needs_user', text: `${outcome.text}\n${STOP_REPAIRING}` };
+        break;
+      }
+      latest = next;
+      outcome = await this.call(name, readCall(next).json, options);
+    }
+
+    // The conversation holds only the first call, so the model must be told which one this answers.
+    const preface =
+      latest === call ? '' : `The arguments were corrected to ${readCall(latest).json}\n`;
+    return resultOf({ ...outcome, text: preface + outcome.text }, call);
+  }
+}
+
+function resultOf<Call extends ToolCall>(outcome: ToolOutcome, call: Call): ToolResult<Call> {
+  const message = readCall(call).answer(outcome.text, outcome.status !== 'ok');
+  return { ...outcome, message: message as ToolMessage<Call> };
+}

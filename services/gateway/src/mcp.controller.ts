@@ -1,0 +1,53 @@
+import { All, Controller, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { SkillbusError } from '#protocol';
+import { headersOf } from './headers-of.js';
+import { McpService } from './mcp.service.js';
+
+type McpRequest = FastifyRequest<{
+  Querystring: Record<string, unknown>;
+  Body: Buffer | undefined;
+}>;
+
+@Controller()
+export class McpController {
+  constructor(private readonly mcp: McpService) {}
+
+  @All('mcp')
+  async serve(@Req() request: McpRequest, @Res() response: FastifyReply): Promise<void> {
+    const ended = new AbortController();
+    response.raw.once('close', () => ended.abort());
+    const answer = await this.mcp.serve({
+      ...settingsOf(request.query),
+      headers: headersOf(request),
+      body: request.body,
+      request: asWebRequest(request, ended.signal),
+    });
+    await response.header('Cache-Control', 'no-store').send(answer);
+  }
+}
+
+/** A misspelt setting must not offer more tools than were meant. */
+function settingsOf({ mode = 'all', domain, ...others }: McpRequest['query']): {
+  mode: 'all' | 'search';
+  domain?: string;
+} {
+  const isKnown = (mode === 'all' || mode === 'search') && Object.keys(others).length === 0;
+  if (isKnown && (domain === undefined || typeof domain === 'string')) return { mode, domain };
+  throw SkillbusError.of(
+    'BAD_REQUEST',
+    '/mcp takes only mode=all or mode=search, and one domain=<name>.',
+  );
+}
+
+function asWebRequest(
+  { method, headers, host, url, body }: McpRequest,
+  signal: AbortSignal,
+): Request {
+  return new Request(`http://${host}${url}`, {
+    method,
+    headers: Object.entries(headers).map(([name, value]) => [name, String(value)]),
+    body: method === 'POST' ? body : undefined,
+    signal,
+  });
+}

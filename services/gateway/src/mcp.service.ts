@@ -1,0 +1,89 @@
+import { createMcpHandler, type ServerEventBus } from '@modelcontextprotocol/server';
+import { Injectable } from '@nestjs/common';
+import { Skillbus } from '#client';
+import { NatsChannel } from '#delivery';
+import { isJsonObject, type ParsedJson, parseJson } from '#json';
+import { createSkillServer, onCatalogChange } from '#mcp-server';
+import { keyIdOf, MIN_BROKER_PAYLOAD_BYTES, type RequestHeaders, SkillbusError } from '#protocol';
+import { Broker, Lifecycle, Logger } from '#runtime';
+import { textAt, type ToolMode } from '#toolbox';
+import { PATIENCE_MS } from './forwarder.js';
+
+interface Exchange {
+  mode: ToolMode;
+  domain?: string;
+  headers: RequestHeaders;
+  body?: Buffer;
+  request: Request;
+}
+
+/** Serves each MCP request by itself, with the key that it brings, so any replica can take any. */
+@Injectable()
+export class McpService {
+  private readonly channel: NatsChannel;
+
+  constructor(
+    broker: Broker,
+    private readonly lifecycle: Lifecycle,
+    private readonly logger: Logger,
+  ) {
+    this.channel = new NatsChannel(broker.connection, broker.requester);
+  }
+
+  async serve({
+    mode,
+    domain,
+    headers,
+    body = Buffer.alloc(0),
+    request,
+  }: Exchange): Promise<Response> {
+    const client = this.clientFor(headers.authorization);
+    const parsed = parseJson(body);
+    // The call path checks a call's key. Much else the SDK would answer without asking the mesh.
+    if (!isToolCall(parsed)) await client.request('list', { names: [] });
+
+    const isRounded = !parsed.ok && parsed.fault === 'inexact';
+    const handler = createMcpHandler(
+      ({ era }) =>
+        createSkillServer(client, {
+          ...{ mode, domain, user: headers.user, traceparent: headers.traceparent },
+          announcesChanges: era === 'modern',
+          exactArguments: isRounded ? textAt(body.toString(), ['params', 'arguments']) : undefined,
+          onWarning: (message) => this.logger.warn(message),
+        }),
+      {
+        bus: this.changesFor(client, () => handler.close()),
+        maxRequestBodySize: MIN_BROKER_PAYLOAD_BYTES,
+      },
+    );
+    return handler.fetch(request);
+  }
+
+  private clientFor(authorization = ''): Skillbus {
+    const [, key = ''] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
+    if (keyIdOf(key) !== undefined) return new Skillbus(this.channel, key, PATIENCE_MS);
+    throw SkillbusError.of('UNAUTHENTICATED', 'Send a key, as "Authorization: Bearer sb_…".');
+  }
+
+  /** A subscription hears only of its own key's skills, and ends with the key or the gateway. */
+  private changesFor(client: Skillbus, end: () => Promise<void>): ServerEventBus {
+    const { stopping } = this.lifecycle;
+    return {
+      publish: () => undefined,
+      subscribe(listener) {
+        const done = new AbortController();
+        const stop = (): void => done.abort();
+        stopping.addEventListener('abort', stop, { signal: done.signal });
+        void onCatalogChange(client, stopping.aborted ? stopping : done.signal, () => {
+          listener({ kind: 'tools_list_changed' });
+          listener({ kind: 'resources_list_changed' });
+        }).then(end, end);
+        return stop;
+      },
+    };
+  }
+}
+
+function isToolCall(parsed: ParsedJson): boolean {
+  return parsed.ok && isJsonObject(parsed.value) && parsed.value.method === 'tools/call';
+}

@@ -1,0 +1,19 @@
+import { type Catalog, deprecationOf, type SkillVersion } from '#catalog';
+import { agentView, approverOf } from '#contract';
+import type { KeyInfo, SkillDescription } from '#protocol';
+
+const AGENT_SKILL_KEYS = ['license', 'compatibility', 'metadata', 'allowed-tools'];
+
+export function descriptionOf(catalog: Catalog, { contract, fingerprint, files }: SkillVersion, key: KeyInfo): SkillDescription {
+  const { name, version, domain, timeout_ms, idempotent, tags, owner, implementation } = contract;
+  const { kind } = implementation;
+  const standard = Object.entries(contract.extra).filter(([each]) => AGENT_SKILL_KEYS.includes(each));
+  return {
+    ...agentView(contract),
+    ...{ version, fingerprint, domain, kind, timeout_ms, idempotent, tags, owner },
+    approver: approverOf(contract, key),
+    deprecated: deprecationOf(catalog.release(name), contract),
+    files: kind === 'instructions' ? files.map(({ path }) => path) : undefined,
+    agent_skill: standard.length > 0 ? Object.fromEntries(standard) : undefined,
+  };
+}
