@@ -6,24 +6,20 @@ export const LOGO = Uint8Array.of(0x89, 0x50, 0, 0xff);
 export interface Upstream extends MockUpstream {
   /** How often a write with this note has arrived. */
   writes(note: string): number;
-  /** Answers the calls to /slow, which wait until then. */
-  release(): void;
 }
 
 /** Answers with the body that it was sent, except where the path says otherwise. */
 export async function startEcho(): Promise<Upstream> {
-  const held: (() => void)[] = [];
-  const upstream = await startUpstream(async ({ url, body }, response) => {
+  const writes = (note: string): number =>
+    upstream.requests.filter(({ body }) => body.includes(`"${note}"`)).length;
+  const upstream = await startUpstream(({ url, body }, response) => {
     if (url === '/down') return response.writeHead(500).end();
     if (url === '/sizes') return ['S', 'M'];
-    if (url === '/slow') await new Promise<void>((resolve) => held.push(resolve));
+    if (url === '/never') return undefined;
+    if (url.startsWith('/count/')) return writes(url.slice('/count/'.length));
     return JSON.parse(body || '{}') as unknown;
   });
-  return {
-    ...upstream,
-    writes: (note) => upstream.requests.filter(({ body }) => body.includes(`"${note}"`)).length,
-    release: () => held.splice(0).forEach((resolve) => resolve()),
-  };
+  return { ...upstream, writes };
 }
 
 export function skillsAt({ url }: MockUpstream): Files {
@@ -62,7 +58,7 @@ export function skillsAt({ url }: MockUpstream): Files {
       fallback: { value: { rate: 1 } },
     }),
     ...skill('save_note', { ...note, ...post('/echo') }),
-    ...skill('save_slowly', { ...note, ...post('/slow'), timeout_ms: 300 }),
+    ...skill('save_slowly', { ...note, ...post('/never'), timeout_ms: 300 }),
     ...skill('pay_out', { ...note, ...post('/echo'), approval: 'operator' }),
     ...skill('read_salaries', { ...post('/echo'), permissions: ['hr:read'] }),
     'style/SKILL.md':

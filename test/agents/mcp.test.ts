@@ -39,12 +39,7 @@ const clients: { close(): Promise<void> }[] = [];
 
 beforeAll(async () => {
   upstream = await startEcho();
-  mesh = await TestMesh.start({ skills: skillsAt(upstream), domains: ['default'], gateway: true });
-  await mesh.publish(
-    Object.fromEntries(
-      Object.entries(skillsAt(upstream)).filter(([path]) => path.startsWith('style/')),
-    ),
-  );
+  mesh = await TestMesh.start({ skills: skillsAt(upstream), gateway: true });
   key = await mesh.keyFor();
   host = await mesh.clientFor(key);
 }, 120_000);

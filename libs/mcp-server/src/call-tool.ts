@@ -32,7 +32,7 @@ export async function callTool(
   const _meta = { [META.reply]: reply.meta };
   if (!reply.ok) {
     const { approval } = reply.error;
-    if (approval?.approver === 'user' && canBeAsked(mcp)) return askUser(approval);
+    if (approval?.approver === 'user' && canBeAsked(mcp, context)) return askUser(approval);
     return { content, isError: true, _meta: { ..._meta, [META.error]: reply.error } };
   }
   // Some hosts show a model only the structured result, so there is none unless a schema demands it.

@@ -1,4 +1,6 @@
 import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
   inputRequired,
   type InputRequiredResult,
   inputResponse,
@@ -13,9 +15,11 @@ import { type ApprovalRequest, SkillbusError } from '#protocol';
 const QUESTION = 'confirm';
 
 /** A 2025 client over HTTP cannot: it said what it can do once, to whichever gateway it met first. */
-export function canBeAsked({ server }: McpServer): boolean {
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- Nothing else serves both eras.
-  const { elicitation } = server.getClientCapabilities() ?? {};
+export function canBeAsked({ server }: McpServer, { mcpReq }: ServerContext): boolean {
+  const envelope: Partial<Record<string, unknown>> = mcpReq.envelope ?? {};
+  const declared = envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined;
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- A 2025 request has no envelope.
+  const { elicitation } = declared ?? server.getClientCapabilities() ?? {};
   return (
     elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined)
   );
