@@ -9,7 +9,7 @@ export default {
   testMatch: ['**/*.test.ts'],
   testPathIgnorePatterns: [
     '/node_modules/',
-    '<rootDir>/test/(agents|authoring|containers|deploy|load|monitoring|package|sandbox|storage)/',
+    '<rootDir>/test/(agents|authoring|conformance|containers|deploy|load|monitoring|package|sandbox|storage)/',
   ],
   globalSetup: '<rootDir>/test/support/global-setup.js',
   testTimeout: 60_000,

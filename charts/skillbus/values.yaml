@@ -141,7 +141,7 @@ ingress:
   annotations: {}
   hosts: []
   # Prefixes. / would publish /metrics too.
-  paths: [/v1]
+  paths: [/v1, /mcp]
   # Such as [{ secretName: skillbus-tls, hosts: [skills.example.com] }].
   tls: []
 

@@ -11,7 +11,10 @@ interface Completion {
 type Turn = string | [tool: string, input: object];
 
 const REQUEST = 'Hold two of the blue mugs for me. Their SKU is MUG-01.';
-const reserve = (input: object): Turn => ['invoke_skill', { name: 'reserve_stock', arguments: input }];
+const reserve = (input: object): Turn => [
+  'invoke_skill',
+  { name: 'reserve_stock', arguments: input },
+];
 
 let backend: ShopBackend;
 let mesh: TestMesh;
@@ -31,7 +34,9 @@ afterAll(async () => {
 
 async function mugsInStock(): Promise<number> {
   const { SKILLBUS_VAR_SHOP_URL: url, SKILLBUS_SECRET_SHOP_TOKEN: token } = backend.environment;
-  const response = await fetch(`${url!}/stock/MUG-01`, { headers: { Authorization: `Bearer ${token!}` } });
+  const response = await fetch(`${url!}/stock/MUG-01`, {
+    headers: { Authorization: `Bearer ${token!}` },
+  });
   return ((await response.json()) as { available: number }).available;
 }
 
@@ -39,7 +44,10 @@ async function chat(typed: string[], model: Record<string, string> = {}) {
   const before = await mugsInStock();
   const env = { SKILLBUS_URL: mesh.natsUrl, SKILLBUS_KEY: key, ...model };
   const stdin = typed.map((line) => `${line}\n`).join('');
-  const agent = new TestProcess(process.execPath, [join(ROOT, 'dist/examples/agent/chat.js')], { env, stdin });
+  const agent = new TestProcess(process.execPath, [join(ROOT, 'dist/examples/agent/chat.js')], {
+    env,
+    stdin,
+  });
   expect({ ...(await agent.exited), stderr: agent.stderr }).toMatchObject({ code: 0 });
   return { screen: agent.stdout, reserved: before - (await mugsInStock()) };
 }
@@ -49,8 +57,12 @@ async function scripted(typed: string[], turns: Turn[]) {
   const sent: Completion[] = [];
   const model = await startUpstream(({ body }) => {
     const turn = turns[sent.push(JSON.parse(body) as Completion) - 1]!;
-    if (typeof turn === 'string') return { choices: [{ message: { content: turn }, finish_reason: 'stop' }] };
-    const call = { id: `call-${sent.length}`, function: { name: turn[0], arguments: JSON.stringify(turn[1]) } };
+    if (typeof turn === 'string')
+      return { choices: [{ message: { content: turn }, finish_reason: 'stop' }] };
+    const call = {
+      id: `call-${sent.length}`,
+      function: { name: turn[0], arguments: JSON.stringify(turn[1]) },
+    };
     return { choices: [{ message: { tool_calls: [call] }, finish_reason: 'tool_calls' }] };
   });
   try {
@@ -86,7 +98,10 @@ describe('the example agent', () => {
   });
 
   it('writes nothing when the user says no', async () => {
-    const { heard, reserved } = await scripted([REQUEST, 'n'], [reserve({ sku: 'MUG-01', quantity: 2 }), 'Very well.']);
+    const { heard, reserved } = await scripted(
+      [REQUEST, 'n'],
+      [reserve({ sku: 'MUG-01', quantity: 2 }), 'Very well.'],
+    );
     expect([heard[1], reserved]).toEqual([expect.stringContaining('user denied'), 0]);
   });
 
@@ -106,8 +121,12 @@ describe('the example agent', () => {
 
   const withModel = process.env.MODEL_URL ? it : it.skip;
 
-  withModel('reserves with a real model (needs MODEL_URL and MODEL_NAME)', async () => {
-    const { screen, reserved } = await chat([REQUEST, 'yes', 'yes']);
-    expect([screen, reserved]).toEqual([expect.stringContaining('Go ahead?'), 2]);
-  }, 300_000);
+  withModel(
+    'reserves with a real model (needs MODEL_URL and MODEL_NAME)',
+    async () => {
+      const { screen, reserved } = await chat([REQUEST, 'yes', 'yes']);
+      expect([screen, reserved]).toEqual([expect.stringContaining('Go ahead?'), 2]);
+    },
+    300_000,
+  );
 });

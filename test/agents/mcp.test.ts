@@ -62,6 +62,9 @@ async function open({ era, over, mode = 'all', elicits = true }: Setup) {
   };
   const capabilities = elicits ? { elicitation: {} } : {};
   const person = { answer: YES, asked: [] as string[], changes: 0 };
+  const countChange = () => {
+    person.changes++;
+  };
   const respond = ({ params }: { params: { message: string } }) => {
     person.asked.push(params.message);
     return { ...person.answer };
@@ -71,13 +74,13 @@ async function open({ era, over, mode = 'all', elicits = true }: Setup) {
   if (era === 'old') {
     client = new OldClient(INFO, { capabilities });
     if (elicits) client.setRequestHandler(ElicitRequestSchema, respond);
-    client.setNotificationHandler(ToolListChangedNotificationSchema, () => void person.changes++);
+    client.setNotificationHandler(ToolListChangedNotificationSchema, countChange);
     await client.connect(over === 'http' ? new OldHttp(url, http) : new OldStdio(stdio));
   } else {
     client = new Client(INFO, {
       capabilities,
       versionNegotiation: { mode: { pin: '2026-07-28' } },
-      listChanged: { tools: { onChanged: () => void person.changes++ } },
+      listChanged: { tools: { onChanged: countChange } },
     });
     if (elicits) client.setRequestHandler('elicitation/create', respond);
     await client.connect(

@@ -63,7 +63,10 @@ class Calls(unittest.TestCase):
     def test_text_in_any_script_comes_back_and_has_a_receipt(self):
         asked = []
         reply = client.invoke(
-            "save_note", {"note": "你好 🌏"}, user="张伟", confirm=lambda a: not asked.append(a.summary)
+            "save_note",
+            {"note": "你好 🌏"},
+            user="张伟",
+            confirm=lambda a: not asked.append(a.summary),
         )
         self.assertEqual(reply.unwrap(), {"note": "你好 🌏"})
         self.assertIn("张伟", asked[0])
@@ -126,13 +129,20 @@ class Tools(unittest.TestCase):
         toolbox = Toolbox(client, names=["weigh_parcel"])
         (tool,) = toolbox.definitions("anthropic")
         self.assertEqual(tool["input_schema"]["properties"]["unit"]["enum"], ["kg", "lb"])
-        self.assertEqual(toolbox.run(call("add_up", {"input": []})).reply.error.code, "SKILL_NOT_FOUND")
+        self.assertEqual(
+            toolbox.run(call("add_up", {"input": []})).reply.error.code, "SKILL_NOT_FOUND"
+        )
 
     def test_each_provider_is_answered_in_its_form(self):
         name, arguments = "add_up", {"input": [1, 2]}
         calls = [
             call(name, arguments),
-            {"type": "function_call", "call_id": "b", "name": name, "arguments": json.dumps(arguments)},
+            {
+                "type": "function_call",
+                "call_id": "b",
+                "name": name,
+                "arguments": json.dumps(arguments),
+            },
             {"type": "tool_use", "id": "c", "name": name, "input": arguments},
             {"id": None, "name": name, "args": arguments},
         ]

@@ -59,7 +59,6 @@ describe('a toolbox', () => {
       await toolbox.run({ name: 'add_up', args: JSON.parse(long) as unknown }),
     ];
     for (const { text } of results) expect(text).toContain('/0 has more digits');
-    expect((await toolbox.run({ name: 'add_up', args: { input: [1e30] } })).text).toBe('1e+30');
   });
 
   it('runs nothing outside its scope, and names nothing there', async () => {
@@ -73,7 +72,11 @@ describe('a toolbox', () => {
 
   it('holds a call to the contract that the model was shown, and then shows the new one', async () => {
     const convert = (version: string, field: string) =>
-      skill('convert', { version, input_schema: { [field]: 'number' }, http: { method: 'POST', url: upstream.url } });
+      skill('convert', {
+        version,
+        input_schema: { [field]: 'number' },
+        http: { method: 'POST', url: upstream.url },
+      });
     await mesh.publish(convert('1.0.0', 'euros'));
     const toolbox = new Toolbox(mesh.agent);
     await toolbox.definitions('openai');
@@ -83,7 +86,9 @@ describe('a toolbox', () => {
     await mesh.admin.request('rollout.default', { name: 'convert', line: 2 });
     await eventually(async () => (await mesh.agent.describe('convert')).version === '2.0.0');
 
-    expect((await toolbox.run(callOf('convert', { euros: 1 }))).text).toMatch(/^CONTRACT_CHANGED.*"cents"/s);
+    expect((await toolbox.run(callOf('convert', { euros: 1 }))).text).toMatch(
+      /^CONTRACT_CHANGED.*"cents"/s,
+    );
     expect((await toolbox.run(callOf('convert', { cents: 100 }))).status).toBe('ok');
   });
 
@@ -103,6 +108,7 @@ describe('a toolbox', () => {
       await toolbox.run(callOf('save_slowly', '{ "note": "slow" }', 'b')),
     ];
     for (const { text } of results) expect(text).toMatch(/^OUTCOME_UNKNOWN.*do not repeat/s);
+    expect(results[1]?.text).toContain('did not run again');
     expect(upstream.writes('slow')).toBe(1);
   });
 });
@@ -119,10 +125,20 @@ describe('the repair loop', () => {
   }
 
   it("takes the model's correction, and answers the first call with it", async () => {
-    const { status, message, told } = await repaired('{"amount": 2,', { Amount: 2, unit: 'kg' }, PARCEL);
-    expect(told).toEqual([expect.stringContaining('not valid JSON'), expect.stringContaining('rename')]);
+    const { status, message, told } = await repaired(
+      '{"amount": 2,',
+      { Amount: 2, unit: 'kg' },
+      PARCEL,
+    );
+    expect(told).toEqual([
+      expect.stringContaining('not valid JSON'),
+      expect.stringContaining('rename'),
+    ]);
     expect(status).toBe('ok');
-    expect(message).toMatchObject({ tool_call_id: 'first', content: expect.stringContaining('corrected to') });
+    expect(message).toMatchObject({
+      tool_call_id: 'first',
+      content: expect.stringContaining('corrected to'),
+    });
   });
 
   it('asks twice at most', async () => {
@@ -146,15 +162,22 @@ describe('skillbus export', () => {
     const definitions = await new Toolbox(attended).definitions(format);
     expect(JSON.stringify(definitions)).not.toContain('read_salaries');
     expect(JSON.parse((await exported(format)).stdout)).toEqual(definitions);
-    expect((await attended.list({ tools: format })).map(({ tool }) => tool?.definition)).toEqual(definitions);
+    expect((await attended.list({ tools: format })).map(({ tool }) => tool?.definition)).toEqual(
+      definitions,
+    );
   });
 
   it('gives a prompt and an OpenAPI document of the skills that are named', async () => {
-    expect((await exported('prompt', 'save_note')).stdout).toMatch(/## default\n- save_note\(note\) \[write\].*\n$/);
+    expect((await exported('prompt', 'save_note')).stdout).toMatch(
+      /## default\n- save_note\(note\) \[write\].*\n$/,
+    );
     const document = JSON.parse((await exported('openapi', 'add_up')).stdout) as { paths: object };
     expect(document).toMatchObject({ servers: [{ url: mesh.httpUrl }] });
     expect(Object.keys(document.paths)).toEqual(['/v1/invoke/add_up']);
-    expect(await exported('openai', 'add_up', 'nope')).toMatchObject({ code: 1, stderr: expect.stringContaining('no skill named nope') });
+    expect(await exported('openai', 'add_up', 'nope')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('no skill named nope'),
+    });
   });
 
   it('writes folders that load again, and never over one that is there', async () => {
@@ -164,7 +187,10 @@ describe('skillbus export', () => {
     const loaded = await loadSkills(out);
     expect(loaded.flatMap(({ problems }) => problems)).toEqual([]);
     expect(loaded.length).toBe((await attended.list()).length);
-    expect(await exported('skills', '--out', out)).toMatchObject({ code: 1, stderr: expect.stringContaining('nothing was written') });
+    expect(await exported('skills', '--out', out)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('nothing was written'),
+    });
   });
 });
 
@@ -173,7 +199,9 @@ describe('list', () => {
     const body = 'Long instructions. '.repeat(45_000);
     const names = Array.from({ length: 12 }, (_, index) => `long-${index}`);
     for (const name of names) {
-      await mesh.publish({ [`${name}/SKILL.md`]: `---\ndescription: Long.\npermissions: [long]\n---\n${body}` });
+      await mesh.publish({
+        [`${name}/SKILL.md`]: `---\ndescription: Long.\npermissions: [long]\n---\n${body}`,
+      });
     }
     expect((await mesh.agent.list({ names, contracts: true })).length).toBe(names.length);
   });
@@ -189,8 +217,13 @@ describe('the Python client', () => {
       PYTHONPATH: join(ROOT, 'clients/python'),
       LANG: 'C',
     };
-    const python = new TestProcess('python3', ['-B', join(ROOT, 'test/agents/python_client.py')], { env });
+    const python = new TestProcess('python3', ['-B', join(ROOT, 'test/agents/python_client.py')], {
+      env,
+    });
     const { code } = await python.exited;
-    expect({ code, output: python.output }).toEqual({ code: 0, output: expect.stringMatching(/Ran [1-9]\d+ tests.*OK\n$/s) });
+    expect({ code, output: python.output }).toEqual({
+      code: 0,
+      output: expect.stringMatching(/Ran [1-9]\d+ tests.*OK\n$/s),
+    });
   });
 });

@@ -12,9 +12,11 @@ const run = promisify(execFile);
 
 const AGENT = `
 import { connect } from 'skillbus';
+import { Toolbox } from 'skillbus/tools';
 
 const client = await connect();
-const reply = await client.invoke('get_order_status', { order_id: '2024052112345678' });
+const call = { name: 'get_order_status', args: { order_id: '2024052112345678' } };
+const { reply } = await new Toolbox(client).run(call);
 console.log(JSON.stringify(reply));
 await client.close();
 `;
@@ -69,7 +71,8 @@ describe.each([
     expect([...kinds]).toEqual(expect.arrayContaining(['http', 'javascript', 'instructions']));
   });
 
-  test('the main export and skillbus invoke work with Nest taken away', async () => {
+  test('the client and skillbus invoke work without Nest or the AI SDK', async () => {
+    expect(await readdir(join(cwd, 'node_modules'))).not.toContain('ai');
     await rm(join(cwd, 'node_modules/@nestjs'), { recursive: true });
     const invoke = ['invoke', 'get_order_status', '{"order_id":"2024052112345678"}', '--json'];
 

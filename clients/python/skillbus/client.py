@@ -53,7 +53,9 @@ class InvokeOptions(TypedDict, total=False):
 class Skillbus:
     """Holds no connection, and can be shared between threads."""
 
-    def __init__(self, url: str | None = None, key: str | None = None, patience: float = 2.0) -> None:
+    def __init__(
+        self, url: str | None = None, key: str | None = None, patience: float = 2.0
+    ) -> None:
         key = (key or os.environ.get("SKILLBUS_KEY", "")).strip()
         if not re.fullmatch(r"sb_[^_\s]+_\S+", key):
             cause = "The key does not read sb_<id>_<secret>" if key else "No key was given"

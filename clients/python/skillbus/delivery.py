@@ -64,7 +64,9 @@ def deliver(channel: HttpChannel, request: Request, policy: Policy) -> Reply:
 
 def _refuse_unsendable(request: Request) -> Reply | None:
     if len(request.body.encode(errors="replace")) > MAX_BODY_BYTES:
-        return local_failure("TOO_LARGE", "The input is over 8 MiB, which no mesh takes. Send less.")
+        return local_failure(
+            "TOO_LARGE", "The input is over 8 MiB, which no mesh takes. Send less."
+        )
     for name, value in request.headers.items():
         has_control = any(ord(character) < 32 or ord(character) == 127 for character in value)
         if has_control or not value.strip() or len(value) > MAX_HEADER_LENGTH:

@@ -33,6 +33,8 @@ def text_of(reply: Reply) -> str:
         notice = f"DEGRADED: This answer comes from a fallback {fallback['kind']}{age}."
         cause = f"The cause was {fallback['reason']}: {fallback['message']}"
         lines.insert(0, f"{notice} Tell the user so. {cause}")
+    if "repeat_of" in reply.meta:
+        lines.append("That is the outcome of the first time this was sent. It ran only once.")
     if "deprecated" in reply.meta:
         lines.append(f"This skill is deprecated: {json.dumps(reply.meta['deprecated'])}")
     return "\n".join(lines)
@@ -41,12 +43,12 @@ def text_of(reply: Reply) -> str:
 def _explain(error: Error) -> list[str]:
     if approval := error.approval:
         who = "The user must confirm" if approval.approver == "user" else "An operator must approve"
-        return [
+        advice = (
             f"{error.code}: This has not run. {who} it outside this conversation, as the approval "
             f"{approval.id}. You cannot do that for them. Tell the user, and once it is granted, "
-            "make exactly the same call again.",
-            approval.summary,
-        ]
+            "make exactly the same call again."
+        )
+        return [advice, approval.summary]
     lines = [f"{error.code}: {error.message}"]
     if error.code == "OUTCOME_UNKNOWN":
         lines.append(

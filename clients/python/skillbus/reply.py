@@ -73,4 +73,6 @@ def local_failure(code: str, message: str, retryable: bool = False) -> Reply:
 
 def _known(record: type[_Record], values: JsonObject) -> _Record:
     """A newer mesh may send more fields."""
-    return record(**{each.name: values[each.name] for each in fields(record) if each.name in values})
+    return record(
+        **{each.name: values[each.name] for each in fields(record) if each.name in values}
+    )

@@ -25,7 +25,9 @@ def read_call(given: Any) -> ToolCall:
     if "function" in call:
         head = {"role": "tool", "tool_call_id": call["id"]}
         function = call["function"]
-        return ToolCall(function["name"], function["arguments"], lambda text, _: {**head, "content": text})
+        return ToolCall(
+            function["name"], function["arguments"], lambda text, _: {**head, "content": text}
+        )
     if "call_id" in call:
         head = {"type": "function_call_output", "call_id": call["call_id"]}
         return ToolCall(call["name"], call["arguments"], lambda text, _: {**head, "output": text})

@@ -94,7 +94,9 @@ class Toolbox:
         if self._names is None and self._domain is None:
             # The refusal is left to the mesh, which suggests names and records the attempt.
             return self._client.invoke_with_json(name, arguments, **self._options)
-        return local_failure("SKILL_NOT_FOUND", "No skill of that name is offered here. Use one that is.")
+        return local_failure(
+            "SKILL_NOT_FOUND", "No skill of that name is offered here. Use one that is."
+        )
 
     def _invoke(self, skill: JsonObject, arguments: str, fingerprint: str | None) -> Reply:
         name = skill["name"]

@@ -1,24 +1,9 @@
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
-import { stringify } from 'lossless-json';
 import { isJsonObject, parseJson } from '#json';
 
-/** A double holds this many decimal digits for certain. */
-const SAFE_DIGITS = 15;
-
-/**
- * Arguments that an SDK has parsed, as text again. Parsing rounds a long id, so one that may have
- * been rounded is written in full, for the mesh to refuse, and not as an innocent `1.2e+24`.
- */
+/** Arguments that an SDK has parsed. An id that parsing has rounded is still too large for the mesh to take. */
 export function argumentsText(parsed: unknown): string {
-  const format = (value: unknown): string => String(BigInt(value as number));
-  return (
-    stringify(parsed ?? {}, null, undefined, [{ test: mayBeRounded, stringify: format }]) ?? '{}'
-  );
-}
-
-function mayBeRounded(value: unknown): boolean {
-  if (typeof value !== 'number' || !Number.isInteger(value)) return false;
-  return Number(value.toPrecision(SAFE_DIGITS)) !== value;
+  return JSON.stringify(parsed ?? {});
 }
 
 /** A value within JSON text, exactly as it was written. Undefined if the text is not well formed. */

@@ -30,7 +30,7 @@ interface SearchTool extends ToolSource {
 
 const NAME = { type: 'string', maxLength: 64, description: 'As search_skills gave it.' };
 
-export const SEARCH_TOOLS: SearchTool[] = [
+const TOOLS: SearchTool[] = [
   {
     name: 'search_skills',
     description:
@@ -77,7 +77,9 @@ export const SEARCH_TOOLS: SearchTool[] = [
   },
 ];
 
-const CHECKS = new Map(SEARCH_TOOLS.map((tool) => [tool, compileInput(tool.input_schema)]));
+export const SEARCH_TOOLS: ToolSource[] = TOOLS;
+
+const CHECKS = new Map(TOOLS.map((tool) => [tool, compileInput(tool.input_schema)]));
 
 /** Undefined if the name is not one of theirs. */
 export function callSearchTool(
@@ -85,7 +87,7 @@ export function callSearchTool(
   json: string,
   context: Context,
 ): Promise<ToolOutcome> | undefined {
-  const tool = SEARCH_TOOLS.find((each) => each.name === name);
+  const tool = TOOLS.find((each) => each.name === name);
   if (!tool) return undefined;
   const given = (textAt(json, []) === undefined ? null : JSON.parse(json)) as Json;
   const checked = CHECKS.get(tool)?.(given);

@@ -15,6 +15,7 @@ export interface Scope {
 }
 
 const MAX_OPEN_WRITES = 100;
+const REPEATED = 'That is the outcome of your earlier call. It did not run again.';
 
 /** Calls skills with a tool's arguments, and holds each call to the contract that the model was shown. */
 export class SkillCaller {
@@ -73,7 +74,8 @@ export class SkillCaller {
   ): Promise<ToolOutcome> {
     const input = (isWrapped(skill.input_schema) ? unwrapped(json, WRAPPER) : undefined) ?? json;
     const identity = identityOf(skill.name, input, options.user);
-    const idempotencyKey = options.idempotencyKey ?? this.openWrites.get(identity) ?? randomUUID();
+    const earlierKey = this.openWrites.get(identity);
+    const idempotencyKey = options.idempotencyKey ?? earlierKey ?? randomUUID();
     const reply = await this.client.invokeWithJson(skill.name, input, {
       approvalId: ANY_APPROVAL,
       ...options,
@@ -83,7 +85,10 @@ export class SkillCaller {
     const isOpen = skill.effect === 'write' && !reply.ok && !reply.meta.settled;
     this.openWrites.set(identity, isOpen ? idempotencyKey : undefined);
     if (!reply.ok && reply.error.contract) this.shown.delete(skill.name);
-    return outcomeOf(reply, json, skill);
+    const outcome = outcomeOf(reply, json, skill);
+    return earlierKey && reply.meta.repeat_of
+      ? { ...outcome, text: `${outcome.text}\n${REPEATED}` }
+      : outcome;
   }
 }
 

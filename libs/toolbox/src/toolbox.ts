@@ -72,10 +72,9 @@ export class Toolbox {
   call(name: string, json: string, options: InvokeOptions = {}): Promise<ToolOutcome> {
     const all = { ...this.options, ...options };
     const text = json.trim() || '{}';
-    const searched =
-      this.mode === 'search' &&
-      callSearchTool(name, text, { client: this.client, skills: this.skills, options: all });
-    return searched || this.skills.call(name, text, all);
+    const { client, skills } = this;
+    const searched = this.mode === 'search' ? callSearchTool(name, text, { client, skills, options: all }) : undefined;
+    return searched ?? skills.call(name, text, all);
   }
 
   /** Answers a model's tool call. With `repair`, wrong arguments go back to the model, twice at most. */

@@ -4,10 +4,16 @@ import type { KeyInfo, SkillDescription } from '#protocol';
 
 const AGENT_SKILL_KEYS = ['license', 'compatibility', 'metadata', 'allowed-tools'];
 
-export function descriptionOf(catalog: Catalog, { contract, fingerprint, files }: SkillVersion, key: KeyInfo): SkillDescription {
+export function descriptionOf(
+  catalog: Catalog,
+  { contract, fingerprint, files }: SkillVersion,
+  key: KeyInfo,
+): SkillDescription {
   const { name, version, domain, timeout_ms, idempotent, tags, owner, implementation } = contract;
   const { kind } = implementation;
-  const standard = Object.entries(contract.extra).filter(([each]) => AGENT_SKILL_KEYS.includes(each));
+  const standard = Object.entries(contract.extra).filter(([each]) =>
+    AGENT_SKILL_KEYS.includes(each),
+  );
   return {
     ...agentView(contract),
     ...{ version, fingerprint, domain, kind, timeout_ms, idempotent, tags, owner },

@@ -47,7 +47,8 @@ export class DiscoveryService implements OnModuleInit {
     const names = request.names && new Set(request.names);
     const visible = this.directory.visibleTo(key);
     const wanted = visible.filter(
-      ({ contract }) => (domain ?? contract.domain) === contract.domain && (names?.has(contract.name) ?? true),
+      ({ contract }) =>
+        (domain ?? contract.domain) === contract.domain && (names?.has(contract.name) ?? true),
     );
     const page = pageOf(wanted, request, ({ contract }) => contract.name);
     const skills = takeWhileSmall(page.items, (skill) => this.listed(key, skill, request));
@@ -107,7 +108,10 @@ export class DiscoveryService implements OnModuleInit {
   }
 }
 
-function takeWhileSmall(skills: SkillVersion[], view: (skill: SkillVersion) => ListedSkill): ListedSkill[] {
+function takeWhileSmall(
+  skills: SkillVersion[],
+  view: (skill: SkillVersion) => ListedSkill,
+): ListedSkill[] {
   const taken: ListedSkill[] = [];
   let bytes = 0;
   for (const skill of skills) {
