@@ -10,7 +10,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import type { Skillbus } from '#client';
-import { generateKey } from '#protocol';
+import { generateKey, type Meta } from '#protocol';
 import { CLI, eventually, runCli, TestMesh } from '../support/index.js';
 import { recordsOf, skill } from '../support/skill.js';
 import { LOGO, skillsAt, startEcho, type Upstream } from './fixtures.js';
@@ -53,7 +53,9 @@ afterAll(async () => {
 async function open({ era, over, mode = 'all', elicits = true }: Setup) {
   const url = new URL(`${mesh.httpUrl}/mcp?mode=${mode}`);
   const http = {
-    requestInit: { headers: { Authorization: `Bearer ${key}`, 'On-Behalf-Of': USER } },
+    requestInit: {
+      headers: { Authorization: `Bearer ${key}`, 'On-Behalf-Of': USER, 'Conversation-Id': era },
+    },
   };
   const stdio = {
     command: process.execPath,
@@ -96,7 +98,8 @@ async function open({ era, over, mode = 'all', elicits = true }: Setup) {
   const call = async (name: string, input: Record<string, unknown> = {}) => {
     const result = await client.callTool({ name, arguments: input });
     const [{ text }] = result.content as [{ text: string }];
-    return { text, isError: result.isError === true, structured: result.structuredContent };
+    const meta = result._meta?.['skillbus/meta'] as Meta;
+    return { text, meta, isError: result.isError === true, structured: result.structuredContent };
   };
   return { client, tools, call, person };
 }
@@ -143,16 +146,21 @@ describe.each<Setup>([
 
   it("calls a skill, on the record and for the host's user", async () => {
     const input = { amount: 2, unit: 'kg' };
-    expect(await session.call('weigh_parcel', input)).toEqual({
+    const { meta, ...result } = await session.call('weigh_parcel', input);
+    expect(result).toEqual({
       text: JSON.stringify(input),
       structured: input,
       isError: false,
     });
+    const { request_id } = meta;
     const [record] = await eventually(async () => {
-      const records = await recordsOf(mesh, { skill: 'weigh_parcel' });
+      const records = await recordsOf(mesh, { request_id });
       return records.length > 0 && records;
     });
-    expect(record).toMatchObject({ user: USER });
+    expect(record).toMatchObject({
+      user: USER,
+      ...(setup.over === 'http' && { conversation: setup.era }),
+    });
   });
 
   it('accepts an array as output, and as input', async () => {

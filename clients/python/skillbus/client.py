@@ -25,6 +25,7 @@ LONGEST_POLL_S = 30.0
 REPEATABLE = re.compile(r"list|describe|search|receipt|files\.read|catalog\.follow|approvals\.\w+")
 HEADERS = {
     "user": "On-Behalf-Of",
+    "conversation": "Conversation-Id",
     "version": "Skill-Version",
     "fingerprint": "Skill-Fingerprint",
     "idempotency_key": "Idempotency-Key",
@@ -36,6 +37,7 @@ HEADERS = {
 class InvokeOptions(TypedDict, total=False):
     user: str | None
     """The end user. Your program sets it, never the model."""
+    conversation: str | None
     version: str | None
     fingerprint: str | None
     idempotency_key: str | None

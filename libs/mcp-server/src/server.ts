@@ -9,7 +9,7 @@ import { mcpToolOf } from './tool.js';
 
 export interface SkillServerOptions extends Pick<
   ToolboxOptions,
-  'mode' | 'domain' | 'user' | 'traceparent'
+  'mode' | 'domain' | 'user' | 'conversation' | 'traceparent'
 > {
   /** Whether the transport can tell the client that the skills have changed. */
   announcesChanges: boolean;

@@ -30,7 +30,7 @@ interface SearchTool extends ToolSource {
 
 const NAME = { type: 'string', maxLength: 64, description: 'As search_skills gave it.' };
 
-const TOOLS: SearchTool[] = [
+export const SEARCH_TOOLS: SearchTool[] = [
   {
     name: 'search_skills',
     description:
@@ -44,21 +44,14 @@ const TOOLS: SearchTool[] = [
         description: 'One thing that the user wants done, in their words.',
       },
     }),
-    async answer(query, json, { client, skills }) {
-      const found = await client.send('search', { query, domain: skills.scope.domain });
-      return outcomeOf(viewed(found, briefly), json);
-    },
+    answer: search,
   },
   {
     name: 'describe_skill',
     description: "Read a skill's parameters and instructions. Do this before you first call it.",
     effect: 'read',
     input_schema: parameters({ name: NAME }),
-    async answer(name, json, { skills }) {
-      const described = await skills.describe(name);
-      if (described.ok) skills.show([described.output]);
-      return outcomeOf(viewed(described, asTool), json);
-    },
+    answer: describe,
   },
   {
     name: 'invoke_skill',
@@ -72,14 +65,11 @@ const TOOLS: SearchTool[] = [
         description: 'To fit the parameters from describe_skill.',
       },
     }),
-    answer: (name, json, { skills, options }) =>
-      skills.call(name, textAt(json, ['arguments']) ?? '{}', options),
+    answer: invoke,
   },
 ];
 
-export const SEARCH_TOOLS: ToolSource[] = TOOLS;
-
-const CHECKS = new Map(TOOLS.map((tool) => [tool, compileInput(tool.input_schema)]));
+const CHECKS = new Map(SEARCH_TOOLS.map((tool) => [tool, compileInput(tool.input_schema)]));
 
 /** Undefined if the name is not one of theirs. */
 export function callSearchTool(
@@ -87,7 +77,7 @@ export function callSearchTool(
   json: string,
   context: Context,
 ): Promise<ToolOutcome> | undefined {
-  const tool = TOOLS.find((each) => each.name === name);
+  const tool = SEARCH_TOOLS.find((each) => each.name === name);
   if (!tool) return undefined;
   const given = (textAt(json, []) === undefined ? null : JSON.parse(json)) as Json;
   const checked = CHECKS.get(tool)?.(given);
@@ -99,6 +89,25 @@ export function callSearchTool(
   }
   const fields = given as Partial<Record<'name' | 'query', string>>;
   return tool.answer(fields.name ?? fields.query ?? '', json, context);
+}
+
+async function search(
+  query: string,
+  json: string,
+  { client, skills, options }: Context,
+): Promise<ToolOutcome> {
+  const found = await client.send('search', { query, domain: skills.scope.domain }, options);
+  return outcomeOf(viewed(found, briefly), json);
+}
+
+async function describe(name: string, json: string, { skills }: Context): Promise<ToolOutcome> {
+  const described = await skills.describe(name);
+  if (described.ok) skills.show([described.output]);
+  return outcomeOf(viewed(described, asTool), json);
+}
+
+function invoke(name: string, json: string, { skills, options }: Context): Promise<ToolOutcome> {
+  return skills.call(name, textAt(json, ['arguments']) ?? '{}', options);
 }
 
 function invalid(faults: string[]): Failure {

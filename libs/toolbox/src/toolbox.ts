@@ -73,7 +73,10 @@ export class Toolbox {
     const all = { ...this.options, ...options };
     const text = json.trim() || '{}';
     const { client, skills } = this;
-    const searched = this.mode === 'search' ? callSearchTool(name, text, { client, skills, options: all }) : undefined;
+    const searched =
+      this.mode === 'search'
+        ? callSearchTool(name, text, { client, skills, options: all })
+        : undefined;
     return searched ?? skills.call(name, text, all);
   }
 

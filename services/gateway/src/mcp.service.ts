@@ -37,7 +37,8 @@ export class McpService {
     body = Buffer.alloc(0),
     request,
   }: Exchange): Promise<Response> {
-    const client = this.clientFor(headers.authorization);
+    const { authorization, user, conversation, traceparent } = headers;
+    const client = this.clientFor(authorization);
     const parsed = parseJson(body);
     // The call path checks a call's key. Much else the SDK would answer without asking the mesh.
     if (!isToolCall(parsed)) await client.request('list', { names: [] });
@@ -46,7 +47,7 @@ export class McpService {
     const handler = createMcpHandler(
       ({ era }) =>
         createSkillServer(client, {
-          ...{ mode, domain, user: headers.user, traceparent: headers.traceparent },
+          ...{ mode, domain, user, conversation, traceparent },
           announcesChanges: era === 'modern',
           exactArguments: isRounded ? textAt(body.toString(), ['params', 'arguments']) : undefined,
           onWarning: (message) => this.logger.warn(message),
