@@ -68,6 +68,18 @@ examples: [{ say: live, input: { units: 2 } }]`,
     'tests/a.json':
       '\uFEFF{"name": "stubbed", "upstream": {"body": [1]}, "expect": {"output": [1]}}',
   }),
+  ...skill('snake', "effect: read\nnetwork: ['${UNSET}']", {
+    'run.py': `import json, urllib.request
+def execute(input, ctx):
+    return json.load(urllib.request.urlopen(ctx.variables["UNSET"] + "/n?page=2&size=9"))`,
+    'tests/a.yaml': `- { name: stubbed, upstream: [{ request: '/n?page=2', body: 1 }], expect: { output: 1 } }
+- { name: lost, upstream: [{ fault: dns }] }
+- { name: live }`,
+  }),
+  ...skill('secure', `effect: read\nnetwork: ['localhost:${upstream.port}']`, {
+    'handler.js': `export default () => fetch('https://localhost:${upstream.port}');`,
+    'tests/a.yaml': '{ name: stubbed, upstream: [{ body: 1 }] }',
+  }),
   ...skill('typo', 'effect: read', { 'handler.js': '', 'tests/a.yaml': '- name: a\n  expcet: {}' }),
   ...skill('unbuilt', 'effect: read', { 'handler.js': 'export default (' }),
 });
@@ -121,6 +133,10 @@ describe('skillbus test', () => {
     ['fixed_host', 'stubbed', /^passed$/],
     ['fixed_host', 'is refused', /^shown .*UNAVAILABLE \(retryable\)/],
     ['fixed_host', '503', /^shown .*OUTCOME_UNKNOWN/],
+    ['snake', 'stubbed', /^passed$/],
+    ['snake', 'lost', /^failed .*ENOTFOUND upstream\.invalid/s],
+    ['snake', 'live', /^failed .*cannot run without SKILLBUS_VAR_UNSET/],
+    ['secure', 'stubbed', /^failed \| The handler spoke TLS/],
     ['typo', 'sound', /^failed .*tests\/a\.yaml:2: .*Did you mean `expect`/],
     ['unbuilt', 'made-up', /^failed \| handler\.js:1: /],
   ])('reports on %s: %s', (skill, name, outcome) => {
