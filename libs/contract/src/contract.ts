@@ -76,27 +76,48 @@ export interface DeclaredError {
 export type Implementation =
   | { kind: 'javascript' | 'python'; entry: string }
   | HttpImplementation
+  | McpImplementation
   | Pipeline
   | { kind: 'instructions' };
 
 /** `url`, `headers` and `query` hold `{field}`, `${VARIABLE}`, `${secrets.NAME}` and `${user}`. */
 export interface HttpImplementation {
   kind: 'http';
-  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  method: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   url: string;
   headers: Record<string, string>;
   query: Record<string, string>;
   /** Where the input fields that no template names are sent. */
-  send: 'query' | 'json' | 'form';
+  send: 'query' | 'json' | 'form' | 'multipart' | 'text';
+  /** The one input field that is the whole body. Fields that nothing names then go in the query. */
+  body?: string;
+  /** How a field that is a list or an object is written outside a JSON body. */
+  styles?: Record<string, FieldStyle>;
+  /** How the upstream's body becomes the output. Absent: `json`. */
+  receive?: 'json' | 'text' | 'base64' | 'any';
   /** Output field → JSON pointer into the upstream's body. Absent: the body is the output. */
   response?: Record<string, string>;
-  /** HTTP status → declared error code. */
+  /** HTTP status, or `4XX`, → declared error code. */
   errors: Record<string, string>;
   connect_timeout_ms?: number;
   response_timeout_ms?: number;
   /** The client credentials grant. Each value is a template without input fields. */
   oauth?: { token_url: string; client_id: string; client_secret: string; scope?: string };
+  /** Templates without input fields. */
+  basic_auth?: { username: string; password: string };
 }
+
+export type FieldStyle = 'comma' | 'space' | 'pipe' | 'json' | 'deep' | 'spread';
+
+/** A server that the operator has named, or an address. There is no way to name a program. */
+export type McpImplementation = {
+  kind: 'mcp';
+  tool: string;
+  /** The hash of the tool's definition. A tool that no longer has it is not called. */
+  pin?: string;
+  /** The declared code for an error that the tool itself reports. */
+  error?: string;
+} & ({ server: string } | { url: string; headers: Record<string, string> });
 
 export interface Pipeline {
   kind: 'steps';

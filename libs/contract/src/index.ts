@@ -6,9 +6,11 @@ export type {
   DeclaredError,
   Example,
   Fallback,
+  FieldStyle,
   HttpImplementation,
   Implementation,
   JsonSchema,
+  McpImplementation,
   Pipeline,
   Problem,
   Rate,
@@ -41,9 +43,11 @@ export {
   partsWithin,
   type PlacedOutline,
 } from './schema/outline.js';
+export { compilePattern } from './schema/pattern.js';
 export { compileRedactor, type Redaction } from './schema/redactor.js';
 export { indexSchema } from './schema/references.js';
 export { mapSubschemas } from './schema/subschemas.js';
 export type { SkillSource, SourceFile } from './source.js';
-export { parseTemplate, type TemplatePart } from './template.js';
-export { shorten } from './wording.js';
+export { childOf, stepsOf, stringsIn, valueAt } from './schema/subschemas.js';
+export { parseTemplate, type TemplatePart, templatesOf } from './template.js';
+export { reasonOf, shorten } from './wording.js';

@@ -1,3 +1,5 @@
+import type { Implementation } from './contract.js';
+
 export type TemplatePart =
   | { kind: 'text'; text: string }
   | { kind: 'field'; name: string }
@@ -14,6 +16,16 @@ export function parseTemplate(text: string): TemplatePart[] {
     if (index % 2 === 1) return [placeholder(piece)];
     return piece === '' ? [] : [{ kind: 'text', text: piece }];
   });
+}
+
+/** Every text of an implementation that may hold placeholders. */
+export function templatesOf(implementation: Implementation): string[] {
+  if (!('url' in implementation)) return [];
+  const { url, headers } = implementation;
+  if (implementation.kind === 'mcp') return [url, ...Object.values(headers)];
+  const { query, oauth, basic_auth } = implementation;
+  const maps: Record<string, string>[] = [headers, query, { ...oauth }, { ...basic_auth }];
+  return [url, ...maps.flatMap((map) => Object.values(map))];
 }
 
 function placeholder(written: string): TemplatePart {

@@ -1,4 +1,4 @@
-import type { Contract, HttpImplementation } from '#contract';
+import type { Contract, HttpImplementation, McpImplementation } from '#contract';
 import type { Json } from '#json';
 import type { LogLine } from './audit.js';
 import type { Caller } from './keys.js';
@@ -19,7 +19,7 @@ export function heldSubject(
   return `mesh.run.${domain}.${track}.${name}.${digest}`;
 }
 
-/** Any stable executor of a domain runs its HTTP skills, as the request carries their whole definition. */
+/** Any stable executor of a domain runs its HTTP and MCP skills, whose requests define them. */
 export function httpSubject(domain: string): string {
   return `mesh.run.${domain}.http`;
 }
@@ -57,6 +57,7 @@ export interface RunnableSkill extends Pick<
   digest: string;
   error_codes: string[];
   http?: HttpImplementation;
+  mcp?: McpImplementation;
   /** An executor of its domain published it, and not the holder of a key. */
   from_folder?: boolean;
 }

@@ -11,7 +11,7 @@ export class ExecutorConfig extends ServiceConfig {
   @Matches(/^[\w-]{1,64}$/, { message: '$property must be a domain name, such as orders' })
   domain = 'default';
 
-  /** Without it, only the domain's HTTP skills are served. */
+  /** Without it, only the domain's HTTP and MCP skills are served. */
   @IsOptional()
   skillsDir?: string;
 
@@ -96,6 +96,10 @@ export class ExecutorConfig extends ServiceConfig {
 
   @IsOptional()
   varsDir?: string;
+
+  /** JSON: the MCP servers that contracts may name. */
+  @IsOptional()
+  mcpServers?: string;
 }
 
 function isPercentage(value: unknown): boolean {

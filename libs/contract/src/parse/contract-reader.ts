@@ -8,6 +8,7 @@ import { readHttp } from './http.js';
 import { namedSettings } from './http-templates.js';
 import { readDescription } from './identity.js';
 import { intendedKey, KNOWN_KEYS } from './keys.js';
+import { readMcp } from './mcp.js';
 import { readSchema } from './notation.js';
 import { readProbe } from './probe.js';
 import { readResilience } from './resilience.js';
@@ -38,7 +39,7 @@ export function readContract(written: WrittenSkill): Contract {
   const implementation = readImplementation(written, input_schema, steps);
 
   const access = readAccess(front);
-  if (implementation.kind === 'http') {
+  if ('url' in implementation) {
     access.secrets = [...new Set([...access.secrets, ...namedSettings(implementation, 'secret')])];
     access.variables = [
       ...new Set([...access.variables, ...namedSettings(implementation, 'variable')]),
@@ -71,25 +72,20 @@ function readImplementation(
   inputSchema: JsonSchema | undefined,
   steps: PipelineReader | undefined,
 ): Implementation {
-  const unsupported = ['mcp'].filter((key) => front.keys.includes(key));
-  for (const key of unsupported) {
-    front.get(key).error('is not supported by this release. Use `http:`, handler.ts or run.py.');
-  }
-
-  const http = front.get('http');
-  const hasHttp = http.value !== undefined;
-  const blocks = [...(hasHttp ? ['`http:`'] : []), ...(steps ? ['`steps:`'] : [])];
-  const ways = [...handlers.map(({ entry }) => entry), ...blocks];
+  const blocks = ['http', 'mcp', 'steps'].filter((key) => front.keys.includes(key));
+  const ways = [...handlers.map(({ entry }) => entry), ...blocks.map((key) => `\`${key}:\``)];
   if (ways.length > 1) {
     const message = `gives the skill more than one implementation: ${ways.join(' and ')}. Keep one.`;
-    (hasHttp ? http : front).error(message);
+    (blocks[0] ? front.get(blocks[0]) : front).error(message);
   }
   if (steps) return steps.read();
   if (front.get('result').given) front.get('result').refuse('is only for a skill with `steps:`.');
-  if (hasHttp) return readHttp(http, inputSchema, front.get('errors').keys);
+  const codes = front.get('errors').keys;
+  if (blocks.includes('http')) return readHttp(front.get('http'), inputSchema, codes);
+  if (blocks.includes('mcp')) return readMcp(front.get('mcp'), codes);
   if (handlers[0]) return { ...handlers[0] };
 
-  if (!front.origin.tolerant && unsupported.length === 0) {
+  if (!front.origin.tolerant) {
     front.warn(
       'has a schema but nothing to run, so a call returns its instructions. Add handler.ts, run.py or `http:`.',
     );

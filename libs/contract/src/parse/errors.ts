@@ -1,5 +1,6 @@
 import type { DeclaredError } from '../contract.js';
 import { MESH_ERROR_CODES } from '../mesh-codes.js';
+import { quote } from '../wording.js';
 import type { Entry } from './entry.js';
 import { ERROR_CODE, SKILL_NAME } from './syntax.js';
 import { checkKeys, compact, readBoolean, readMap, readText, required } from './values.js';
@@ -17,6 +18,14 @@ export function readErrors(entry: Entry): Record<string, DeclaredError> {
       return details.faulty ? [] : [[code, error]];
     }),
   );
+}
+
+export function readDeclaredCode(entry: Entry, declaredCodes: string[]): string | undefined {
+  const code = readText(entry);
+  if (code !== undefined && !declaredCodes.includes(code)) {
+    entry.refuse(`names ${quote(code)}, which is not declared. Add it to the skill's \`errors\`.`);
+  }
+  return code;
 }
 
 function readError(entry: Entry): DeclaredError {

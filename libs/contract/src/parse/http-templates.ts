@@ -1,12 +1,13 @@
-import type { HttpImplementation, JsonSchema } from '../contract.js';
+import type { Implementation, JsonSchema } from '../contract.js';
 import { nearestNames } from '../nearest-names.js';
 import { Defaults } from '../schema/defaults.js';
 import { stringsIn } from '../schema/subschemas.js';
 import { Validator } from '../schema/validator.js';
-import { parseTemplate, type TemplatePart } from '../template.js';
+import { parseTemplate, type TemplatePart, templatesOf } from '../template.js';
 import { quote } from '../wording.js';
 import type { Entry } from './entry.js';
-import { readText } from './values.js';
+import { HEADER_NAME } from './syntax.js';
+import { readMap, readText, required } from './values.js';
 
 const TEMPLATE = {
   pattern: /^\P{Cc}{0,8192}$/u,
@@ -21,15 +22,15 @@ export function inputFields(schema: JsonSchema): InputFields {
   const { graph } = validator;
   const defaults = new Defaults(validator);
   const parts = graph.certain(graph.root);
-  const required = new Set(parts.flatMap((node) => stringsIn(node.required)));
+  const needed = new Set(parts.flatMap((node) => stringsIn(node.required)));
   const hasDefault = (name: string): boolean =>
     parts
       .flatMap((node) => graph.declared(node, name))
       .some((field) => (validator.bounded(() => defaults.of(field)) ?? null) !== null);
 
-  const names = [...graph.fieldNames(graph.root), ...required];
+  const names = [...graph.fieldNames(graph.root), ...needed];
   return new Map(
-    names.map((name) => [name, required.has(name) || hasDefault(name) ? 'always' : 'optional']),
+    names.map((name) => [name, needed.has(name) || hasDefault(name) ? 'always' : 'optional']),
   );
 }
 
@@ -47,6 +48,35 @@ export function readTemplate(entry: Entry, fields: InputFields | undefined): str
     }
   }
   return template;
+}
+
+export function readTemplates(
+  entry: Entry,
+  fields: InputFields | undefined,
+): Record<string, string> {
+  const templates = readMap(entry, "{ name: '{field}' }").map(([name, template]) => [
+    name,
+    readTemplate(required(template, `${name}: '{field}'`), fields),
+  ]);
+  return Object.fromEntries(templates) as Record<string, string>;
+}
+
+export function readHeaders(entry: Entry, fields: InputFields | undefined): Record<string, string> {
+  for (const name of entry.keys.filter((key) => !HEADER_NAME.pattern.test(key))) {
+    entry.get(name).refuse(`is not a header name. ${HEADER_NAME.cure}`);
+  }
+  return readTemplates(entry, fields);
+}
+
+/** For the entries of a map that sets up something which all calls share. */
+export function refuseCallValues(entry: Entry, shared: string): void {
+  for (const key of entry.keys) {
+    const { value } = entry.get(key);
+    const parts = typeof value === 'string' ? parseTemplate(value) : [];
+    if (!parts.some(({ kind }) => kind === 'field' || kind === 'user')) continue;
+    const message = `depends on the call, but all calls share the ${shared}. Use only variables and secrets.`;
+    entry.get(key).refuse(message);
+  }
 }
 
 export function readUrl(entry: Entry, fields: InputFields | undefined): string {
@@ -82,9 +112,11 @@ export function readUrl(entry: Entry, fields: InputFields | undefined): string {
 }
 
 /** The secrets or the variables that the templates name. */
-export function namedSettings(http: HttpImplementation, kind: 'secret' | 'variable'): string[] {
-  const maps = [http.headers, http.query, { ...http.oauth }];
-  return [http.url, ...maps.flatMap((map) => Object.values(map))]
+export function namedSettings(
+  implementation: Implementation,
+  kind: 'secret' | 'variable',
+): string[] {
+  return templatesOf(implementation)
     .flatMap(parseTemplate)
     .flatMap((part) => (part.kind === kind ? [part.name] : []));
 }

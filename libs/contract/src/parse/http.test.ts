@@ -47,6 +47,12 @@ it.each<[object, string]>([
   [{ headers: { A: '${secret.TOKEN}' } }, 'malformed placeholder'],
   [{ headers: { A: 'a\r\nB: c' } }, 'one line'],
   [{ errors: { 404: 'MISSING' } }, 'not declared'],
+  [{ body: '{order_id}' }, 'a GET does not have'],
+  [{ method: 'POST', body: 'id={order_id}' }, 'must be one input field'],
+  [{ method: 'POST', send: 'text' }, 'needs the field'],
+  [{ styles: { pages: 'comma' } }, 'not an input field'],
+  [{ receive: 'text', response: { a: 'b' } }, 'picks fields from JSON'],
+  [{ basic_auth: { username: '${user}' } }, 'depends on the call'],
   [{ send: 'json' }, 'a GET does not have'],
   [
     { oauth: { token_url: '${AUTH}', client_id: '${user}', client_secret: 'x' } },

@@ -3,9 +3,17 @@ import type { HttpImplementation, JsonSchema } from '../contract.js';
 import { parseTemplate } from '../template.js';
 import { quote } from '../wording.js';
 import type { Entry } from './entry.js';
-import { type InputFields, inputFields, readTemplate, readUrl } from './http-templates.js';
+import { readDeclaredCode } from './errors.js';
+import {
+  type InputFields,
+  inputFields,
+  readHeaders,
+  readTemplate,
+  readTemplates,
+  readUrl,
+  refuseCallValues,
+} from './http-templates.js';
 import { MAX_TIMEOUT_MS } from './resilience.js';
-import { HEADER_NAME } from './syntax.js';
 import {
   checkKeys,
   compact,
@@ -16,18 +24,23 @@ import {
   required,
 } from './values.js';
 
-const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
+const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
+const STYLES = ['comma', 'space', 'pipe', 'json', 'deep', 'spread'] as const;
 const KEYS = [
   'method',
   'url',
   'headers',
   'query',
   'send',
+  'body',
+  'styles',
+  'receive',
   'response',
   'errors',
   'connect_timeout_ms',
   'response_timeout_ms',
   'oauth',
+  'basic_auth',
 ];
 
 export function readHttp(
@@ -38,11 +51,6 @@ export function readHttp(
   checkKeys(entry, KEYS);
   const fields = inputSchema === undefined ? undefined : inputFields(inputSchema);
   const method = readMethod(entry.get('method'));
-  const usualSend = method === 'GET' || method === 'DELETE' ? 'query' : 'json';
-  const send = readChoice(entry.get('send'), ['query', 'json', 'form']) ?? usualSend;
-  if (method === 'GET' && send !== 'query') {
-    entry.get('send').refuse('asks for a body, which a GET does not have. Set `method: POST`.');
-  }
 
   return compact({
     kind: 'http',
@@ -50,12 +58,14 @@ export function readHttp(
     url: readUrl(required(entry.get('url'), 'url: ${SHOP_URL}/orders/{order_id}'), fields),
     headers: readHeaders(entry.get('headers'), fields),
     query: readTemplates(entry.get('query'), fields),
-    send,
-    response: readResponse(entry.get('response')),
+    ...readSending(entry, method, fields),
+    styles: readStyles(entry.get('styles'), fields),
+    ...readReceiving(entry),
     errors: readStatuses(entry.get('errors'), declaredCodes),
     connect_timeout_ms: readInteger(entry.get('connect_timeout_ms'), 1, MAX_TIMEOUT_MS),
     response_timeout_ms: readInteger(entry.get('response_timeout_ms'), 1, MAX_TIMEOUT_MS),
     oauth: readOauth(entry.get('oauth')),
+    basic_auth: readBasicAuth(entry.get('basic_auth')),
   });
 }
 
@@ -64,19 +74,54 @@ function readMethod(entry: Entry): HttpImplementation['method'] {
   return METHODS.find((method) => method === upper) ?? readChoice(entry, METHODS) ?? 'GET';
 }
 
-function readTemplates(entry: Entry, fields: InputFields | undefined): Record<string, string> {
-  const templates = readMap(entry, "{ name: '{field}' }").map(([name, template]) => [
-    name,
-    readTemplate(required(template, `${name}: '{field}'`), fields),
-  ]);
-  return Object.fromEntries(templates) as Record<string, string>;
+function readSending(
+  entry: Entry,
+  method: HttpImplementation['method'],
+  fields: InputFields | undefined,
+): Pick<HttpImplementation, 'send' | 'body'> {
+  const body = readBodyField(entry.get('body'), fields);
+  const hasNoBody = method === 'GET' || method === 'HEAD';
+  const usual = body === undefined && (hasNoBody || method === 'DELETE') ? 'query' : 'json';
+  const send =
+    readChoice(entry.get('send'), ['query', 'json', 'form', 'multipart', 'text']) ?? usual;
+  if (hasNoBody && send !== 'query') {
+    const asking = entry.get(body === undefined ? 'send' : 'body');
+    asking.refuse(`asks for a body, which a ${method} does not have. Set \`method: POST\`.`);
+  } else if (send === 'query' && body !== undefined) {
+    entry
+      .get('send')
+      .refuse('cannot be "query" beside `body`. Write json, form, multipart or text.');
+  } else if (send === 'text' && !entry.get('body').given) {
+    entry.get('send').refuse("needs the field that holds the text. Add `body: '{text}'`.");
+  }
+  return { send, body };
 }
 
-function readHeaders(entry: Entry, fields: InputFields | undefined): Record<string, string> {
-  for (const name of entry.keys.filter((key) => !HEADER_NAME.pattern.test(key))) {
-    entry.get(name).refuse(`is not a header name. ${HEADER_NAME.cure}`);
+function readBodyField(entry: Entry, fields: InputFields | undefined): string | undefined {
+  if (!entry.given) return undefined;
+  const [first, ...others] = parseTemplate(readTemplate(entry, fields));
+  if (first?.kind === 'field' && others.length === 0) return first.name;
+  if (!entry.faulty) entry.refuse("must be one input field, such as '{items}'.");
+  return undefined;
+}
+
+function readStyles(entry: Entry, fields: InputFields | undefined): HttpImplementation['styles'] {
+  if (!entry.given) return undefined;
+  const styles = readMap(entry, '{ tags: comma }').map(([name, style]) => {
+    if (fields && !fields.has(name))
+      style.refuse('is not an input field. Add it to `input_schema`.');
+    return [name, readChoice(required(style, `${name}: comma`), STYLES)];
+  });
+  return Object.fromEntries(styles) as HttpImplementation['styles'];
+}
+
+function readReceiving(entry: Entry): Pick<HttpImplementation, 'receive' | 'response'> {
+  const receive = readChoice(entry.get('receive'), ['json', 'text', 'base64', 'any']);
+  const response = readResponse(entry.get('response'));
+  if (response && receive && receive !== 'json') {
+    entry.get('response').refuse(`picks fields from JSON. Remove it, or \`receive: ${receive}\`.`);
   }
-  return readTemplates(entry, fields);
+  return { receive, response };
 }
 
 function readResponse(entry: Entry): Record<string, string> | undefined {
@@ -96,14 +141,12 @@ function readResponse(entry: Entry): Record<string, string> | undefined {
 
 function readStatuses(entry: Entry, declaredCodes: string[]): Record<string, string> {
   const statuses = readMap(entry, '{ 404: ORDER_NOT_FOUND }').map(([status, mapped]) => {
-    if (!/^[3-5]\d\d$/.test(status)) mapped.refuse('is not a failing status. Use 300 to 599.');
-    const code = readText(required(mapped, `${status}: ORDER_NOT_FOUND`));
-    if (code !== undefined && !declaredCodes.includes(code)) {
-      mapped.refuse(
-        `names ${quote(code)}, which is not declared. Add it to the skill's \`errors\`.`,
-      );
-    }
-    return [status, code];
+    if (!/^([3-5]\d\d|4XX)$/.test(status))
+      mapped.refuse('is not a failing status. Use 300 to 599, or 4XX.');
+    return [
+      status,
+      readDeclaredCode(required(mapped, `${status}: ORDER_NOT_FOUND`), declaredCodes),
+    ];
   });
   return Object.fromEntries(statuses) as Record<string, string>;
 }
@@ -119,12 +162,15 @@ function readOauth(entry: Entry): HttpImplementation['oauth'] {
     scope: entry.get('scope').given ? read('scope') : undefined,
   });
 
-  for (const [key, template = ''] of Object.entries(oauth)) {
-    if (parseTemplate(template).some(({ kind }) => kind === 'field' || kind === 'user')) {
-      const message =
-        'depends on the call, but all calls share the token. Use only variables and secrets.';
-      entry.get(key).refuse(message);
-    }
-  }
+  refuseCallValues(entry, 'token');
   return oauth;
+}
+
+function readBasicAuth(entry: Entry): HttpImplementation['basic_auth'] {
+  if (!checkKeys(entry, ['username', 'password'])) return undefined;
+  refuseCallValues(entry, 'credentials');
+  return {
+    username: readTemplate(required(entry.get('username'), 'username: ${NAME}'), undefined),
+    password: readTemplate(entry.get('password'), undefined),
+  };
 }

@@ -89,7 +89,6 @@ describe('problems', () => {
     ['fallback: my_skill', 2, 'the skill itself'],
     ['output_schema: { n: integer }\nfallback:\n  n: none', 4, 'breaks the output schema'],
     ['errors:\n  TIMEOUT: Slow.', 3, 'ORDER_TIMEOUT'],
-    ['mcp: {}', 2, 'not supported'],
     ['http: { url: "https://example.com" }', 2, 'more than one implementation'],
     ['input_schema:\n  properties: {}', 3, 'Add `type: object`'],
     ['input_schema:\n  a: text', 3, 'unknown type'],

@@ -48,7 +48,7 @@ export function readResilience(front: Entry, skill: Known): Resilience {
     cache !== undefined ||
     fallbacks.some(({ fallback }) => fallback.kind === 'value') ||
     implementation.kind === 'instructions' ||
-    (implementation.kind === 'http' && implementation.method === 'GET');
+    (implementation.kind === 'http' && ['GET', 'HEAD'].includes(implementation.method));
   const effect =
     readChoice(front.get('effect'), ['read', 'write']) ?? (looksLikeRead ? 'read' : 'write');
 

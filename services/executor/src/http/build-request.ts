@@ -1,9 +1,11 @@
-import { type HttpImplementation, parseTemplate } from '#contract';
+import { childOf, type HttpImplementation, parseTemplate, templatesOf } from '#contract';
 import { isJsonObject, type Json, pointerTo } from '#json';
 import type { RunRequest } from '#protocol';
 import { appendQuery, buildUrl, queryNamesIn } from './build-url.js';
 import type { UpstreamRequest } from './exchange.js';
 import { misconfigured, unsafeInput } from './failure.js';
+import { multipart } from './multipart.js';
+import { entriesFor, type Entry, withJoinedFields } from './styles.js';
 import {
   asText,
   comesFromCaller,
@@ -15,7 +17,6 @@ import {
   valueOf,
 } from './templates.js';
 
-type Entry = [name: string, value: string];
 type CallIdentity = Pick<RunRequest, 'request_id' | 'idempotency_key' | 'traceparent'>;
 
 export const FORM = 'application/x-www-form-urlencoded';
@@ -23,29 +24,103 @@ export const FORM = 'application/x-www-form-urlencoded';
 /** Whatever the input holds, it arrives as data: it cannot add a segment, parameter or header. */
 export function buildRequest(
   http: HttpImplementation,
-  values: TemplateValues,
+  given: TemplateValues,
   call: CallIdentity,
 ): UpstreamRequest {
+  const { styles = {} } = http;
+  const values = { ...given, styles, input: withJoinedFields(given.input, styles) };
   const url = buildUrl(http.url, values);
-  const query = Object.entries(http.query).flatMap((entry) => renderQueryEntry(entry, values));
   const rest = unnamedInput(http, values.input);
-  const headers = identityHeaders(call);
-  let body: string | undefined;
-
-  if (http.send === 'query') {
-    refuseReservedNames(http, rest);
-    query.push(...asEntries(rest));
-  } else {
-    headers['content-type'] = http.send === 'json' ? 'application/json' : FORM;
-    body = http.send === 'json' ? JSON.stringify(rest) : encodeEntries(asEntries(rest));
-  }
+  const query = queryOf(http, values, http.send === 'query' || http.body !== undefined ? rest : {});
   appendQuery(url, encodeEntries(query));
-  return { method: http.method, url, headers: { ...headers, ...ownHeaders(http, values) }, body };
+
+  const body = bodyOf(http, values, rest);
+  const headers = {
+    ...identityHeaders(call),
+    ...(http.receive && http.receive !== 'json' && { accept: 'application/json, */*;q=0.8' }),
+    ...(body && { 'content-type': body.type }),
+    ...(http.basic_auth && { authorization: basicAuthorization(http.basic_auth, values) }),
+    ...renderHeaders(http.headers, values),
+  };
+  return { method: http.method, url, headers, body: body?.text };
 }
 
 export function encodeEntries(entries: Entry[]): string {
-  // Every server reads %20 as a space, and not every one reads "+" so.
-  return new URLSearchParams(entries).toString().replaceAll('+', '%20');
+  // Every server reads %20 as a space, and not every one reads "+" so, or %2C as a separator.
+  return new URLSearchParams(entries).toString().replaceAll('+', '%20').replaceAll('%2C', ',');
+}
+
+function bodyOf(
+  { send, body }: HttpImplementation,
+  values: TemplateValues,
+  rest: Json,
+): { type: string; text: string } | undefined {
+  const content = body === undefined ? rest : childOf(values.input, body);
+  if (send === 'query' || content === undefined) return undefined;
+  switch (send) {
+    case 'json':
+      return { type: 'application/json', text: JSON.stringify(content) };
+    case 'form':
+      return { type: FORM, text: encodeEntries(formEntries(content, values)) };
+    case 'multipart':
+      return multipart(formEntries(content, values));
+    case 'text':
+      return {
+        type: 'text/plain; charset=utf-8',
+        text: asText(content, { kind: 'field', name: body ?? '' }),
+      };
+  }
+}
+
+/** Under an open schema, a caller could otherwise add a second `tenant=` after the skill's own. */
+function queryOf(http: HttpImplementation, values: TemplateValues, rest: Json): Entry[] {
+  const reserved = [...queryNamesIn(http.url), ...Object.keys(http.query)];
+  const refuseReserved = (field: string, names: string[]): void => {
+    if (!names.some((name) => reserved.includes(name))) return;
+    throw unsafeInput('The skill sets this parameter itself. Leave it out.', pointerTo([field]));
+  };
+
+  const named = Object.entries(http.query).flatMap(([name, template]): Entry[] => {
+    const [first, ...others] = parseTemplate(template);
+    if (first?.kind !== 'field' || others.length > 0) {
+      const value = render(template, values);
+      return value === undefined ? [] : [[name, value]];
+    }
+    const entries = entriesFor(name, valueOf(first, values) ?? null, first, values.styles);
+    refuseReserved(
+      first.name,
+      entries.map(([each]) => each).filter((each) => each !== name),
+    );
+    return entries;
+  });
+  const unnamed = fieldEntries(rest, values).flatMap(({ field, entries }) => {
+    refuseReserved(field, [field, ...entries.map(([name]) => name)]);
+    return entries;
+  });
+  return [...named, ...unnamed];
+}
+
+function fieldEntries(
+  input: Json,
+  { styles }: TemplateValues,
+): { field: string; entries: Entry[] }[] {
+  if (!isJsonObject(input)) throw unsafeInput('The input must be an object.', '');
+  return Object.entries(input).map(([name, value]) => ({
+    field: name,
+    entries: entriesFor(name, value, { kind: 'field', name }, styles),
+  }));
+}
+
+function formEntries(content: Json, values: TemplateValues): Entry[] {
+  return fieldEntries(content, values).flatMap(({ entries }) => entries);
+}
+
+function basicAuthorization(
+  { username, password }: NonNullable<HttpImplementation['basic_auth']>,
+  values: TemplateValues,
+): string {
+  const pair = [username, password].map((template) => render(template, values)).join(':');
+  return `Basic ${Buffer.from(pair).toString('base64')}`;
 }
 
 function identityHeaders(call: CallIdentity): Record<string, string> {
@@ -56,8 +131,11 @@ function identityHeaders(call: CallIdentity): Record<string, string> {
   };
 }
 
-function ownHeaders(http: HttpImplementation, values: TemplateValues): Record<string, string> {
-  const entries = Object.entries(http.headers).flatMap(([written, template]): Entry[] => {
+export function renderHeaders(
+  headers: Record<string, string>,
+  values: TemplateValues,
+): Record<string, string> {
+  const entries = Object.entries(headers).flatMap(([written, template]): Entry[] => {
     const name = written.toLowerCase();
     if (name === 'host' && placeholdersIn(template).some(comesFromCaller)) {
       throw misconfigured('The Host header cannot hold an input field or the user.');
@@ -75,41 +153,12 @@ function asHeaderText(value: string, placeholder: Placeholder): string {
   return value;
 }
 
-function renderQueryEntry([name, template]: Entry, values: TemplateValues): Entry[] {
-  const [first, ...others] = parseTemplate(template);
-  if (first?.kind === 'field' && others.length === 0) {
-    return entriesFor(name, valueOf(first, values) ?? null, first);
-  }
-  const value = render(template, values);
-  return value === undefined ? [] : [[name, value]];
-}
-
-/** A list repeats its name, and null is left out. */
-function entriesFor(name: string, value: Json, source: Placeholder): Entry[] {
-  const items = Array.isArray(value) ? value : [value];
-  return items.filter((item) => item !== null).map((item) => [name, asText(item, source)]);
-}
-
-function asEntries(input: Json): Entry[] {
-  if (!isJsonObject(input)) throw unsafeInput('The input must be an object.', '');
-  return Object.entries(input).flatMap(([name, value]) =>
-    entriesFor(name, value, { kind: 'field', name }),
-  );
-}
-
 function unnamedInput(http: HttpImplementation, input: Json): Json {
   if (!isJsonObject(input)) return input;
-  const named = [http.url, ...Object.values(http.headers), ...Object.values(http.query)]
+  const named = templatesOf(http)
     .flatMap(placeholdersIn)
     .flatMap((placeholder) => (placeholder.kind === 'field' ? [placeholder.name] : []));
-  return Object.fromEntries(Object.entries(input).filter(([name]) => !named.includes(name)));
-}
-
-/** Under an open schema, a caller could otherwise add a second `tenant=` after the skill's own. */
-function refuseReservedNames(http: HttpImplementation, rest: Json): void {
-  const reserved = [...queryNamesIn(http.url), ...Object.keys(http.query)];
-  const taken = reserved.find((name) => isJsonObject(rest) && Object.hasOwn(rest, name));
-  if (taken !== undefined) {
-    throw unsafeInput('The skill sets this parameter itself. Leave it out.', pointerTo([taken]));
-  }
+  return Object.fromEntries(
+    Object.entries(input).filter(([name]) => name !== http.body && !named.includes(name)),
+  );
 }

@@ -53,7 +53,11 @@ function renderAddress(template: string, values: TemplateValues): string {
   const [, afterBase] = parseTemplate(template);
   const slashFollows = afterBase?.kind === 'text' && afterBase.text.startsWith('/');
   const escape = (value: string, placeholder: Placeholder, before: string): string => {
-    if (comesFromCaller(placeholder)) return asSegment(value, placeholder, before);
+    if (comesFromCaller(placeholder)) {
+      const segment = asSegment(value, placeholder, before);
+      const isList = placeholder.kind === 'field' && values.styles?.[placeholder.name] === 'comma';
+      return isList ? segment.replaceAll('%2C', ',') : segment;
+    }
     // A base address is written with a final slash as often as without.
     return before === '' && slashFollows ? value.replace(/\/$/, '') : value;
   };

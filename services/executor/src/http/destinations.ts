@@ -1,4 +1,4 @@
-import type { HttpImplementation } from '#contract';
+import { type HttpImplementation, templatesOf } from '#contract';
 import { bindingVariable, type HostPolicy } from '../policy/host-policy.js';
 import { allows, destinationOf } from '../policy/hosts.js';
 import { RunFailed } from './failure.js';
@@ -14,12 +14,26 @@ export interface Targets {
   tokenUrl?: URL;
 }
 
+/** By name. */
+export interface SecretsUsed {
+  sent: string[];
+  ofOauth?: string[];
+}
+
+/** An access token is worth as much as the secret that it was issued for, so that counts as sent. */
+export function secretsOf(http: HttpImplementation): SecretsUsed {
+  return {
+    sent: secretsIn(templatesOf(http)),
+    ofOauth: secretsIn(Object.values(http.oauth ?? {})),
+  };
+}
+
 /**
  * Ends the run unless the skill and its secrets may go everywhere that it is about to go.
  * Redirects stay within an origin, so they need no check of their own.
  */
 export function checkTargets(
-  http: HttpImplementation,
+  { sent, ofOauth = [] }: SecretsUsed,
   { url, hostHeader, tokenUrl }: Targets,
   provenance: Provenance,
   policy: HostPolicy,
@@ -28,11 +42,6 @@ export function checkTargets(
     const fault = faultOf(target, secrets, provenance, policy);
     if (fault !== undefined) throw refused(fault);
   };
-  const ofOauth = secretsIn(Object.values(http.oauth ?? {}));
-  const ofRequest = secretsIn([http.url, ...[http.headers, http.query].flatMap(valuesOf)]);
-  // An access token is worth as much as the secret that it was issued for.
-  const sent = [...ofRequest, ...ofOauth];
-
   check(url, sent);
   if (tokenUrl) check(tokenUrl, ofOauth);
   if (hostHeader === undefined || provenance === 'folder') return;
@@ -64,17 +73,13 @@ function faultOf(
   return 'Its host is a link-local address that is not in SKILLBUS_ALLOWED_HOSTS.';
 }
 
-function secretsIn(templates: string[]): string[] {
+export function secretsIn(templates: string[]): string[] {
   return templates
     .flatMap(placeholdersIn)
     .flatMap((placeholder) => (placeholder.kind === 'secret' ? placeholder.name : []));
 }
 
-function valuesOf(map: Record<string, string>): string[] {
-  return Object.values(map);
-}
-
-function refused(fault: string): RunFailed {
+export function refused(fault: string): RunFailed {
   const message = `The skill's executor refuses it. ${fault} An operator must allow that.`;
   return new RunFailed({ reason: 'cannot_start', ran: 'no', message, diagnosis: fault });
 }

@@ -5,7 +5,7 @@ import type { Run } from '../runner.js';
 import { buildRequest } from './build-request.js';
 import { buildUrl, hasSecretInPath } from './build-url.js';
 import type { HttpConfig } from './config.js';
-import { checkTargets, type Provenance } from './destinations.js';
+import { checkTargets, type Provenance, secretsOf } from './destinations.js';
 import { diagnose } from './diagnosis.js';
 import type { Exchange, Limits, UpstreamRequest } from './exchange.js';
 import { RunFailed } from './failure.js';
@@ -52,7 +52,7 @@ export class HttpCall {
     const credentials = this.http.oauth && credentialsOf(this.http.oauth, this.values);
     const { url, headers } = request;
     const targets = { url, hostHeader: headers.host, tokenUrl: credentials?.tokenUrl };
-    checkTargets(this.http, targets, provenance, this.facilities.policy);
+    checkTargets(secretsOf(this.http), targets, provenance, this.facilities.policy);
 
     const first = await this.sendAuthorized(request, credentials);
     if (this.run.request.skill.effect === 'read') return this.read(await this.follow(first));
@@ -64,7 +64,7 @@ export class HttpCall {
   }
 
   private read(result: Exchange, errors = this.http.errors): RunOutcome {
-    const outcome = outcomeOf(result, { errors, response: this.http.response });
+    const outcome = outcomeOf(result, { ...this.http, errors });
     if (outcome.status !== 'failed') return outcome;
     const showPath = !hasSecretInPath(this.http.url);
     return { ...outcome, diagnosis: diagnose(result, { masked: this.masked, showPath }) };

@@ -1,2 +1,3 @@
+export type { Provenance } from './destinations.js';
 export { HttpRunner } from './http-runner.js';
 export { HttpModule } from './http.module.js';

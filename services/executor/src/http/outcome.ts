@@ -2,15 +2,20 @@ import type { HttpImplementation } from '#contract';
 import type { RunFailure, RunOutcome } from '#protocol';
 import type { Exchange, Interruption, UpstreamResponse } from './exchange.js';
 import { type FailureDetails, misconfigured } from './failure.js';
-import { outputJson } from './output.js';
+import { outputOf } from './output.js';
 import { retryAfterMs } from './retry-after.js';
 
-type Reading = Pick<HttpImplementation, 'errors' | 'response'>;
+type Reading = Pick<HttpImplementation, 'errors' | 'response' | 'receive'>;
 type Cause = Omit<FailureDetails, 'ran'>;
 
 const NOT_JSON: Cause = {
   reason: 'upstream_bad_body',
   message: "The upstream service's answer is not JSON.",
+};
+
+const NOT_TEXT: Cause = {
+  reason: 'upstream_bad_body',
+  message: "The upstream service's answer is not UTF-8 text.",
 };
 
 const UNREACHABLE: Cause = {
@@ -36,8 +41,8 @@ const INTERRUPTED: Record<Interruption['kind'], Cause> = {
 /** undici's codes for a request that it will not write, such as one that sets `Transfer-Encoding`. */
 const UNSENDABLE = new Set(['UND_ERR_INVALID_ARG', 'UND_ERR_NOT_SUPPORTED']);
 
-/** Wrong credentials and a timeout: the skill's trouble, whatever the caller sent. */
-const NOT_ABOUT_THE_REQUEST = new Set([401, 407, 408]);
+/** Wrong credentials, a timeout and a rate limit: the skill's trouble, whatever the caller sent. */
+const NOT_ABOUT_THE_REQUEST = new Set([401, 407, 408, 429]);
 
 /** What an exchange means. The router decides by `ran` whether a write may be repeated. */
 export function outcomeOf(result: Exchange, reading: Reading): RunOutcome {
@@ -63,27 +68,31 @@ function unsent(interruption: Interruption): RunFailure {
 
 function answered(response: UpstreamResponse, reading: Reading): RunOutcome {
   const { status, headers, body, interruption } = response;
-  const code = reading.errors[status];
+  const code =
+    reading.errors[status] ?? (isAboutRequest(status) ? reading.errors['4XX'] : undefined);
   const wait = { retry_after_ms: retryAfterMs(headers) };
   if (code !== undefined) return { status: 'declared', code, ...wait };
   if (!isSuccess(status)) return { ...badStatus(status), ...wait };
   if (interruption) return failed(INTERRUPTED[interruption.kind], 'yes');
   try {
-    return { status: 'ok', output_json: outputJson(body, reading.response) };
+    return { status: 'ok', output_json: outputOf(body, reading) };
   } catch {
-    return failed(NOT_JSON, 'yes');
+    return failed((reading.receive ?? 'json') === 'json' ? NOT_JSON : NOT_TEXT, 'yes');
   }
 }
 
-function badStatus(status: number): RunFailure {
+function isAboutRequest(status: number): boolean {
+  return status >= 400 && status < 500 && !NOT_ABOUT_THE_REQUEST.has(status);
+}
+
+export function badStatus(status: number): RunFailure {
   if (status === 429 || status === 503) {
     const message = `The upstream service is busy (HTTP ${status}).`;
     // A proxy may answer 503 after it has passed the request on.
     return failed({ reason: 'upstream_busy', message }, status === 429 ? 'no' : 'maybe');
   }
   const message = `The upstream service answered with HTTP ${status}.`;
-  const isAboutRequest = status >= 400 && status < 500 && !NOT_ABOUT_THE_REQUEST.has(status);
-  const reason = isAboutRequest ? 'upstream_rejected' : 'upstream_bad_status';
+  const reason = isAboutRequest(status) ? 'upstream_rejected' : 'upstream_bad_status';
   return failed({ reason, message }, status === 502 || status === 504 ? 'maybe' : 'yes');
 }
 

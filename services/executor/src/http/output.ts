@@ -1,12 +1,28 @@
 import { type Node, parseTree } from 'jsonc-parser';
+import type { HttpImplementation } from '#contract';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** The output's JSON text. Throws if the body is not of the kind that the skill receives. */
+export function outputOf(
+  body: Buffer,
+  { receive = 'json', response }: Pick<HttpImplementation, 'receive' | 'response'>,
+): string {
+  if (receive === 'base64') return JSON.stringify(body.toString('base64'));
+  if (receive === 'text') return JSON.stringify(utf8.decode(body));
+  try {
+    return outputJson(body, response);
+  } catch (error) {
+    if (receive === 'any') return JSON.stringify(utf8.decode(body));
+    throw error;
+  }
+}
 
 /**
  * A body as the output's JSON text. Values are cut from the text, never parsed and written again,
  * so that a long number keeps its digits. Throws if the body is not JSON.
  */
-export function outputJson(body: Uint8Array, mapping?: Record<string, string>): string {
+function outputJson(body: Uint8Array, mapping?: Record<string, string>): string {
   const text = utf8.decode(body).trim();
   if (text === '') return 'null';
   JSON.parse(text);

@@ -1,4 +1,4 @@
-import { parseTemplate, type TemplatePart } from '#contract';
+import { type FieldStyle, parseTemplate, type TemplatePart } from '#contract';
 import { isJsonObject, type Json, pointerTo } from '#json';
 import { misconfigured, type RunFailed, unsafeInput } from './failure.js';
 
@@ -12,6 +12,7 @@ export interface TemplateValues {
   user?: string;
   variables: Record<string, string>;
   secrets: Record<string, string>;
+  styles?: Record<string, FieldStyle>;
 }
 
 /** Undefined when the template names a field, or the user, and the call has none. */

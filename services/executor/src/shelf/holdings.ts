@@ -9,7 +9,8 @@ import { ProcessPool } from '../code/process-pool.js';
 import { BuildError, type Program } from '../code/program.js';
 import { ProgramBuilder } from '../code/program-builder.js';
 import { ExecutorConfig } from '../config.js';
-import { HttpRunner } from '../http/index.js';
+import { HttpRunner, type Provenance } from '../http/index.js';
+import { McpRunner } from '../mcp/mcp-runner.js';
 import type { Run } from '../runner.js';
 
 /** Routers hear of a replacement a moment after the registry has accepted it. */
@@ -42,6 +43,7 @@ export class Holdings implements OnModuleInit, OnModuleDestroy {
     private readonly pool: ProcessPool,
     private readonly server: CallServer,
     private readonly http: HttpRunner,
+    private readonly mcp: McpRunner,
     private readonly cache: DiskCache,
     private readonly config: ExecutorConfig,
     private readonly lifecycle: Lifecycle,
@@ -51,7 +53,7 @@ export class Holdings implements OnModuleInit, OnModuleDestroy {
   onModuleInit(): void {
     const { track, domain } = this.config;
     if (track === 'stable')
-      this.server.serve(httpSubject(domain), { run: (run) => this.runHttp(run) });
+      this.server.serve(httpSubject(domain), { run: (run) => this.runUnheld(run) });
   }
 
   /** The folder has been read, so a version that is not held did not come from it. */
@@ -67,8 +69,8 @@ export class Holdings implements OnModuleInit, OnModuleDestroy {
       const runner = build && new CodeRunner(this.pool, build);
       const { track, domain } = this.config;
       const subject = heldSubject(track, { domain, name, digest });
-      const orHttp = runner ?? { run: (run: Run) => this.http.run(run, 'folder') };
-      const unsubscribe = this.server.serve(subject, orHttp);
+      const orUpstream = runner ?? { run: (run: Run) => this.callUpstream(run, 'folder') };
+      const unsubscribe = this.server.serve(subject, orUpstream);
       this.served.set(digest, { runner, unsubscribe });
       return;
     }
@@ -111,11 +113,16 @@ export class Holdings implements OnModuleInit, OnModuleDestroy {
   }
 
   /** A version from an earlier folder stays live for a while after its executors were replaced. */
-  private async runHttp(run: Run): Promise<RunOutcome> {
+  private async runUnheld(run: Run): Promise<RunOutcome> {
     const { from_folder, digest } = run.request.skill;
-    if (from_folder) return this.http.run(run, 'folder');
+    if (from_folder) return this.callUpstream(run, 'folder');
     await this.stocked;
-    return this.http.run(run, this.served.has(digest) ? 'folder' : 'api');
+    return this.callUpstream(run, this.served.has(digest) ? 'folder' : 'api');
+  }
+
+  private callUpstream(run: Run, provenance: Provenance): Promise<RunOutcome> {
+    const { mcp } = run.request.skill;
+    return mcp ? this.mcp.run(mcp, run, provenance) : this.http.run(run, provenance);
   }
 
   private unload(runner: CodeRunner | undefined): void {

@@ -5,6 +5,7 @@ import {
   compileRedactor,
   type Contract,
   parseTemplate,
+  templatesOf,
 } from '#contract';
 import { heldSubject, httpSubject, type RunnableSkill, TRACKS } from '#protocol';
 
@@ -49,6 +50,7 @@ function build(version: SkillVersion): Skill {
       variables,
       error_codes: Object.keys(contract.errors),
       http: implementation.kind === 'http' ? implementation : undefined,
+      mcp: implementation.kind === 'mcp' ? implementation : undefined,
       from_folder: version.from_folder,
     },
     subjects: subjectsOf(version),
@@ -58,17 +60,16 @@ function build(version: SkillVersion): Skill {
 
 /**
  * The stable track comes first, so a canary executor gets only what stable does not hold. An HTTP
- * skill goes to those that carry its folder before any other, as they have the settings it needs.
+ * or MCP skill goes to those that carry its folder before any other, for their settings.
  */
 function subjectsOf({ contract, digest, from_folder }: SkillVersion): string[] {
   const holders = TRACKS.map((track) => heldSubject(track, { ...contract, digest }));
-  if (contract.implementation.kind !== 'http') return holders;
+  if (!['http', 'mcp'].includes(contract.implementation.kind)) return holders;
   return [...(from_folder ? holders : []), httpSubject(contract.domain)];
 }
 
 function sendsUserUpstream({ implementation }: Contract): boolean {
-  if (implementation.kind !== 'http') return false;
-  const { url, headers, query } = implementation;
-  const templates = [url, ...Object.values(headers), ...Object.values(query)];
-  return templates.flatMap(parseTemplate).some((part) => part.kind === 'user');
+  return templatesOf(implementation)
+    .flatMap(parseTemplate)
+    .some((part) => part.kind === 'user');
 }

@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { parseTemplate } from '#contract';
+import { isJsonObject, parseJson } from '#json';
+
+const EXAMPLE = '{"mcpServers": {"files": {"command": "mcp-server-filesystem", "args": ["/srv"]}}}';
+const CREDENTIAL_NAME = /key|token|secret|passw|authorization|cookie|credential/i;
+const MIN_CREDENTIAL_LENGTH = 8;
+
+const texts = z.record(z.string(), z.string()).default({});
+const allow_published = z.boolean().default(false);
+const PROGRAM = z.object({
+  command: z.string().min(1),
+  args: z.array(z.string()).default([]),
+  env: texts,
+  cwd: z.string().optional(),
+  allow_published,
+});
+const ADDRESS = z.object({ url: z.string().min(1), headers: texts, allow_published });
+
+export type Program = Omit<z.infer<typeof PROGRAM>, 'allow_published'>;
+export type Endpoint = Program | Omit<z.infer<typeof ADDRESS>, 'allow_published'>;
+
+/** Its texts may hold `${VARIABLE}` and `${secrets.NAME}`. */
+export type NamedServer = Endpoint & { allow_published: boolean };
+
+type Settings<Held> = Record<'secrets' | 'variables', Held>;
+
+/**
+ * Reads the list that MCP hosts share, and ignores their own keys in it.
+ */
+export function parseServers(json: string): Map<string, NamedServer> {
+  const parsed = parseJson(json.trim());
+  const root = parsed.ok && isJsonObject(parsed.value) ? parsed.value : undefined;
+  const listed = root?.mcpServers ?? root?.servers ?? root;
+  if (!isJsonObject(listed)) throw new Error(`It must be JSON such as ${EXAMPLE}.`);
+
+  const servers = new Map<string, NamedServer>();
+  for (const [name, entry] of Object.entries(listed)) {
+    if (isJsonObject(entry) && entry.disabled === true) continue;
+    const { data, error } = (isJsonObject(entry) && entry.url ? ADDRESS : PROGRAM).safeParse(entry);
+    if (data) servers.set(name, data);
+    const [issue] = error?.issues ?? [];
+    if (issue)
+      throw new Error(`It has a fault at ${[name, ...issue.path].join('.')}: ${issue.message}.`);
+  }
+  return servers;
+}
+
+/** The names of the secrets and variables that an endpoint asks for. */
+export function settingsOf(endpoint: Endpoint): Settings<string[]> {
+  const written =
+    'url' in endpoint
+      ? [endpoint.url, ...Object.values(endpoint.headers)]
+      : [endpoint.command, ...endpoint.args, ...Object.values(endpoint.env), endpoint.cwd ?? ''];
+  const parts = written.flatMap(parseTemplate);
+  const named = (kind: 'secret' | 'variable'): string[] => [
+    ...new Set(parts.flatMap((part) => (part.kind === kind ? part.name : []))),
+  ];
+  return { secrets: named('secret'), variables: named('variable') };
+}
+
+/** People paste tokens straight into these lists. */
+export function literalCredentialsOf(endpoint: Endpoint): string[] {
+  return Object.entries('url' in endpoint ? endpoint.headers : endpoint.env)
+    .filter(([name, value]) => CREDENTIAL_NAME.test(name) && !value.includes('${'))
+    .map(([, value]) => value.replace(/^(Bearer|Basic) /, ''))
+    .filter((value) => value.length >= MIN_CREDENTIAL_LENGTH);
+}
+
+export function fillProgram(program: Program, values: Settings<Record<string, string>>): Program {
+  const env = Object.entries(program.env).map(
+    ([name, text]) => [name, fill(text, values)] as const,
+  );
+  return {
+    command: fill(program.command, values),
+    args: program.args.map((text) => fill(text, values)),
+    env: Object.fromEntries(env),
+    cwd: program.cwd && fill(program.cwd, values),
+  };
+}
+
+/** Other braces stay as they are, since an argument may be JSON or a script. */
+export function fill(text: string, values: Settings<Record<string, string>>): string {
+  const pieces = parseTemplate(text).map((part) => {
+    if (part.kind === 'text') return part.text;
+    if (part.kind === 'field') return `{${part.name}}`;
+    if (part.kind === 'user') return '${user}';
+    return (part.kind === 'secret' ? values.secrets : values.variables)[part.name];
+  });
+  return pieces.join('');
+}

@@ -1,0 +1,57 @@
+import type { McpImplementation } from '#contract';
+import { causesOf, faultOf, type Tool, type ToolResult } from '#mcp-upstream';
+import type { RunFailure, RunOutcome } from '#protocol';
+import { badStatus } from '../http/outcome.js';
+
+export function outcomeOf(result: ToolResult, tool: Tool, mcp: McpImplementation): RunOutcome {
+  const { content, structuredContent, isError } = result;
+  if (isError) {
+    const text = content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+    if (mcp.error) return { status: 'declared', code: mcp.error, message: text };
+    return failed('upstream_rejected', 'yes', 'The MCP tool reported an error.', text);
+  }
+  const output = tool.outputSchema ? structuredContent : { content, structuredContent };
+  if (output !== undefined) return { status: 'ok', output_json: JSON.stringify(output) };
+  return failed('upstream_bad_body', 'yes', "The MCP tool's answer has no structured content.");
+}
+
+/** For an error before the tool was called. */
+export function unreachable(error: unknown): RunFailure {
+  return failed('upstream_refused', 'no', 'The MCP server could not be reached.', causesOf(error));
+}
+
+export function timedOut(ran: RunFailure['ran']): RunFailure {
+  return failed('timed_out', ran, 'The deadline passed before the MCP server answered.');
+}
+
+export function changed(tool: string, how: 'has changed' | 'is gone'): RunFailure {
+  const message = `The MCP tool behind this skill ${how}, so it was not called. An operator must review that.`;
+  const diagnosis = `The tool ${tool} ${how}. Run "skillbus import mcp" again to see what differs.`;
+  return failed('cannot_start', 'no', message, diagnosis);
+}
+
+export function failureOf(error: unknown): RunFailure {
+  const fault = faultOf(error);
+  const diagnosis = causesOf(error);
+  switch (fault.kind) {
+    case 'unsent':
+      return unreachable(error);
+    case 'status':
+      return { ...badStatus(fault.status), diagnosis };
+    case 'rejected':
+      return failed('upstream_rejected', 'yes', 'The MCP server refused the call.', diagnosis);
+    case 'failed':
+      return failed('upstream_bad_status', 'yes', 'The MCP server failed.', diagnosis);
+    case 'lost':
+      return failed('upstream_lost', 'maybe', 'The connection to the MCP server broke.', diagnosis);
+  }
+}
+
+function failed(
+  reason: RunFailure['reason'],
+  ran: RunFailure['ran'],
+  message: string,
+  diagnosis?: string,
+): RunFailure {
+  return { status: 'failed', reason, ran, message, diagnosis };
+}

@@ -1,0 +1,87 @@
+import type { JsonObject } from '#json';
+import { type Connection, pinOf, type Tool, type ToolResult } from '#mcp-upstream';
+
+/** Not every server announces a change, so its tools are asked for again. */
+const LIST_MAX_AGE_MS = 1000;
+const LIST_TIMEOUT_MS = 10_000;
+/** A server that fails as it starts is not started again for each call. */
+const RESTART_PAUSE_MS = 1000;
+
+export interface Offer {
+  tool: Tool;
+  pin: string;
+}
+
+/** One connection to a server, which all calls to it share. */
+export class Session {
+  private readonly ended = new AbortController();
+  private readonly connection: Promise<Connection>;
+  private listing?: { offers: Promise<Map<string, Offer>>; staleAt: number };
+  private replaceableAt = Infinity;
+  private users = 0;
+  /** Whether the server has ever answered. */
+  hasWorked = false;
+
+  constructor(connect: (hooks: SessionHooks) => Promise<Connection>) {
+    this.connection = connect({
+      signal: this.ended.signal,
+      onToolsChanged: () => (this.listing = undefined),
+      onClose: () => this.retire(),
+    });
+    this.connection.catch(() => this.retire());
+  }
+
+  get isSpent(): boolean {
+    return Date.now() >= this.replaceableAt;
+  }
+
+  /** A retired session stays open until all such work has ended. */
+  async use<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.users += 1;
+    try {
+      return await work();
+    } finally {
+      this.users -= 1;
+      if (this.replaceableAt < Infinity) this.retire();
+    }
+  }
+
+  offers(): Promise<Map<string, Offer>> {
+    if (this.listing && Date.now() < this.listing.staleAt) return this.listing.offers;
+    const listing = { offers: this.list(), staleAt: Infinity };
+    listing.offers.then(
+      () => (listing.staleAt = Date.now() + LIST_MAX_AGE_MS),
+      () => this.retire(),
+    );
+    this.listing = listing;
+    return listing.offers;
+  }
+
+  async call(tool: Tool, input: JsonObject, signal: AbortSignal): Promise<ToolResult> {
+    return (await this.connection).call(tool, input, signal);
+  }
+
+  retire(): void {
+    const pause = this.hasWorked ? 0 : RESTART_PAUSE_MS;
+    this.replaceableAt = Math.min(this.replaceableAt, Date.now() + pause);
+    if (this.users === 0) void this.close();
+  }
+
+  async close(): Promise<void> {
+    if (this.ended.signal.aborted) return;
+    this.ended.abort();
+    await this.connection.then((connection) => connection.close()).catch(() => undefined);
+  }
+
+  private async list(): Promise<Map<string, Offer>> {
+    const tools = await (await this.connection).tools(LIST_TIMEOUT_MS);
+    this.hasWorked = true;
+    return new Map(tools.map((tool) => [tool.name, { tool, pin: pinOf(tool) }]));
+  }
+}
+
+export interface SessionHooks {
+  signal: AbortSignal;
+  onToolsChanged: () => void;
+  onClose: () => void;
+}

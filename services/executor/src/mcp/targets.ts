@@ -1,0 +1,89 @@
+import { Injectable } from '@nestjs/common';
+import type { McpImplementation } from '#contract';
+import {
+  type Endpoint,
+  fillProgram,
+  literalCredentialsOf,
+  type NamedServer,
+  parseServers,
+  settingsOf,
+} from '#mcp-upstream';
+import { ConfigError } from '#runtime';
+import { Provisions } from '../calls/provisions.js';
+import { ExecutorConfig } from '../config.js';
+import { renderHeaders } from '../http/build-request.js';
+import { buildUrl } from '../http/build-url.js';
+import { checkTargets, type Provenance, refused } from '../http/destinations.js';
+import { misconfigured } from '../http/failure.js';
+import type { TemplateValues } from '../http/templates.js';
+import { bindingVariable, HostPolicy } from '../policy/host-policy.js';
+import type { Run } from '../runner.js';
+
+export interface Target {
+  /** The operator's name for the server, if it has one. */
+  name?: string;
+  endpoint: Endpoint;
+  /** What the server is given, and must not be heard to repeat. */
+  credentials: string[];
+}
+
+/** Decides where an `mcp:` skill may go. Only the operator's configuration can name a program. */
+@Injectable()
+export class McpTargets {
+  private readonly servers: Map<string, NamedServer>;
+
+  constructor(
+    config: ExecutorConfig,
+    private readonly provisions: Provisions,
+    private readonly policy: HostPolicy,
+  ) {
+    try {
+      this.servers = parseServers(config.mcpServers ?? '{}');
+    } catch (cause) {
+      throw new ConfigError(`SKILLBUS_MCP_SERVERS: ${(cause as Error).message}`, { cause });
+    }
+  }
+
+  /** Throws `RunFailed` unless the skill may use the server. */
+  of(mcp: McpImplementation, run: Run, provenance: Provenance): Target {
+    if ('server' in mcp) return this.named(mcp.server, provenance);
+    const endpoint = this.address(mcp, { ...run, input: {} }, provenance);
+    return { endpoint, credentials: Object.values(run.secrets) };
+  }
+
+  private named(name: string, provenance: Provenance): Target {
+    const server = this.servers.get(name);
+    if (!server) throw refused(`The MCP server ${name} is not in SKILLBUS_MCP_SERVERS.`);
+    if (provenance === 'api' && !server.allow_published) {
+      throw refused(
+        `It was published through the API, and ${name} in SKILLBUS_MCP_SERVERS lacks "allow_published": true.`,
+      );
+    }
+    const wanted = settingsOf(server);
+    const { lack, ...values } = this.provisions.for({ name: `The MCP server ${name}`, ...wanted });
+    if (lack) throw misconfigured(lack);
+
+    const credentials = [...Object.values(values.secrets), ...literalCredentialsOf(server)];
+    if ('url' in server) {
+      const endpoint = this.address(server, { ...values, input: {} }, 'folder');
+      return { name, endpoint, credentials };
+    }
+    const bound = wanted.secrets.find((secret) => this.policy.hostsFor(secret));
+    if (bound !== undefined) {
+      throw refused(`A program could send ${bound} to hosts outside ${bindingVariable(bound)}.`);
+    }
+    return { name, endpoint: fillProgram(server, values), credentials };
+  }
+
+  private address(
+    written: { url: string; headers: Record<string, string> },
+    values: TemplateValues,
+    provenance: Provenance,
+  ): Endpoint {
+    const url = buildUrl(written.url, values);
+    const headers = renderHeaders(written.headers, values);
+    const sent = settingsOf(written).secrets;
+    checkTargets({ sent }, { url, hostHeader: headers.host }, provenance, this.policy);
+    return { url: url.href, headers };
+  }
+}
