@@ -14,6 +14,7 @@ import { addExport } from './commands/export.js';
 import { addGaps } from './commands/gaps.js';
 import { addGuards } from './commands/guards.js';
 import { addHealth } from './commands/health.js';
+import { addImport } from './commands/import.js';
 import { addInvoke } from './commands/invoke.js';
 import { addKeys } from './commands/keys.js';
 import { addList } from './commands/list.js';
@@ -39,6 +40,7 @@ const COMMANDS = [
   addDev,
   addDemo,
   addNew,
+  addImport,
   addCheck,
   addTest,
   addTypes,

@@ -1,0 +1,117 @@
+import { reasonOf } from '#contract';
+import { MAX_CONTRACT_BYTES, type McpSource, type Setting, settingName } from '#importers';
+import { type Endpoint, fill, fillProgram, parseServers, settingsOf } from '#mcp-upstream';
+import { CliError } from '../failure.js';
+import { readText } from './read-text.js';
+
+export interface ServerOptions {
+  url?: string;
+  header?: string[];
+  config?: string;
+}
+
+interface Server {
+  /** How to reach it now. */
+  endpoint: Endpoint;
+  address?: McpSource['address'];
+  settings: Setting[];
+  /** What else an operator must do. */
+  advice?: string;
+}
+
+export function locateServer(name: string, words: string[], options: ServerOptions): Server {
+  const [command, ...args] = words;
+  const { url, header = [], config } = options;
+  if ([command, url, config].filter((way) => way !== undefined).length > 1) {
+    throw new CliError('Give only one of a command, --url and --config.');
+  }
+  if (url !== undefined) return atAddress(name, url, header);
+  if (header.length > 0) throw new CliError('--header is only for a server with a --url.');
+  if (command === undefined) return listed(name, config);
+
+  const entry = JSON.stringify({ mcpServers: { [name]: { command, args } } });
+  const advice = `A contract cannot start a program. Put this in a file, and name that in the executor's SKILLBUS_MCP_SERVERS_FILE:\n  ${entry}`;
+  return { ...withSettings({ command, args, env: {} }), advice };
+}
+
+/** The address and each header's value may be credentials, so contracts name settings for them. */
+function atAddress(name: string, url: string, written: string[]): Server {
+  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+    throw new CliError('--url must be an address such as https://mcp.example.com/mcp.');
+  }
+  const isSecret = new URL(url).search !== '';
+  const urlName = settingName(name, 'mcp url');
+  const headers = written.map((header) => {
+    const [, key, value] = /^([\w-]+):\s*(.+)$/.exec(header) ?? [];
+    if (key === undefined || value === undefined)
+      throw new CliError('Write --header as "Name: value".');
+    return { key, value, secret: settingName(name, key) };
+  });
+  const templates = headers.map(({ key, secret }) => [key, `\${secrets.${secret}}`] as const);
+  return {
+    endpoint: { url, headers: Object.fromEntries(headers.map(({ key, value }) => [key, value])) },
+    address: {
+      url: isSecret ? `\${secrets.${urlName}}` : `\${${urlName}}`,
+      ...(headers.length > 0 && { headers: Object.fromEntries(templates) }),
+    },
+    settings: [
+      { kind: isSecret ? 'secret' : 'variable', name: urlName, about: 'The address that you gave' },
+      ...headers.map(({ key, secret }): Setting => ({
+        kind: 'secret',
+        name: secret,
+        about: `The whole value of the header ${key}`,
+      })),
+    ],
+  };
+}
+
+function listed(name: string, config: string | undefined): Server {
+  const file = config ?? process.env.SKILLBUS_MCP_SERVERS_FILE;
+  let servers;
+  try {
+    servers = parseServers(
+      file ? readText(file, MAX_CONTRACT_BYTES) : (process.env.SKILLBUS_MCP_SERVERS ?? '{}'),
+    );
+  } catch (error) {
+    throw new CliError(`${file ?? 'SKILLBUS_MCP_SERVERS'}: ${reasonOf(error)}`);
+  }
+  const server = servers.get(name);
+  if (!server) {
+    const others = servers.size > 0 ? ` The list has ${[...servers.keys()].join(', ')}.` : '';
+    throw new CliError(
+      `Say where ${name} is: give --url, --config, or its command after --.${others}`,
+    );
+  }
+  const advice = config && `Name ${config} in the executor's SKILLBUS_MCP_SERVERS_FILE.`;
+  return { ...withSettings(server), advice };
+}
+
+/** Takes secrets and variables from the environment, as an executor would. */
+function withSettings(written: Endpoint): Server {
+  const { secrets, variables } = settingsOf(written);
+  const read = (prefix: string, names: string[]): Record<string, string> =>
+    Object.fromEntries(
+      names.map((name) => {
+        const value = process.env[prefix + name];
+        if (!value) throw new CliError(`The server needs ${prefix}${name}. Set it.`);
+        return [name, value];
+      }),
+    );
+  const values = {
+    secrets: read('SKILLBUS_SECRET_', secrets),
+    variables: read('SKILLBUS_VAR_', variables),
+  };
+  const about = 'As for this import';
+  const settings = [
+    ...variables.map((name): Setting => ({ kind: 'variable', name, about })),
+    ...secrets.map((name): Setting => ({ kind: 'secret', name, about })),
+  ];
+  if (!('url' in written)) return { endpoint: fillProgram(written, values), settings };
+  const headers = Object.entries(written.headers).map(
+    ([key, text]) => [key, fill(text, values)] as const,
+  );
+  return {
+    endpoint: { url: fill(written.url, values), headers: Object.fromEntries(headers) },
+    settings,
+  };
+}

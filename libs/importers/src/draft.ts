@@ -1,0 +1,60 @@
+/** Texts by their paths in a skill's folder. */
+export type Files = Record<string, string>;
+
+/** A skill folder that passes `check`. */
+export interface Draft {
+  /** What it was made from, such as an operation's id. A later import knows it by this. */
+  id: string;
+  name: string;
+  folder: string;
+  files: Files;
+  /** What of the original it does not carry, and why. */
+  notes: string[];
+}
+
+/** What an executor needs before it can run the skills. */
+export interface Setting {
+  kind: 'variable' | 'secret';
+  name: string;
+  about: string;
+}
+
+export interface Import {
+  /** Tells this source from others that are imported into the same folder. */
+  source: string;
+  drafts: Draft[];
+  skipped: { id: string; reason: string }[];
+  /** All that the source has, whether or not it was asked for, if that is known. */
+  ids?: string[];
+  settings: Setting[];
+}
+
+export interface ImportOptions {
+  /** Put before each skill's name. */
+  prefix?: string;
+  domain?: string;
+  /** The names that an earlier import of a source gave, by id. They never move to another skill. */
+  earlierNames?: (source: string) => Map<string, string>;
+}
+
+/** A document, or a part of one, that cannot be imported. The message gives the cause. */
+export class ImportError extends Error {
+  override readonly name = 'ImportError';
+}
+
+/** Makes each draft, and lists those that cannot be made. */
+export function draftEach<Item extends { id: string }>(
+  items: Item[],
+  draft: (item: Item) => Draft,
+): Pick<Import, 'drafts' | 'skipped'> {
+  const result: Pick<Import, 'drafts' | 'skipped'> = { drafts: [], skipped: [] };
+  for (const item of items) {
+    try {
+      result.drafts.push(draft(item));
+    } catch (error) {
+      if (!(error instanceof ImportError)) throw error;
+      result.skipped.push({ id: item.id, reason: error.message });
+    }
+  }
+  return result;
+}

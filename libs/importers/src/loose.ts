@@ -1,0 +1,35 @@
+import { isJsonObject, type Json, type JsonObject } from '#json';
+
+// Documents break their own specifications, so nothing is taken to have the type that it should.
+
+export function mapOf(value: Json | undefined): JsonObject {
+  return isJsonObject(value) ? value : {};
+}
+
+export function listOf(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** Trimmed, and without control characters. Empty for anything but text or a number. */
+export function textOf(value: Json | undefined): string {
+  if (typeof value !== 'string' && typeof value !== 'number') return '';
+  return String(value)
+    .replace(/\r\n?/g, '\n')
+    .replace(/[^\P{Cc}\n\t]/gu, '')
+    .trim();
+}
+
+export function lineOf(value: Json | undefined): string {
+  return textOf(value).replace(/\s+/g, ' ');
+}
+
+/** Without the keys that have nothing to say. */
+export function filled(fields: Record<string, Json | undefined>): JsonObject {
+  const says = (value: Json | undefined): boolean =>
+    typeof value === 'object'
+      ? Object.keys(value ?? {}).length > 0
+      : value !== undefined && value !== '';
+  return Object.fromEntries(
+    Object.entries(fields).filter(([, value]) => says(value)),
+  ) as JsonObject;
+}

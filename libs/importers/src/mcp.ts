@@ -1,0 +1,92 @@
+import type { Json, JsonObject } from '#json';
+import type { Tool } from '#mcp-upstream';
+import { refuseDeepNesting } from './document.js';
+import { type Draft, draftEach, type Import, ImportError, type ImportOptions } from './draft.js';
+import { generate } from './generated-skill.js';
+import { textOf } from './loose.js';
+import { withNames } from './names.js';
+import type { Translation } from './schema/bundle.js';
+import type { Side } from './schema/keywords.js';
+import { References } from './schema/references.js';
+import { Translator } from './schema/translator.js';
+import { describedBy } from './skill-text.js';
+
+const TOOL_ERROR = 'TOOL_ERROR';
+/** The first call also waits for the server to start. */
+const TIMEOUT_MS = 30_000;
+
+/** What a tool with no output schema returns. */
+const CONTENT = {
+  type: 'object',
+  properties: {
+    content: {
+      type: 'array',
+      description: "The tool's answer, as blocks of text, images, audio or resources.",
+      items: {
+        type: 'object',
+        properties: { type: { type: 'string' }, text: { type: 'string' } },
+        required: ['type'],
+      },
+    },
+  },
+  required: ['content'],
+};
+
+export interface McpSource {
+  name: string;
+  /** How contracts reach the server, if not by its name. */
+  address?: { url: string; headers?: Record<string, string> };
+  tools: { tool: Tool; pin: string }[];
+  /** The tools to import. Without it, all. */
+  only?: string[];
+}
+
+export function importMcp(server: McpSource, options: ImportOptions = {}): Import {
+  const source = `mcp:${server.name}`;
+  // Of two tools with one name, an executor calls the last.
+  const tools = new Map(server.tools.map((offer) => [offer.tool.name, offer]));
+  const unknown = server.only?.find((name) => !tools.has(name));
+  if (unknown !== undefined) {
+    throw new ImportError(
+      `There is no tool ${unknown}. There are: ${[...tools.keys()].join(', ')}.`,
+    );
+  }
+  const items = [...tools].map(([id, offer]) => ({ id, wish: id, ...offer }));
+  const chosen = withNames(items, source, options).filter(
+    ({ id }) => server.only?.includes(id) ?? true,
+  );
+  const place = server.address ?? { server: server.name };
+  const drafted = draftEach(chosen, ({ name, tool, pin }) =>
+    draftOf(name, tool, { ...place, tool: tool.name, pin, error: TOOL_ERROR }, options.domain),
+  );
+  return { source, ...drafted, ids: [...tools.keys()], settings: [] };
+}
+
+function draftOf(name: string, tool: Tool, mcp: JsonObject, domain?: string): Draft {
+  if (tool.execution?.taskSupport === 'required') {
+    throw new ImportError('It runs only as a task, whereas a skill answers within one call.');
+  }
+  const title = textOf(tool.title ?? tool.annotations?.title);
+  const { description, body } = describedBy(textOf(tool.description) || title || tool.name);
+  return generate({
+    id: tool.name,
+    name,
+    front: {
+      domain,
+      description,
+      effect: tool.annotations?.readOnlyHint === true ? 'read' : 'write',
+      timeout_ms: TIMEOUT_MS,
+      mcp,
+      errors: { [TOOL_ERROR]: 'The tool reported an error.' },
+    },
+    body,
+    input: translate(tool.inputSchema as Json, 'input'),
+    output: translate((tool.outputSchema ?? CONTENT) as Json, 'output'),
+    notes: [],
+  });
+}
+
+function translate(schema: Json, side: Side): Translation {
+  refuseDeepNesting(schema);
+  return new Translator(new References(schema), side).translate(schema);
+}

@@ -1,0 +1,105 @@
+import type { JsonObject } from '#json';
+import { MAX_OPENAPI_BYTES, readDocument } from '../document.js';
+import { draftEach, type Import, ImportError, type ImportOptions, type Setting } from '../draft.js';
+import { generate } from '../generated-skill.js';
+import { lineOf, mapOf, textOf } from '../loose.js';
+import { settingName, withNames } from '../names.js';
+import { References } from '../schema/references.js';
+import { Translator } from '../schema/translator.js';
+import type { Api, Operation } from './api.js';
+import { blueprintOf, tagsOf } from './operation-skill.js';
+import { operationsOf } from './operations.js';
+import { NO_AUTH } from './security.js';
+
+const MAX_NAME_WORDS = 3;
+const IDLE_WORDS = /^(API|APIS|REST|OPEN|OPENAPI|SWAGGER|THE|OFFICIAL|[A-Z]|V?\d+)$/;
+
+export interface OpenApiOptions extends ImportOptions {
+  /** Only the operations that have one of these. */
+  tags?: string[];
+  /** Starts the names of its variables and secrets. Without it, the title serves. */
+  name?: string;
+  /** Written into the contracts in place of a variable. */
+  baseUrl?: string;
+  /** The security scheme to use where there is a choice, or `none`. */
+  auth?: string;
+  /** The text of another file of the document, by its path from this one's folder. */
+  readFile?: (path: string) => string;
+}
+
+/** A skill for each operation of an OpenAPI 3 document, in JSON or YAML. */
+export function importOpenApi(text: string, options: OpenApiOptions = {}): Import {
+  const api = readApi(text, options);
+  const source = `openapi:${api.name}`;
+  const { operations, skipped: unreadable } = operationsOf(api);
+  const chosen = withTags(withNames(operations, source, options), options.tags);
+  const translators = {
+    input: new Translator(api.references, 'input'),
+    output: new Translator(api.references, 'output'),
+  };
+
+  const settings = new Map<string, Setting>();
+  const { drafts, skipped } = draftEach(chosen, ({ name, ...operation }) => {
+    const needed: Setting[] = [];
+    const need = (setting: Setting): string => {
+      needed.push(setting);
+      return setting.kind === 'secret' ? `\${secrets.${setting.name}}` : `\${${setting.name}}`;
+    };
+    const blueprint = blueprintOf({ ...api, ...operation, notes: new Set(), need }, translators);
+    const draft = generate({
+      ...blueprint,
+      name,
+      front: { domain: options.domain, ...blueprint.front },
+    });
+    for (const setting of needed) settings.set(setting.name, setting);
+    return draft;
+  });
+  return {
+    source,
+    drafts,
+    skipped: [...skipped, ...unreadable],
+    ids: operations.map(({ id }) => id),
+    settings: [...settings.values()],
+  };
+}
+
+function readApi(text: string, { name, baseUrl, auth, readFile }: OpenApiOptions): Api {
+  const root = mapOf(readDocument(text, MAX_OPENAPI_BYTES));
+  if (root.swagger !== undefined) {
+    throw new ImportError(
+      'It is Swagger 2.0. Convert it to OpenAPI 3 first, as swagger2openapi does.',
+    );
+  }
+  if (!/^3(\.|$)/.test(textOf(root.openapi))) {
+    throw new ImportError(
+      'It is not an OpenAPI 3 document, which has a key such as "openapi: 3.1.0".',
+    );
+  }
+  const schemes = [...Object.keys(mapOf(mapOf(root.components).securitySchemes)), NO_AUTH];
+  if (auth !== undefined && !schemes.includes(auth)) {
+    throw new ImportError(`It has no security scheme ${auth}. Choose from: ${schemes.join(', ')}.`);
+  }
+  const load = readFile && ((path: string) => readDocument(readFile(path), MAX_OPENAPI_BYTES));
+  const references = new References(root, load);
+  return { root, references, name: settingName(name ?? '') || nameOf(root), baseUrl, auth };
+}
+
+function nameOf({ info }: JsonObject): string {
+  const words = settingName(lineOf(mapOf(info).title).toUpperCase()).split('_');
+  const telling = words.filter((word) => !IDLE_WORDS.test(word)).slice(0, MAX_NAME_WORDS);
+  return settingName(...telling).slice(0, 48) || 'API';
+}
+
+function withTags<Item extends Operation>(operations: Item[], tags: string[] = []): Item[] {
+  if (tags.length === 0) return operations;
+  const has = ({ definition }: Operation, tag: string): boolean =>
+    tagsOf(definition).some((each) => each.toLowerCase() === tag.toLowerCase());
+  const unknown = tags.find((tag) => !operations.some((operation) => has(operation, tag)));
+  if (unknown !== undefined) {
+    const known = new Set(operations.flatMap(({ definition }) => tagsOf(definition)));
+    throw new ImportError(
+      `No operation has the tag ${unknown}. The tags are: ${[...known].join(', ') || 'none'}.`,
+    );
+  }
+  return operations.filter((operation) => tags.some((tag) => has(operation, tag)));
+}

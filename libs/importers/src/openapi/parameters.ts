@@ -1,0 +1,132 @@
+import type { FieldStyle } from '#contract';
+import type { Json, JsonObject } from '#json';
+import { ImportError } from '../draft.js';
+import { listOf, mapOf, textOf } from '../loose.js';
+import type { Context } from './api.js';
+import { bestMedia, exampleOf } from './media.js';
+import { queryStyle, shapeOf } from './styles.js';
+
+export const PATH_PLACEHOLDER = /\{([^{}]+)\}/g;
+
+/** OpenAPI says to ignore the first two, and the executor writes the others. */
+const MANAGED_HEADERS =
+  /^(accept|content-type|content-length|accept-encoding|host|connection|transfer-encoding|expect|upgrade|keep-alive|idempotency-key|x-request-id|traceparent)$/i;
+const MAX_FIELD_LENGTH = 56;
+
+export interface Parameter {
+  name: string;
+  place: 'path' | 'query' | 'header';
+  /** The input field that fills it. */
+  field: string;
+  required: boolean;
+  schema: Json;
+  style?: FieldStyle;
+  /** What a path has before its value. */
+  lead: string;
+  example?: Json;
+}
+
+/** The path item's parameters and the operation's own, which replace those of the same name. */
+export function declaredParameters({ pathItem, definition, references }: Context): JsonObject[] {
+  const all = [...listOf(pathItem.parameters), ...listOf(definition.parameters)].map((written) =>
+    references.follow(written),
+  );
+  return [
+    ...new Map(all.map((each) => [keyOf(textOf(each.in), textOf(each.name)), each])).values(),
+  ];
+}
+
+export function keyOf(place: string, name: string): string {
+  return `${place} ${place === 'header' ? name.toLowerCase() : name}`;
+}
+
+/** `bodyFields` keep their names, so a parameter that shares one is renamed, as in `path_id`. */
+export function parametersOf(
+  declared: JsonObject[],
+  bodyFields: string[],
+  context: Context,
+): Parameter[] {
+  const inPath = new Set([...context.path.matchAll(PATH_PLACEHOLDER)].map(([, name = '']) => name));
+  const undeclared = [...inPath]
+    .filter((name) => !declared.some((each) => each.in === 'path' && textOf(each.name) === name))
+    .map((name) => ({ name, in: 'path', schema: { type: 'string' } }));
+
+  const taken = new Set(bodyFields);
+  return [...undeclared, ...declared].flatMap((written: JsonObject) => {
+    const name = textOf(written.name);
+    const place = placeOf(written, inPath, context);
+    if (!place) return [];
+    const wish = fieldName(name);
+    let field = taken.has(wish) ? `${place}_${wish}` : wish;
+    for (let count = 2; taken.has(field); count++) field = `${place}_${wish}_${count}`;
+    taken.add(field);
+    const required = place === 'path' || written.required === true;
+    return { name, place, field, required, ...valueOf(written, place, context) };
+  });
+}
+
+function placeOf(
+  written: JsonObject,
+  inPath: Set<string>,
+  { notes }: Context,
+): Parameter['place'] | undefined {
+  const [name, place] = [textOf(written.name), textOf(written.in)];
+  if (place === 'path' && !inPath.has(name)) {
+    notes.add(`The path parameter ${name} is left out, as the path has no place for it.`);
+  } else if (place === 'header' && MANAGED_HEADERS.test(name)) {
+    notes.add(`The header ${name} is not an input, as the mesh takes care of it.`);
+  } else if (name !== '' && (place === 'path' || place === 'query' || place === 'header')) {
+    return place;
+  } else {
+    const fault = `"${name}" is in "${place}", and a skill sends only path, query and header parameters.`;
+    if (written.required === true) throw new ImportError(`The required parameter ${fault}`);
+    notes.add(`The optional parameter ${fault}`);
+  }
+  return undefined;
+}
+
+/** Model providers take only these characters in the name of a field. */
+function fieldName(name: string): string {
+  const spelt = name.replaceAll('<', ' lt').replaceAll('>', ' gt').replaceAll('=', 'e');
+  const words = spelt.split(/[^\w.-]+/).filter(Boolean);
+  return words.join('_').slice(0, MAX_FIELD_LENGTH) || 'value';
+}
+
+function valueOf(
+  written: JsonObject,
+  place: Parameter['place'],
+  { references }: Context,
+): Pick<Parameter, 'schema' | 'style' | 'lead' | 'example'> {
+  const media = bestMedia(written.content, references);
+  // Documents that were converted by hand still have the type on the parameter itself.
+  const { type = 'string', items = {}, enum: values = [] } = written;
+  const own = (media?.definition ?? written).schema ?? {
+    type,
+    enum: values,
+    ...(type === 'array' && { items }),
+  };
+  const schema = {
+    ...mapOf(own),
+    ...(textOf(written.description) !== '' && { description: textOf(written.description) }),
+    ...(written.deprecated === true && { deprecated: true }),
+    // It may share its schema with a field that only responses have.
+    readOnly: false,
+  };
+  const lead = { label: '.', matrix: `;${encodeURIComponent(textOf(written.name))}=` };
+  const value = {
+    schema,
+    lead: written.style === 'label' || written.style === 'matrix' ? lead[written.style] : '',
+    example: exampleOf(media?.definition ?? written, references),
+  };
+  if (media) return { ...value, style: media.kind === 'json' ? 'json' : undefined };
+
+  const shape = shapeOf(own, references);
+  if (place === 'query') return { ...value, style: queryStyle(written, shape) };
+  if (shape === 'scalar') return value;
+  if (written.explode === true && (shape === 'object' || value.lead !== '')) {
+    throw new ImportError(
+      `The ${place} parameter ${textOf(written.name)} is exploded in a way that a skill cannot write.`,
+    );
+  }
+  return { ...value, style: 'comma' };
+}

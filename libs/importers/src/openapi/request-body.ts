@@ -1,0 +1,175 @@
+import { type FieldStyle, stringsIn } from '#contract';
+import { isJsonObject, type Json, type JsonObject } from '#json';
+import { ImportError } from '../draft.js';
+import { listOf, mapOf, textOf } from '../loose.js';
+import type { References } from '../schema/references.js';
+import type { Context } from './api.js';
+import { bestMedia, exampleOf, type Media } from './media.js';
+import { queryStyle, shapeOf } from './styles.js';
+
+const WHOLE_BODY = 'body';
+const USUAL_TYPES = /^application\/(json|x-www-form-urlencoded)\b(?!-)|\*|\$\{|\{/;
+
+/** Each is about the object as a whole, and would mean something else with parameters among its fields. */
+const RULES_OF_THE_WHOLE = [
+  'anyOf',
+  'oneOf',
+  'not',
+  'if',
+  'enum',
+  'const',
+  'patternProperties',
+  'propertyNames',
+  'minProperties',
+  'maxProperties',
+  'dependentRequired',
+  'dependencies',
+];
+
+export interface RequestBody {
+  /** The input's fields that make it up. */
+  properties: JsonObject;
+  required: string[];
+  additionalProperties: Json;
+  send: 'json' | 'form' | 'multipart' | 'text';
+  /** The template of the one field that is the whole body, if there is such a field. */
+  template?: string;
+  contentType?: string;
+  styles: Record<string, FieldStyle>;
+  example: JsonObject;
+}
+
+export function requestBodyOf(context: Context): RequestBody | undefined {
+  const { references, definition, method, notes } = context;
+  const written = references.follow(definition.requestBody);
+  const media = bestMedia(written.content, references);
+  if (!media) return undefined;
+  if (method === 'GET' || method === 'HEAD') {
+    if (written.required === true)
+      throw new ImportError(`It needs a body, which a ${method} cannot have.`);
+    notes.add(`Its optional body is left out, as a ${method} cannot have one.`);
+    return undefined;
+  }
+  const { kind, type } = media;
+  if (kind === 'multipart') return multipartBody(media, context);
+  if (kind !== 'json' && kind !== 'form' && kind !== 'text') {
+    throw new ImportError(`Its body is ${type}, and a skill sends only JSON, forms and text.`);
+  }
+
+  const sending = { send: kind, contentType: USUAL_TYPES.test(type) ? undefined : type };
+  const example = exampleOf(media.definition, references);
+  const fields = kind === 'text' ? undefined : fieldsOf(media.definition.schema, references);
+  if (fields) {
+    const styles = kind === 'form' ? formStyles(fields.properties, media, references) : {};
+    return { ...fields, ...sending, styles, example: mapOf(example) };
+  }
+  if (kind === 'form' && media.definition.encoding !== undefined) {
+    notes.add(
+      "The encoding of its form's fields is not carried: lists repeat their name, and objects are JSON.",
+    );
+  }
+  return {
+    properties: { [WHOLE_BODY]: wholeSchema(media, written, references) },
+    required: written.required === true ? [WHOLE_BODY] : [],
+    additionalProperties: false,
+    template: `{${WHOLE_BODY}}`,
+    ...sending,
+    styles: {},
+    example: example === undefined ? {} : { [WHOLE_BODY]: example },
+  };
+}
+
+/** A form's text fields can be sent, unless its point is a file. */
+function multipartBody(media: Media, { references, notes }: Context): RequestBody {
+  const isForm = /^multipart\/form-data/i.test(media.type);
+  const fields = isForm ? fieldsOf(media.definition.schema, references) : undefined;
+  const all = Object.entries(fields?.properties ?? {});
+  const files = all.filter(([, field]) => isFile(field, references)).map(([name]) => name);
+  if (
+    !fields ||
+    files.length === all.length ||
+    files.some((name) => fields.required.includes(name))
+  ) {
+    throw new ImportError(`Its body is ${media.type}, and a skill sends no files.`);
+  }
+  for (const name of files)
+    notes.add(`The optional file ${name} is left out, as a skill sends no files.`);
+  const properties = Object.fromEntries(all.filter(([name]) => !files.includes(name)));
+  return {
+    ...fields,
+    properties,
+    send: 'multipart',
+    styles: formStyles(properties, media, references),
+    example: {},
+  };
+}
+
+function isFile(field: Json, references: References): boolean {
+  const partsOf = (schema: Json | undefined): JsonObject[] =>
+    references.closure(schema, ['allOf', 'anyOf', 'oneOf']);
+  return partsOf(field)
+    .flatMap((part) => [part, ...partsOf(part.items)])
+    .some(
+      ({ type, format, contentMediaType }) =>
+        type === 'file' || format === 'binary' || contentMediaType !== undefined,
+    );
+}
+
+function wholeSchema(
+  { kind, type, definition }: Media,
+  written: JsonObject,
+  references: References,
+): JsonObject {
+  const description = textOf(written.description);
+  const isDescribed = kind !== 'text' || references.keyword(definition.schema, 'type') === 'string';
+  const schema = isDescribed
+    ? mapOf(definition.schema)
+    : { type: 'string', description: `As ${type}.` };
+  return { ...schema, ...(description !== '' && { description }), readOnly: false };
+}
+
+/** The fields of a body that is a plain object, so that they can stand beside the parameters. */
+function fieldsOf(
+  schema: Json | undefined,
+  references: References,
+): Pick<RequestBody, 'properties' | 'required' | 'additionalProperties'> | undefined {
+  const parts = references.closure(schema);
+  const isPlain = (part: JsonObject): boolean =>
+    RULES_OF_THE_WHOLE.every((keyword) => part[keyword] === undefined) &&
+    (part.type === undefined || stringsIn(part.type).includes('object')) &&
+    (typeof part.$ref !== 'string' || references.closure(part, []).length > 1);
+  if (!parts.every(isPlain) || !parts.some((part) => isJsonObject(part.properties)))
+    return undefined;
+
+  const required = [...new Set(parts.flatMap((part) => stringsIn(listOf(part.required))))];
+  const properties = new Map<string, Json>();
+  for (const [name, field] of parts.flatMap((part) => Object.entries(mapOf(part.properties)))) {
+    const known = properties.get(name);
+    properties.set(name, known === undefined ? field : { allOf: [known, field] });
+  }
+  for (const name of required.filter((each) => !properties.has(each))) properties.set(name, {});
+  // Unless the document asks for other fields, a misspelt one is refused rather than sent.
+  const additionalProperties = references.keyword(schema, 'additionalProperties') ?? false;
+  if (properties.size === 0 && additionalProperties !== false) return undefined;
+  return { properties: Object.fromEntries(properties), required, additionalProperties };
+}
+
+/** A field whose encoding names no style repeats its name if it is a list, and is JSON if an object. */
+function formStyles(
+  properties: JsonObject,
+  { definition }: Media,
+  references: References,
+): Record<string, FieldStyle> {
+  const styles = Object.entries(mapOf(definition.encoding)).flatMap(
+    ([name, written]): [string, FieldStyle][] => {
+      const encoding = mapOf(written);
+      const isSent =
+        Object.hasOwn(properties, name) &&
+        references.keyword(properties[name], 'readOnly') !== true;
+      if (!isSent || (encoding.style ?? encoding.explode) === undefined) return [];
+      const style = queryStyle(encoding, shapeOf(properties[name], references));
+      return style ? [[name, style]] : [];
+    },
+  );
+  return Object.fromEntries(styles);
+}

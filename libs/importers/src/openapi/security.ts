@@ -1,0 +1,119 @@
+import { childOf, stringsIn } from '#contract';
+import type { JsonObject } from '#json';
+import { lineOf, listOf, mapOf, textOf } from '../loose.js';
+import { settingName } from '../names.js';
+import type { Context } from './api.js';
+
+export const NO_AUTH = 'none';
+
+/** Keys of an `http:` block. */
+export interface Credentials {
+  headers: Record<string, string>;
+  query: Record<string, string>;
+  oauth?: JsonObject;
+  basic_auth?: JsonObject;
+}
+
+interface Scheme {
+  name: string;
+  kind: 'key' | 'bearer' | 'client' | 'basic' | 'user' | 'other';
+  definition: JsonObject;
+  scopes: string[];
+}
+
+/** Those that need least of an operator come first. */
+const PREFERENCE: Scheme['kind'][] = ['key', 'bearer', 'client', 'basic', 'user', 'other'];
+
+export function credentialsOf(context: Context): Credentials {
+  const credentials: Credentials = { headers: {}, query: {} };
+  for (const scheme of chooseSchemes(context)) add(scheme, credentials, context);
+  return credentials;
+}
+
+/** An operation lists alternatives, each of which is some schemes together. */
+function chooseSchemes(context: Context): Scheme[] {
+  const { definition, root, auth, notes } = context;
+  const alternatives = listOf(definition.security ?? root.security).map((requirement) =>
+    Object.entries(mapOf(requirement)).map(([name, scopes]) =>
+      schemeOf(name, stringsIn(scopes), context),
+    ),
+  );
+  const offered = alternatives.filter((schemes) => schemes.length > 0);
+  if (auth === NO_AUTH || offered.length === 0) return [];
+
+  const cost = (schemes: Scheme[]): number =>
+    schemes.reduce((worst, { kind }) => Math.max(worst, PREFERENCE.indexOf(kind)), 0);
+  const asked = offered.find((schemes) => schemes.some(({ name }) => name === auth));
+  const chosen = asked ?? offered.toSorted((a, b) => cost(a) - cost(b))[0] ?? [];
+  const unusable = chosen.find(({ kind }) => kind === 'other');
+  const isOptional = offered.length < alternatives.length;
+  if (unusable) {
+    notes.add(
+      `It sends no credentials, as the security scheme ${unusable.name} is undefined, or of a kind that a skill cannot use.`,
+    );
+    return [];
+  }
+  if (isOptional && !asked) notes.add('Credentials are optional. "--auth none" leaves them out.');
+  return chosen;
+}
+
+function schemeOf(name: string, scopes: string[], { root, references }: Context): Scheme {
+  const definition = references.follow(childOf(mapOf(root.components).securitySchemes, name));
+  return { name, scopes, definition, kind: kindOf(definition) };
+}
+
+function kindOf({ type, scheme, flows, name, in: place }: JsonObject): Scheme['kind'] {
+  const isPlaced = ['header', 'query', 'cookie'].includes(textOf(place));
+  if (type === 'apiKey') return isPlaced && /^[^\s{}]+$/.test(textOf(name)) ? 'key' : 'other';
+  if (type === 'oauth2') return mapOf(flows).clientCredentials ? 'client' : 'user';
+  if (type === 'openIdConnect') return 'user';
+  const word = textOf(scheme).toLowerCase();
+  if (type !== 'http') return 'other';
+  if (word === 'basic') return 'basic';
+  return word === 'bearer' || word === 'token' ? 'bearer' : 'other';
+}
+
+function add(
+  { name, kind, definition, scopes }: Scheme,
+  credentials: Credentials,
+  context: Context,
+): void {
+  const setting = (of: 'secret' | 'variable', suffix: string, about: string): string =>
+    context.need({ kind: of, name: settingName(context.name, suffix), about });
+  const { headers, query } = credentials;
+
+  if (kind === 'key') {
+    const [place, key] = [textOf(definition.in), textOf(definition.name)];
+    const secret = setting('secret', name, `The whole value of the ${place} parameter ${key}`);
+    if (place === 'cookie')
+      headers.Cookie = [headers.Cookie ?? [], `${key}=${secret}`].flat().join('; ');
+    else (place === 'query' ? query : headers)[key] = secret;
+  } else if (kind === 'basic') {
+    // A secret is masked in outputs, where an account's name often belongs.
+    credentials.basic_auth = {
+      username: setting('variable', 'username', 'The user name for HTTP Basic authentication'),
+      password: setting('secret', 'password', 'The password for HTTP Basic authentication'),
+    };
+  } else if (kind === 'client') {
+    const { tokenUrl } = mapOf(mapOf(definition.flows).clientCredentials);
+    const scope = scopes.filter((each) => /^[^\s{}]+$/.test(each)).join(' ');
+    credentials.oauth = {
+      token_url: setting(
+        'variable',
+        'token url',
+        `Where OAuth tokens come from. The document says ${lineOf(tokenUrl)}`,
+      ),
+      client_id: setting('variable', 'client id', 'The OAuth client'),
+      client_secret: setting('secret', 'client secret', "The OAuth client's secret"),
+      ...(scope !== '' && { scope }),
+    };
+  } else {
+    if (kind === 'user') {
+      context.notes.add(
+        `The mesh signs no person in, so ${name} needs an access token that you obtain and renew.`,
+      );
+    }
+    const word = textOf(definition.scheme).toLowerCase() === 'token' ? 'Token' : 'Bearer';
+    headers.Authorization = `${word} ${setting('secret', name, `The token, without the word ${word}`)}`;
+  }
+}

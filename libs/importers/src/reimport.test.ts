@@ -1,0 +1,59 @@
+import { expect, it } from '@jest/globals';
+import { importOpenApi } from './openapi/import-openapi.js';
+import { reimport } from './reimport.js';
+import { contractOf, document } from './testing/documents.js';
+
+const page = { name: 'page', in: 'query', schema: { type: 'integer' } };
+
+function draft(get: object = {}) {
+  const operation = { summary: 'List orders.', tags: ['orders'], parameters: [page], ...get };
+  return importOpenApi(document({ '/orders': { get: operation } })).drafts[0]!;
+}
+
+function again(change: object, edit: (text: string) => string) {
+  const { name, files } = draft();
+  const revision = reimport(draft(change), files, { 'SKILL.md': edit(files['SKILL.md']!) });
+  return { ...revision, contract: () => contractOf({ name, files: revision.files }) };
+}
+
+it('writes nothing when the source is the same', () => {
+  expect(again({}, (text) => `${text}Mine.\n`)).toMatchObject({ files: {}, conflicts: [] });
+});
+
+it("brings in the source's changes beside people's edits, as a new version", () => {
+  const edit = (text: string) =>
+    `${text.replace('effect: read', '# Ours.\nretries: 2').replace('[ orders ]', '[orders, ours]')}Mine.\n`.replaceAll(
+      '\n',
+      '\r\n',
+    );
+  const revision = again({ tags: ['sales'], parameters: [page, { ...page, name: 'size' }] }, edit);
+  expect(revision.files['SKILL.md']).toContain('# Ours.');
+  expect(revision.contract()).toMatchObject({
+    version: '1.1.0',
+    retries: 2,
+    tags: ['ours', 'sales'],
+    instructions: 'Mine.',
+    input_schema: { properties: { size: { type: 'integer' } } },
+    implementation: { query: { size: '{size}' } },
+  });
+});
+
+it('takes the next major version for a change that could break a caller', () => {
+  const edit = (text: string) => text.replace('1.0.0', '1.4.2');
+  expect(again({ parameters: [{ ...page, required: true }] }, edit).contract().version).toBe(
+    '2.0.0',
+  );
+});
+
+it('keeps an edit that the source contradicts, and says so', () => {
+  const revision = again({ summary: 'Theirs.' }, (text) => text.replace('List orders.', 'Mine.'));
+  expect(revision).toMatchObject({
+    files: {},
+    conflicts: [expect.stringMatching(/^description.*Theirs/)],
+  });
+});
+
+it('refuses a merge that would not pass check', () => {
+  const edit = (text: string) => text.replace('/orders', '/orders?p={page}');
+  expect(() => again({ parameters: [] }, edit)).toThrow('not an input field');
+});

@@ -1,0 +1,247 @@
+import { type JsonSchema, stringsIn } from '#contract';
+import { isJsonObject, type Json, type JsonObject } from '#json';
+import { ImportError } from '../draft.js';
+import { filled, listOf, mapOf } from '../loose.js';
+import { hashed, legalName } from '../names.js';
+import type { Definition, Translation, Usage } from './bundle.js';
+import { canRun, plainKeywords, type Side } from './keywords.js';
+import { isNullable, orNull, orNullBranch } from './nullable.js';
+import type { References } from './references.js';
+
+/** Each level takes two of the 64 that a contract may have. */
+const MAX_DEPTH = 24;
+/** For a whole document. */
+const MAX_STEPS = 2_000_000;
+const MAX_INLINED_LENGTH = 400;
+
+const COMBINATORS = ['allOf', 'anyOf', 'oneOf'];
+const ANNOTATIONS = [
+  'description',
+  'title',
+  'default',
+  'example',
+  'examples',
+  'deprecated',
+  'nullable',
+  'x-nullable',
+  'readOnly',
+  'writeOnly',
+];
+const NOT_CARRIED = [
+  'unevaluatedProperties',
+  'unevaluatedItems',
+  'dependentSchemas',
+  '$dynamicRef',
+  '$recursiveRef',
+];
+
+interface Place extends Usage {
+  depth: number;
+  /** The fields that belong to the other direction, by the word of a schema that this is part of. */
+  hidden?: string[];
+}
+
+/** Turns the schemas of OpenAPI 3.0 and 3.1, and of older drafts, into ones that a contract takes. */
+export class Translator {
+  private readonly definitions = new Map<JsonObject, Definition>();
+  private readonly names = new Set<string>();
+  private readonly inlined = new Map<JsonObject, boolean>();
+  private steps = 0;
+
+  constructor(
+    private readonly references: References,
+    private readonly side: Side,
+  ) {}
+
+  translate(raw: Json | undefined): Translation {
+    const usage: Usage = { uses: new Set(), notes: new Set() };
+    return { ...usage, schema: this.schema(raw, { ...usage, depth: 0 }) };
+  }
+
+  private schema(raw: Json | undefined, outer: Place): JsonSchema {
+    if (typeof raw === 'boolean') return raw;
+    if (++this.steps > MAX_STEPS)
+      throw new ImportError("The document's schemas are too intricate.");
+    if (!isJsonObject(raw)) {
+      if (raw !== undefined) outer.notes.add('A malformed schema lets any value pass.');
+      return {};
+    }
+    if (outer.depth >= MAX_DEPTH) {
+      outer.notes.add(`What nests over ${MAX_DEPTH} schemas deep is not checked.`);
+      return {};
+    }
+    const place = { ...outer, depth: outer.depth + 1 };
+    return typeof raw.$ref === 'string'
+      ? this.reference(raw, raw.$ref, place)
+      : this.node(raw, place);
+  }
+
+  private node(raw: JsonObject, place: Place, reference: JsonObject = {}): JsonSchema {
+    const hidden = [...(place.hidden ?? []), ...this.hiddenFields(raw)];
+    const below = { ...place, hidden: undefined };
+    for (const keyword of NOT_CARRIED.filter((each) => raw[each] !== undefined)) {
+      place.notes.add(`"${keyword}" is not checked.`);
+    }
+    const schema = {
+      ...reference,
+      ...plainKeywords(raw, this.side, place.notes),
+      ...this.fields(raw, hidden, below),
+      ...this.items(raw, below),
+      ...this.combinations(raw, { ...place, hidden }),
+      ...this.conditions(raw, below),
+    };
+    return isNullable(raw) ? orNull(schema) : schema;
+  }
+
+  private reference(raw: JsonObject, reference: string, place: Place): JsonSchema {
+    const { $ref, ...beside } = raw;
+    let target: Json;
+    try {
+      target = this.references.target(reference);
+    } catch (error) {
+      if (!(error instanceof ImportError)) throw error;
+      place.notes.add(`${error.message} Any value passes in its place.`);
+      return this.node(beside, place);
+    }
+    if (!isJsonObject(target)) return this.schema(target, place);
+
+    const onlyAnnotates = Object.keys(beside).every((key) => ANNOTATIONS.includes(key));
+    if (onlyAnnotates && (place.depth === 1 || this.isSmall(target))) {
+      return this.schema({ ...target, ...beside }, place);
+    }
+    const definition = this.define(target, reference);
+    place.uses.add(definition);
+    return this.node(beside, place, { $ref: `#/$defs/${definition.name}` });
+  }
+
+  private isSmall(target: JsonObject): boolean {
+    if (!this.inlined.has(target)) {
+      const text = JSON.stringify(target);
+      this.inlined.set(target, text.length <= MAX_INLINED_LENGTH && !text.includes('"$ref"'));
+    }
+    return this.inlined.get(target) === true;
+  }
+
+  /** A definition is translated when it is first needed, which is also what ends recursion. */
+  private define(target: JsonObject, reference: string): Definition {
+    const known = this.definitions.get(target);
+    if (known) return known;
+    const wish = legalName(reference.split(/[/#]/).findLast(Boolean) ?? 'Root');
+    const name = this.names.has(wish) ? hashed(wish, reference) : wish;
+    let translation: Translation | undefined;
+    const definition = { name, translation: () => (translation ??= this.translate(target)) };
+    this.names.add(name);
+    this.definitions.set(target, definition);
+    return definition;
+  }
+
+  /** A request has no `readOnly` field and a response no `writeOnly` one, even if it is required. */
+  private hiddenFields(raw: JsonObject): string[] {
+    const mark = this.side === 'input' ? 'readOnly' : 'writeOnly';
+    const fields = this.references
+      .closure(raw)
+      .flatMap((part) => Object.entries(mapOf(part.properties)));
+    this.steps += fields.length;
+    return fields.flatMap(([name, field]) =>
+      this.references.keyword(field, mark) === true ? name : [],
+    );
+  }
+
+  private fields(raw: JsonObject, hidden: string[], place: Place): JsonObject {
+    const isShown = (name: string): boolean => !hidden.includes(name);
+    const translated = (entries: [string, Json][]): JsonObject =>
+      Object.fromEntries(entries.map(([name, field]) => [name, this.schema(field, place)]));
+    const all = Object.entries(mapOf(raw.properties));
+    // Many documents mark a field as they would a parameter.
+    const marked = all.flatMap(([name, field]) => (mapOf(field).required === true ? name : []));
+    const patterns = Object.entries(mapOf(raw.patternProperties));
+    const runnable = patterns.filter(([pattern]) => canRun(pattern, place.notes));
+    const others = runnable.length === patterns.length ? raw.additionalProperties : undefined;
+    const companions = Object.entries(mapOf(raw.dependentRequired ?? raw.dependencies));
+    if (companions.some(([, names]) => !Array.isArray(names))) {
+      place.notes.add('A schema under "dependencies" is not checked.');
+    }
+
+    return filled({
+      properties: translated(all.filter(([name]) => this.side === 'output' || isShown(name))),
+      required: [...new Set([...stringsIn(listOf(raw.required)), ...marked])].filter(isShown),
+      patternProperties: translated(runnable),
+      additionalProperties: this.schema(others, place),
+      propertyNames: this.schema(raw.propertyNames, place),
+      dependentRequired: filled(
+        Object.fromEntries(
+          companions.map(([name, names]) => [name, [...new Set(stringsIn(listOf(names)))]]),
+        ),
+      ),
+    });
+  }
+
+  private items(raw: JsonObject, place: Place): JsonObject {
+    const isTuple = Array.isArray(raw.items);
+    return filled({
+      prefixItems: listOf(isTuple ? raw.items : raw.prefixItems).map((item) =>
+        this.schema(item, place),
+      ),
+      items: this.schema(isTuple ? raw.additionalItems : raw.items, place),
+      contains: raw.minContains === 0 ? undefined : this.schema(raw.contains, place),
+    });
+  }
+
+  private combinations(raw: JsonObject, place: Place): JsonObject {
+    const translated = (parts: Json[]): JsonSchema[] =>
+      parts.map((part) => this.schema(part, place));
+    const branches = (keyword: string): Json[] => listOf(raw[keyword]).map(orNullBranch);
+    const allOf = translated(listOf(raw.allOf).map((part) => this.withoutChoiceOf(part)));
+    const anyOf = translated(branches('anyOf'));
+
+    // Branches overlap more often than their authors know, and "exactly one" then refuses right values.
+    const { schemas, isWhole } = this.apart(branches('oneOf'), place);
+    if (isWhole && this.side === 'input' && raw.discriminator === undefined) {
+      return filled({ allOf, anyOf, oneOf: schemas });
+    }
+    if (anyOf.length === 0 || schemas.length === 0)
+      return filled({ allOf, anyOf: [...anyOf, ...schemas] });
+    return { allOf: [...allOf, { anyOf: schemas }], anyOf };
+  }
+
+  /** A child that extends a parent which chooses among its children would refer to itself for ever. */
+  private withoutChoiceOf(part: Json): Json {
+    if (!isJsonObject(part) || typeof part.$ref !== 'string') return part;
+    const [, parent] = this.references.closure(part, []);
+    if (!parent || !this.references.closure(parent, COMBINATORS).includes(part)) return part;
+    const { oneOf, anyOf, ...common } = parent;
+    return oneOf === undefined && anyOf === undefined ? part : common;
+  }
+
+  /** A looser `not` or `if` would make the whole stricter, so each is kept whole or not at all. */
+  private conditions(raw: JsonObject, place: Place): JsonObject {
+    const conditions: JsonObject = {};
+    for (const keyword of ['not', 'if']) {
+      if (raw[keyword] === undefined) continue;
+      const {
+        schemas: [schema = {}],
+        isWhole,
+      } = this.apart([raw[keyword]], place);
+      if (isWhole) conditions[keyword] = schema;
+      else
+        place.notes.add(
+          `A schema under "${keyword}" is not checked, as it cannot be carried whole.`,
+        );
+    }
+    if (conditions.if === undefined) return conditions;
+    return {
+      ...conditions,
+      then: this.schema(raw.then, place),
+      else: this.schema(raw.else, place),
+    };
+  }
+
+  /** `isWhole` when nothing of them was left out, or can be left out later for its size. */
+  private apart(raws: Json[], place: Place): { schemas: JsonSchema[]; isWhole: boolean } {
+    const own: Place = { ...place, uses: new Set(), notes: new Set() };
+    const schemas = raws.map((raw) => this.schema(raw, own));
+    for (const definition of own.uses) place.uses.add(definition);
+    for (const note of own.notes) place.notes.add(note);
+    return { schemas, isWhole: own.uses.size + own.notes.size === 0 };
+  }
+}
