@@ -94,7 +94,7 @@ function contractsIn({ path, text }: ContractFile, files: ContractFile[]): Found
   );
 
   const contracts = /\.(md|markdown)$/i.test(path)
-    ? [inMarkdown(text, beside.length > 0)]
+    ? [inMarkdown(text, base, beside.length > 0)]
     : entriesIn(readYaml(text, MAX_CONTRACT_BYTES)).map(readEntry);
   return contracts.map((contract) => {
     const written = typeof contract === 'string' ? keyIn(contract, 'name') : contract.name;
@@ -104,9 +104,9 @@ function contractsIn({ path, text }: ContractFile, files: ContractFile[]): Found
   });
 }
 
-function inMarkdown(text: string, hasCode: boolean): WrittenContract | string {
+function inMarkdown(text: string, fileName: string, hasCode: boolean): WrittenContract | string {
   if (splitSkillText(text)) return text;
-  const contract = readMarkdown(text);
+  const contract = readMarkdown(text, fileName);
   if (contract) return contract;
   if (hasCode)
     return { front: {}, body: textOf(text), notes: ['It has no schemas, so any input passes.'] };

@@ -18,7 +18,7 @@ const SECTIONS = {
 const MAX_ROWS = 1000;
 
 /** A contract as Markdown tables under Chinese or English headings. Undefined if it has none. */
-export function readMarkdown(text: string): WrittenContract | undefined {
+export function readMarkdown(text: string, fileName: string): WrittenContract | undefined {
   const lines = textOf(text).split('\n');
   const tables = tablesIn(lines).filter((table) => sectionOf(table) !== 'other');
   const rowsIn = (section: string): Row[] =>
@@ -46,7 +46,7 @@ export function readMarkdown(text: string): WrittenContract | undefined {
     { message: description, ...(isYes(retryable) && { retryable: true }) },
   ]);
   const front = {
-    description: describedBy(prose).description || title,
+    description: describedBy(prose).description || title || fileName,
     input_schema: schemaOf(input, true, notes),
     output_schema: output.length > 0 ? schemaOf(output, false, notes) : undefined,
     errors: declareErrors(declared, notes),
