@@ -50,7 +50,7 @@ export function readYaml(text: string, maxBytes: number): Json {
   try {
     // The library's check for repeated keys takes quadratic time.
     const options = { lineCounter, prettyErrors: false, uniqueKeys: false, schema: 'core' };
-    const { contents, errors } = parseDocument(text, options);
+    const { contents, errors } = parseDocument(text.replace(/\r\n?/g, '\n'), options);
     if (errors[0]) {
       const { line } = lineCounter.linePos(errors[0].pos[0]);
       throw new ImportError(`Line ${line} is neither JSON nor YAML: ${errors[0].message}.`);

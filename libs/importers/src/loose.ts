@@ -10,12 +10,12 @@ export function listOf(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : [];
 }
 
-/** Trimmed, and without control characters. Empty for anything but text or a number. */
+/** Trimmed, without control characters or lone surrogates. Empty for anything but text or a number. */
 export function textOf(value: Json | undefined): string {
   if (typeof value !== 'string' && typeof value !== 'number') return '';
   return String(value)
     .replace(/\r\n?/g, '\n')
-    .replace(/[^\P{Cc}\n\t]/gu, '')
+    .replace(/[^\P{Cc}\n\t]|\p{Surrogate}/gu, '')
     .trim();
 }
 

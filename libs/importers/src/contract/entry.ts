@@ -76,7 +76,7 @@ function schemaOf(written: Json | undefined): Json | undefined {
 
 /** A bare number is in seconds. */
 function millisecondsOf(timeout: Json | undefined): Json | undefined {
-  if (typeof timeout === 'number') return Math.round(timeout * 1000);
+  if (/^\d+(\.\d+)?$/.test(textOf(timeout))) return Math.round(Number(timeout) * 1000);
   return typeof timeout === 'string' ? (parseDuration(timeout) ?? timeout) : timeout;
 }
 

@@ -97,6 +97,13 @@ it("declares no server error that would hide a write's unknown outcome", () => {
   expect(notes).toEqual([expect.stringContaining('503')]);
 });
 
+it('reads a name with half a character, and lines that end in CR', () => {
+  const text =
+    'openapi: 3.1.0\rpaths:\r  /a: { get: { parameters: [{ name: "a\\ud800", in: query }] } }';
+  const [draft] = importOpenApi(text).drafts;
+  expect(contractOf(draft!).implementation).toHaveProperty('query', { a: '{a}' });
+});
+
 it('takes any of the successful answers', () => {
   const { gives } = skillOf({ responses: { 200: json({ type: 'array' }), 204: {} } });
   expect([[], null, {}].map(gives)).toEqual([true, true, false]);
