@@ -7,10 +7,8 @@ const libraries = readdirSync(new URL('libs', import.meta.url)).join('|');
 export default {
   roots: ['cli', 'libs', 'services', 'test'],
   testMatch: ['**/*.test.ts'],
-  testPathIgnorePatterns: [
-    '/node_modules/',
-    '<rootDir>/test/(agents|authoring|conformance|containers|deploy|load|monitoring|package|sandbox|storage)/',
-  ],
+  // Each other folder of test/ is a suite with a script of its own.
+  testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/(?!e2e/|faults/|bench/)'],
   globalSetup: '<rootDir>/test/support/global-setup.js',
   testTimeout: 60_000,
   maxWorkers: 2,
