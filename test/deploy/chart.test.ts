@@ -215,6 +215,11 @@ test.each<[string, Values, RegExp]>([
   ['TLS with no certificate', { nats: { tls: { enabled: true } } }, /needs an existingSecret/],
   ['no broker at all', { ...EXISTING, nats: { enabled: false } }, /externalNats.urls/],
   ['passwords that no broker knows', { nats: { enabled: false } }, /credentials.existingSecret/],
+  [
+    'an autoscaler with no room',
+    { router: { autoscaling: { enabled: true, minReplicas: 5, maxReplicas: 2 } } },
+    /router has minReplicas above/,
+  ],
   ['an Ingress with no host', { ingress: { enabled: true } }, /ingress needs hosts/],
 ])('%s is refused, by name', async (_, values, message) => {
   await expect(render(values)).rejects.toThrow(message);

@@ -50,6 +50,7 @@ beforeAll(async () => {
     env: { audit: { SKILLBUS_WEBHOOK_URL: webhook.url, SKILLBUS_WEBHOOK_FORMAT: 'slack' } },
     skills: {
       ...write('ticket'),
+      ...write('limited', { rate_limit: { key: '2/h' } }),
       ...write('like', { approval: 'none' }),
       ...write('refund', { risk: 'high', approval: 'none', input_schema }),
       ...write('payout', { approval: 'operator', input_schema }),
@@ -110,6 +111,13 @@ describe("a user's confirmation", () => {
     expect(await attended.receipt(first.meta.request_id)).toMatchObject({
       approval_id: shown[0]!.id,
     });
+  });
+
+  test('does not make a call count twice against its rate limit', async () => {
+    const replies = await repeat(3, 1, () =>
+      attended.invoke('limited', {}, { confirm: () => true }),
+    );
+    expect(replies.map(codeOf)).toEqual(['ok', 'ok', 'RATE_LIMITED']);
   });
 
   test.each([false, 'no', undefined])('is not given by the answer %p', async (answer) => {

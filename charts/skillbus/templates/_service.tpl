@@ -50,6 +50,9 @@ One Skillbus service: its Deployment, disruption budget, autoscaler and network 
 {{- define "skillbus.autoscaler" -}}
 {{- with .settings.autoscaling }}
 {{- if .enabled }}
+{{- if gt (int .minReplicas) (int .maxReplicas) }}
+{{- fail (printf "The autoscaling of %s has minReplicas above maxReplicas." (last $.id)) }}
+{{- end }}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { takeBackup } from '../backup/take-backup.js';
 import { tally } from '../backup/tally.js';
@@ -23,6 +24,9 @@ async function backup(
 ): Promise<void> {
   if (existsSync(file) && !force) {
     throw new CliError(`${file} exists. Choose another name, or add --force to replace it.`);
+  }
+  if (!existsSync(dirname(file))) {
+    throw new CliError(`The folder ${dirname(file)} does not exist. Make it first.`);
   }
   const { writeBackup } = await import('../backup/backup-file.js');
   const taken = await withClient(takeBackup);

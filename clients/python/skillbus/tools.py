@@ -73,7 +73,7 @@ class Toolbox:
 
         # The conversation holds only the first call, so the model must be told which one this answers.
         if latest is not first:
-            text = f"The arguments were corrected to {latest.arguments}\n{text}"
+            text = f"The arguments were changed to {latest.arguments}\n{text}"
         return ToolResult(status, text, result.reply, first.answer(text, status != "ok"))
 
     def _answer(self, call: ToolCall) -> ToolResult:

@@ -5,6 +5,12 @@ interface OpenAiCall {
   function: { name: string; arguments: string };
 }
 
+/** No definition of ours asks for one, but the SDK's list of calls may hold it. */
+interface OpenAiCustomCall {
+  id: string;
+  custom: { name: string; input: string };
+}
+
 interface ResponsesCall {
   type: 'function_call';
   call_id: string;
@@ -26,10 +32,10 @@ interface GeminiCall {
 }
 
 /** A tool call as a provider's API gives it. */
-export type ToolCall = OpenAiCall | ResponsesCall | AnthropicCall | GeminiCall;
+export type ToolCall = OpenAiCall | OpenAiCustomCall | ResponsesCall | AnthropicCall | GeminiCall;
 
 /** What to put in the conversation in answer to that call. */
-export type ToolMessage<Call extends ToolCall> = Call extends OpenAiCall
+export type ToolMessage<Call extends ToolCall> = Call extends OpenAiCall | OpenAiCustomCall
   ? { role: 'tool'; tool_call_id: string; content: string }
   : Call extends ResponsesCall
     ? { type: 'function_call_output'; call_id: string; output: string }
@@ -47,6 +53,10 @@ export interface ReadCall {
 }
 
 export function readCall(call: ToolCall): ReadCall {
+  if ('custom' in call) {
+    const { name, input } = call.custom;
+    return readCall({ id: call.id, function: { name, arguments: input } });
+  }
   if ('function' in call) {
     const { name, arguments: json } = call.function;
     return { name, json, answer: (content) => ({ role: 'tool', tool_call_id: call.id, content }) };

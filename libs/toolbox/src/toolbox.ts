@@ -102,7 +102,7 @@ export class Toolbox {
 
     // The conversation holds only the first call, so the model must be told which one this answers.
     const preface =
-      latest === call ? '' : `The arguments were corrected to ${readCall(latest).json}\n`;
+      latest === call ? '' : `The arguments were changed to ${readCall(latest).json}\n`;
     return resultOf({ ...outcome, text: preface + outcome.text }, call);
   }
 }

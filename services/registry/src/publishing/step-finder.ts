@@ -5,8 +5,8 @@ import type { Publisher } from './publisher.js';
 
 /** Finds the version that a pipeline's step would get. */
 export function stepFinder(catalog: Catalog, publisher: Publisher, isDryRun = false): FindSkill {
-  // Executors start in any order, and a dry run stores none of the skills that come before.
-  const mayCome = publisher.folder !== undefined || isDryRun;
+  // Executors publish in any order, and a dry run stores none of the skills that come before.
+  const absence = publisher.folder ? undefined : { mayCome: isDryRun };
   return (name, range) => {
     const release = catalog.release(name);
     const live = Object.values(release?.lines ?? {}).flatMap((line) => line.live ?? []);
@@ -14,6 +14,6 @@ export function stepFinder(catalog: Catalog, publisher: Publisher, isDryRun = fa
       range === undefined
         ? release && catalog.defaultVersion(release)
         : catalog.version(name, semver.maxSatisfying(live, range) ?? '');
-    return found?.contract ?? { mayCome };
+    return found?.contract ?? absence;
   };
 }

@@ -73,6 +73,7 @@ export class CallPath implements OnModuleInit {
       .through(the(Idempotency))
       // Inside the claim, so that a resent write gets its outcome and needs no second approval.
       .through(the(RequireApproval))
+      .through(the(RateLimit).onceApproved)
       .through(the(RecordIntent))
       // Outside the fallbacks, so that a fresh result is served even while the breaker is open.
       .through(the(Cache))

@@ -5,6 +5,7 @@ import type { Quota } from '../../resilience/sliding-windows.js';
 import type { ValidCall } from '../call.js';
 import { type Outcome, refusal } from '../outcome.js';
 import type { Handler, Stage } from '../stage.js';
+import { isCovered } from './require-approval.js';
 
 const WHOSE: Record<RateScope, string> = {
   skill: 'all callers together',
@@ -14,9 +15,18 @@ const WHOSE: Record<RateScope, string> = {
 
 @Injectable()
 export class RateLimit implements Stage<ValidCall> {
+  /** A call that needs approval comes twice, so it is counted further in, once it has one. */
+  readonly onceApproved: Stage<ValidCall> = {
+    handle: (call, next) => (call.approval && !call.parent ? this.count(call, next) : next(call)),
+  };
+
   constructor(private readonly limiter: RateLimiter) {}
 
-  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+  handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    return isCovered(call, call.skill.contract) ? this.count(call, next) : next(call);
+  }
+
+  private async count(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const quotas = quotasFor(call);
     const denial = quotas.length > 0 ? await this.limiter.take(call.name, quotas) : null;
     if (!denial) return next(call);
