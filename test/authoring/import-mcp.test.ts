@@ -56,7 +56,8 @@ beforeAll(async () => {
   );
   http = createServer((request, response) => {
     authorizations.push(request.headers.authorization);
-    void (request.url === '/old' ? older.handle(request, response) : current(request, response));
+    if (request.url === '/old') void older.handle(request, response);
+    else void current(request, response);
   });
   await once(http.listen(0, '127.0.0.1'), 'listening');
   url = `http://127.0.0.1:${(http.address() as AddressInfo).port}`;

@@ -71,7 +71,9 @@ function connect(url: string, purpose: Purpose): Connection {
   return new Kysely({
     dialect: new PostgresDialect({
       pool,
-      onCreateConnection: async (connection) => void (await connection.executeQuery(settings)),
+      onCreateConnection: async (connection) => {
+        await connection.executeQuery(settings);
+      },
     }),
   });
 }
