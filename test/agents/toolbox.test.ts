@@ -137,7 +137,7 @@ describe('the repair loop', () => {
     expect(status).toBe('ok');
     expect(message).toMatchObject({
       tool_call_id: 'first',
-      content: expect.stringContaining('corrected to'),
+      content: expect.stringContaining('changed to'),
     });
   });
 

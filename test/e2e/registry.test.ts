@@ -28,6 +28,12 @@ describe('publishing', () => {
     expect(await mesh.agent.describe('guide')).toMatchObject({ description: 'Does guide.' });
   });
 
+  test('a contract that waits for its implementation answers with its instructions', async () => {
+    await mesh.publish(skill('planned', { output_schema: { total: 'number' } }));
+    expect(await mesh.agent.invoke('planned')).toMatchObject({ output: { files: ['SKILL.md'] } });
+    expect(await mesh.agent.describe('planned')).not.toHaveProperty('output_schema');
+  });
+
   test('of rivals for one version, exactly one wins', async () => {
     const rivals = await repeat(8, 8, (n) => publish(skill('race', { description: `No. ${n}.` })));
     expect(tally(rivals)).toEqual({ ok: 1, CONFLICT: 7 });

@@ -97,6 +97,13 @@ describe('the shop', () => {
     expect(reply).toMatchObject({ error: { code, message: expect.stringMatching(/\w/) } });
   });
 
+  it("records the upstream's own words for a declared error", async () => {
+    const { meta } = await mesh.agent.invoke('get_order_status', { order_id: '0'.repeat(16) });
+    await mesh.agent.receipt(meta.request_id);
+    const { records } = await mesh.admin.request('audit.query', { request_id: meta.request_id });
+    expect(JSON.stringify(records)).toMatch(/answered 404: .*not_found/);
+  });
+
   itWithPython('fails plan_restock with UNKNOWN_SKU', async () => {
     const reply = await mesh.agent.invoke('plan_restock', { sku: 'NONE-00' });
     expect(reply).toMatchObject({ error: { code: 'UNKNOWN_SKU' } });

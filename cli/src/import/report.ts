@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Import, Revision, Setting } from '#importers';
 import { print, type Tone } from '../terminal/output.js';
 import { counted } from '../terminal/printable.js';
@@ -45,7 +44,7 @@ export function printReport(
   );
   section('Not carried over, or carried differently:', groupedNotes(skills));
   section(
-    `Set these for the executor (for "skillbus dev", in ${join(out, '.env')}):`,
+    'Set these for the executor (for "skillbus dev", in the .env of the folder that it serves):',
     settings.map(({ kind, name, about }) => `${PREFIXES[kind]}${name}  ${about}`),
   );
   if (advice) print(`\n${advice}`);

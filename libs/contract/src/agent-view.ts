@@ -16,6 +16,11 @@ export type AgentView = Pick<
   | 'not_for'
 >;
 
+/** A schema that waits for an implementation says nothing of the instructions that a call returns. */
+export function outputSchemaInForce(contract: Contract): Contract['output_schema'] {
+  return contract.implementation.kind === 'instructions' ? undefined : contract.output_schema;
+}
+
 export function agentView(contract: Contract): AgentView {
   return {
     name: contract.name,
@@ -23,7 +28,7 @@ export function agentView(contract: Contract): AgentView {
     instructions: contract.instructions,
     effect: contract.effect,
     input_schema: contract.input_schema,
-    output_schema: contract.output_schema,
+    output_schema: outputSchemaInForce(contract),
     errors: contract.errors,
     permissions: contract.permissions,
     requires_user: contract.requires_user,

@@ -1,4 +1,4 @@
-export { type AgentView, agentView } from './agent-view.js';
+export { type AgentView, agentView, outputSchemaInForce } from './agent-view.js';
 export { type Approver, approverOf } from './approver.js';
 export { type Change, compareContracts, isBreaking } from './compare/index.js';
 export type {

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '#json';
+import { isJsonObject, type Json, type JsonObject, MAX_JSON_DEPTH } from '#json';
 import type { Tool } from '#mcp-upstream';
 import { refuseDeepNesting } from './document.js';
 import { type Draft, draftEach, type Import, ImportError, type ImportOptions } from './draft.js';
@@ -14,6 +14,9 @@ import { describedBy } from './skill-text.js';
 const TOOL_ERROR = 'TOOL_ERROR';
 /** The first call also waits for the server to start. */
 const TIMEOUT_MS = 30_000;
+
+/** These may bring fields that `properties` does not list. */
+const OPEN_TO_MORE = ['$ref', 'allOf', 'anyOf', 'oneOf', 'if', 'patternProperties'];
 
 /** What a tool with no output schema returns. */
 const CONTENT = {
@@ -80,10 +83,22 @@ function draftOf(name: string, tool: Tool, mcp: JsonObject, domain?: string): Dr
       errors: { [TOOL_ERROR]: 'The tool reported an error.' },
     },
     body,
-    input: translate(tool.inputSchema as Json, 'input'),
+    input: translate(closed(tool.inputSchema as Json), 'input'),
     output: translate((tool.outputSchema ?? CONTENT) as Json, 'output'),
     notes: [],
   });
+}
+
+/** A server drops a field that it does not know, so a misspelt `dryRun` would be a real run. */
+function closed(schema: Json, depth = 0): Json {
+  if (!isJsonObject(schema) || depth > MAX_JSON_DEPTH) return schema;
+  if (OPEN_TO_MORE.some((keyword) => keyword in schema)) return schema;
+  const { properties, items } = schema;
+  if (isJsonObject(items)) return { ...schema, items: closed(items, depth + 1) };
+  const fields = isJsonObject(properties) ? Object.entries(properties) : [];
+  if (fields.length === 0) return schema;
+  const inner = fields.map(([name, field]) => [name, closed(field, depth + 1)] as const);
+  return { additionalProperties: false, ...schema, properties: Object.fromEntries(inner) };
 }
 
 function translate(schema: Json, side: Side): Translation {

@@ -45,6 +45,12 @@ it('takes the next major version for a change that could break a caller', () => 
   );
 });
 
+it('raises the version of a skill that did not pass check before the import', () => {
+  const size = { ...page, name: 'size', required: true };
+  const edit = (text: string) => text.replace('effect: read', 'examples: [{ input: { size: 1 } }]');
+  expect(again({ parameters: [page, size] }, edit).contract().version).toBe('2.0.0');
+});
+
 it('keeps an edit that the source contradicts, and says so', () => {
   const revision = again({ summary: 'Theirs.' }, (text) => text.replace('List orders.', 'Mine.'));
   expect(revision).toMatchObject({

@@ -64,9 +64,11 @@ export function reimport(draft: Draft, base: Files, edited: Files): Revision {
   const parsed = parseFiles(draft.name, { ...edited, ...files });
   const after = parsed.contract;
   if (!after) throw refusalOf(parsed);
-  const before = parseFiles(draft.name, edited).contract;
+  // An edit that only this import makes whole cannot be read, but what it began from can.
+  const before = parseFiles(draft.name, edited).contract ?? parseFiles(draft.name, base).contract;
   const changes = before ? compareContracts(before, after) : [];
-  const version = before?.version === after.version ? nextVersion(after, changes) : after.version;
+  const isRaised = log.updated.some((update) => update.startsWith('version:'));
+  const version = isRaised ? after.version : nextVersion(after, changes);
   if (version !== after.version) {
     files[SKILL_FILE] = withVersion(files[SKILL_FILE] ?? edited[SKILL_FILE] ?? '', version);
   }

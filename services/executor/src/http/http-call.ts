@@ -65,9 +65,13 @@ export class HttpCall {
 
   private read(result: Exchange, errors = this.http.errors): RunOutcome {
     const outcome = outcomeOf(result, { ...this.http, errors });
-    if (outcome.status !== 'failed') return outcome;
+    if (outcome.status === 'ok') return outcome;
     const showPath = !hasSecretInPath(this.http.url);
-    return { ...outcome, diagnosis: diagnose(result, { masked: this.masked, showPath }) };
+    const diagnosis = diagnose(result, { masked: this.masked, showPath });
+    if (outcome.status === 'failed') return { ...outcome, diagnosis };
+    // The caller gets the contract's words, so only the record can say what the upstream's were.
+    this.run.log({ level: 'debug', message: diagnosis });
+    return outcome;
   }
 
   private async follow(first: Exchange): Promise<Exchange> {

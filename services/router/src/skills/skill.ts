@@ -4,6 +4,7 @@ import {
   compileOutput,
   compileRedactor,
   type Contract,
+  outputSchemaInForce,
   parseTemplate,
   templatesOf,
 } from '#contract';
@@ -37,7 +38,7 @@ function build(version: SkillVersion): Skill {
   return {
     ...version,
     checkInput: compileInput(contract.input_schema),
-    checkOutput: compileOutput(contract.output_schema),
+    checkOutput: compileOutput(outputSchemaInForce(contract)),
     redactInput: compileRedactor(contract.input_schema),
     redactOutput: compileRedactor(contract.output_schema),
     runnable: {

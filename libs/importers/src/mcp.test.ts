@@ -1,0 +1,24 @@
+import { expect, it } from '@jest/globals';
+import { compileInput } from '#contract';
+import { importMcp } from './mcp.js';
+import { contractOf } from './testing/documents.js';
+
+it('refuses the fields that a tool does not list, unless it says that it takes more', () => {
+  const listing = { type: 'object', properties: { text: { type: 'string' } } };
+  const properties = {
+    dryRun: { type: 'boolean' },
+    edits: { type: 'array', items: listing },
+    labels: { ...listing, additionalProperties: true },
+  };
+  const tool = { name: 'edit', inputSchema: { type: 'object' as const, properties } };
+  const [draft] = importMcp({ name: 'files', tools: [{ tool, pin: '0'.repeat(16) }] }).drafts;
+  const check = compileInput(contractOf(draft!).input_schema);
+
+  expect(check({ dryRun: true, edits: [{ text: '' }], labels: { any: 1 } }).ok).toBe(true);
+  expect(check({ dry_run: true, edits: [{ txt: '' }] })).toMatchObject({
+    violations: expect.arrayContaining([
+      { path: '/dry_run', message: expect.stringContaining('dryRun') },
+      expect.objectContaining({ path: '/edits/0/txt' }),
+    ]),
+  });
+});
