@@ -11,7 +11,10 @@ it('refuses the fields that a tool does not list, unless it says that it takes m
     labels: { ...listing, additionalProperties: true },
   };
   const tool = { name: 'edit', inputSchema: { type: 'object' as const, properties } };
-  const [draft] = importMcp({ name: 'files', tools: [{ tool, pin: '0'.repeat(16) }] }).drafts;
+  const [draft] = importMcp({
+    name: 'files',
+    tools: [{ tool, pin: `sha256:${'0'.repeat(64)}` }],
+  }).drafts;
   const check = compileInput(contractOf(draft!).input_schema);
 
   expect(check({ dryRun: true, edits: [{ text: '' }], labels: { any: 1 } }).ok).toBe(true);

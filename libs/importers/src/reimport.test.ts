@@ -47,7 +47,8 @@ it('takes the next major version for a change that could break a caller', () => 
 
 it('raises the version of a skill that did not pass check before the import', () => {
   const size = { ...page, name: 'size', required: true };
-  const edit = (text: string) => text.replace('effect: read', 'examples: [{ input: { size: 1 } }]');
+  const edit = (text: string) =>
+    text.replace(/^examples:\n( .*\n)*/m, 'examples: [{ input: { size: 1 } }]\n');
   expect(again({ parameters: [page, size] }, edit).contract().version).toBe('2.0.0');
 });
 
