@@ -73,6 +73,7 @@ async function suite(...args: string[]): Promise<string> {
 describe.each(Object.entries(SCENARIOS))('revision %s', (revision, scenarios) => {
   it.each(scenarios)('%s', async (scenario) => {
     const out = join(results, revision, scenario);
+    await subject.warmUp();
     // Without --force, the suite skips an extension's scenarios when a revision is named.
     await suite(
       'server',

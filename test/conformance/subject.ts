@@ -4,6 +4,8 @@ import { skill } from '../support/skill.js';
 
 export interface Subject {
   url: string;
+  /** The suite waits for some answers less long than a handler can take to start. */
+  warmUp(): Promise<unknown>;
   stop(): Promise<void>;
 }
 
@@ -38,6 +40,7 @@ export async function startSubject(): Promise<Subject> {
   });
   return {
     url: `${proxy.url}/mcp`,
+    warmUp: () => mesh.agent.invoke('test_logging_tool'),
     async stop() {
       await Promise.all([proxy.close(), publisher.close(), mesh.stop()]);
     },
