@@ -6,7 +6,7 @@ export default defineConfig(
   globalIgnores(['dist', '.skillbus', 'test/containers']),
   js.configs.recommended,
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.strictTypeChecked, typescript.configs.stylisticTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -25,7 +25,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['libs/**/*.ts', 'services/**/*.ts'],
+    files: ['libs/**/*.ts', 'services/**/*.{ts,tsx}'],
     rules: {
       'no-restricted-imports': [
         'error',

@@ -1,0 +1,62 @@
+import { Compass, Lock } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Navigate, Outlet, type RouteObject, useRouteError } from 'react-router';
+import { may, useKey } from '../api/session.js';
+import { Button, Empty, ErrorNote, Loading, Page } from '../ui/index.js';
+import { VIEWS } from '../views/index.js';
+import { Shell } from './shell.js';
+import { useText } from './text.js';
+import type { View } from './view.js';
+
+export const ROUTES: RouteObject[] = [
+  {
+    Component: Shell,
+    HydrateFallback: Loading,
+    ErrorBoundary: Crash,
+    children: [
+      { index: true, Component: Home },
+      ...VIEWS.map((view) => ({
+        element: <Gate view={view} />,
+        ErrorBoundary: Crash,
+        children: view.routes,
+      })),
+      { path: '*', Component: NotFound },
+    ],
+  },
+];
+
+function Home(): ReactNode {
+  const { roles } = useKey();
+  const onlyApproves = roles.every((role) => role === 'approver');
+  return <Navigate to={onlyApproves ? '/approvals' : '/skills'} replace />;
+}
+
+function Gate({ view }: { view: View }): ReactNode {
+  const text = useText();
+  if (may(useKey(), view.needs)) return <Outlet />;
+  return (
+    <Page title={text.notAllowed}>
+      <Empty icon={Lock} title={text.notAllowedHint} />
+    </Page>
+  );
+}
+
+function NotFound(): ReactNode {
+  const text = useText();
+  return (
+    <Page title={text.notFound}>
+      <Empty icon={Compass} title={text.notFoundHint} />
+    </Page>
+  );
+}
+
+/** Also what a tab that was open during an upgrade comes to, as its scripts are then gone. */
+function Crash(): ReactNode {
+  const text = useText();
+  const reload = <Button onClick={() => location.reload()}>{text.reload}</Button>;
+  return (
+    <Page title={text.crashed} actions={reload}>
+      <ErrorNote error={useRouteError()} />
+    </Page>
+  );
+}

@@ -1,0 +1,78 @@
+import { useMutation } from '@tanstack/react-query';
+import { LogOut } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
+import type { KeyInfo } from '#protocol';
+import { may, signOut, useSession } from '../api/session.js';
+import { language } from '../i18n/language.js';
+import { Button, ErrorNote, Loaded } from '../ui/index.js';
+import { VIEWS } from '../views/index.js';
+import { Brand } from './brand.js';
+import { Settings } from './settings.js';
+import { SignIn } from './sign-in.js';
+import { useText } from './text.js';
+
+export function Shell(): ReactNode {
+  const session = useSession();
+  if (session.data === null) return <SignIn />;
+  if (session.data) return <Frame key={session.data.key.id} person={session.data.key} />;
+  return (
+    <main className="doorway">
+      <Loaded query={session}>{() => null}</Loaded>
+    </main>
+  );
+}
+
+function Frame({ person }: { person: KeyInfo }): ReactNode {
+  const text = useText();
+  const leaving = useMutation({ mutationFn: signOut });
+  return (
+    <div className="shell">
+      <a className="skip" href="#content">
+        {text.skip}
+      </a>
+      <header className="sidebar">
+        <Link to="/" className="home">
+          <Brand />
+        </Link>
+        <Menu person={person} />
+        <div className="account">
+          <div className="person">
+            <strong>{person.caller.name}</strong>
+            <span className="muted">{person.roles.join(', ')}</span>
+          </div>
+          <div className="row tight">
+            <Settings />
+            <Button
+              kind="quiet"
+              icon={LogOut}
+              label={text.signOut}
+              onClick={() => leaving.mutate()}
+            />
+          </div>
+        </div>
+      </header>
+      <main id="content" tabIndex={-1}>
+        <ErrorNote error={leaving.error} />
+        <Outlet />
+      </main>
+      <ScrollRestoration getKey={({ pathname }) => pathname} />
+    </div>
+  );
+}
+
+function Menu({ person }: { person: KeyInfo }): ReactNode {
+  const chosen = language.use();
+  const items = VIEWS.flatMap(({ menu, needs }) => (menu && may(person, needs) ? [menu] : []));
+  return (
+    <nav aria-label={useText().navigation}>
+      {items.map(({ to, label, icon: Icon, Extra }) => (
+        <NavLink key={to} to={to}>
+          <Icon />
+          {label[chosen]}
+          {Extra && <Extra />}
+        </NavLink>
+      ))}
+    </nav>
+  );
+}

@@ -1,0 +1,83 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { useSearchParams } from 'react-router';
+import { exchange, outputOf } from '../api/http.js';
+import { signIn } from '../api/session.js';
+import { Button, ErrorNote, Field, Note } from '../ui/index.js';
+import { Brand } from './brand.js';
+import { Settings } from './settings.js';
+import { useText } from './text.js';
+
+/** Shown in the place of any page, so that a link still leads there afterwards. */
+export function SignIn(): ReactNode {
+  const text = useText();
+  const [key, setKey] = useState('');
+  const attempt = useMutation({ mutationFn: () => signIn(key), gcTime: 0 });
+  return (
+    <main className="doorway">
+      <title>{`${text.signInTitle} · Skillbus`}</title>
+      <Brand />
+      <form
+        className="card stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          attempt.mutate();
+        }}
+      >
+        <div>
+          <h1>{text.signInTitle}</h1>
+          <p className="muted">{text.signInLead}</p>
+        </div>
+        <SingleSignOn />
+        <Field label={text.key} hint={text.keyHint}>
+          <input
+            type="password"
+            required
+            autoFocus
+            autoComplete="current-password"
+            placeholder="sb_…"
+            value={key}
+            onChange={(event) => setKey(event.target.value)}
+          />
+        </Field>
+        <ErrorNote error={attempt.error} />
+        <Button type="submit" kind="primary" busy={attempt.isPending}>
+          {text.signIn}
+        </Button>
+      </form>
+      <div className="row tight">
+        <Settings />
+      </div>
+    </main>
+  );
+}
+
+function SingleSignOn(): ReactNode {
+  const text = useText();
+  const [parameters] = useSearchParams();
+  const methods = useQuery({
+    queryKey: ['session', 'methods'],
+    queryFn: async () => outputOf(await exchange<{ oidc: boolean }>('/auth/methods')),
+  });
+  const problem = new Map(Object.entries(text.signInErrors)).get(
+    parameters.get('sign_in_error') ?? '',
+  );
+  const page = new URL(location.href);
+  page.searchParams.delete('sign_in_error');
+  return (
+    <>
+      {problem && <Note tone="bad">{problem}</Note>}
+      {methods.data?.oidc && (
+        <>
+          <a
+            className="button"
+            href={`/auth/oidc?next=${encodeURIComponent(page.pathname + page.search)}`}
+          >
+            {text.singleSignOn}
+          </a>
+          <p className="divider">{text.or}</p>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,102 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import {
+  CircleCheck,
+  Inbox,
+  Info,
+  LoaderCircle,
+  type LucideIcon,
+  OctagonAlert,
+  TriangleAlert,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ApiError, NO_ANSWER } from '../api/http.js';
+import type { Tone } from './badge.js';
+import { Button } from './button.js';
+import { useText } from './text.js';
+
+const ICONS = {
+  good: CircleCheck,
+  warn: TriangleAlert,
+  bad: OctagonAlert,
+  info: Info,
+  neutral: Info,
+};
+
+interface NoteProps {
+  tone?: Tone;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+export function Note({ tone = 'info', action, children }: NoteProps): ReactNode {
+  const Icon = ICONS[tone];
+  return (
+    <div className={`note ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
+      <Icon />
+      <div>{children}</div>
+      {action}
+    </div>
+  );
+}
+
+/** Shows nothing if there is no error. */
+export function ErrorNote({ error, retry }: { error: unknown; retry?: () => void }): ReactNode {
+  const text = useText();
+  if (!(error instanceof Error)) return null;
+  const code = error instanceof ApiError ? error.body.code : undefined;
+  return (
+    <Note tone="bad" action={retry && <Button onClick={retry}>{text.retry}</Button>}>
+      {code === NO_ANSWER ? text.noAnswer : error.message}
+    </Note>
+  );
+}
+
+export function Loading(): ReactNode {
+  return (
+    <div className="empty loading" role="status">
+      <LoaderCircle className="spin" />
+      {useText().loading}
+    </div>
+  );
+}
+
+interface EmptyProps {
+  icon?: LucideIcon;
+  title: string;
+  /** What to do about it. */
+  children?: ReactNode;
+}
+
+export function Empty({ icon: Icon = Inbox, title, children }: EmptyProps): ReactNode {
+  return (
+    <div className="empty">
+      <Icon />
+      <strong>{title}</strong>
+      {children}
+    </div>
+  );
+}
+
+interface LoadedProps<Data> {
+  query: Pick<UseQueryResult<Data>, 'data' | 'error'> & { refetch: () => unknown };
+  children: (data: Data) => ReactNode;
+}
+
+/** When a refresh fails, the last answer stays in view under a warning: in an outage it is all there is. */
+export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
+  const text = useText();
+  const { data, error } = query;
+  const retry = () => void query.refetch();
+  if (data === undefined) return error ? <ErrorNote error={error} retry={retry} /> : <Loading />;
+  const isSilent = error instanceof ApiError && error.body.code === NO_ANSWER;
+  return (
+    <>
+      {error && (
+        <Note tone="warn" action={<Button onClick={retry}>{text.retry}</Button>}>
+          {isSilent ? text.noAnswer : error.message} {text.stale}
+        </Note>
+      )}
+      {children(data)}
+    </>
+  );
+}
