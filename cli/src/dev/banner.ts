@@ -1,3 +1,4 @@
+import { CONSOLE_PATH } from '#protocol';
 import { fields } from '../terminal/fields.js';
 import { print } from '../terminal/output.js';
 import { indent } from '../terminal/printable.js';
@@ -19,6 +20,7 @@ export function printBanner({ addresses, skills, skillsDir, dataDir }: Banner): 
   const { nats_url, http_url, admin_key, agent_key, attended_key } = addresses;
   print('Skillbus is ready.\n', 'bold');
   const facts = fields({
+    Console: `${http_url}${CONSOLE_PATH}  (sign in with the admin key)`,
     HTTP: http_url,
     NATS: nats_url,
     'Agent key': agent_key,

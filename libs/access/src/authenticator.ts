@@ -4,6 +4,7 @@ import { Catalog, type StoredKey } from '#catalog';
 import {
   type KeyInfo,
   keyIdOf,
+  type KeyState,
   type OperationName,
   OPERATIONS,
   SkillbusError,
@@ -27,20 +28,35 @@ export class Authenticator {
       throw refusal('The Authorization header must read "Bearer sb_<id>_<secret>".');
     }
 
-    if (!this.catalog.key(id)) await this.catalog.refresh();
-    const key = this.catalog.key(id);
-    if (!key || !matches(key, presented)) {
-      throw refusal('This mesh does not know that key. Ask its operator for one.');
-    }
-    const state = stateOfKey(key);
-    if (state !== 'active') throw refusal(`This key is ${state}. Ask an operator for a new one.`);
-    return key;
+    const hash = sha256(presented);
+    if (!this.find(id, hash)) await this.catalog.refresh();
+    const key = this.find(id, hash);
+    if (!key) throw refusal('This mesh does not know that key. Ask its operator for one.');
+    const state = this.stateOf(key);
+    if (state === 'active') return key;
+    throw refusal(
+      key.session
+        ? 'This session has ended. Sign in again.'
+        : `This key is ${state}. Ask an operator for a new one.`,
+    );
   }
 
   /** For a request that has outlasted its `identify`. */
-  isStillActive({ id }: KeyInfo): boolean {
+  isStillActive({ id, created_at }: KeyInfo): boolean {
     const key = this.catalog.key(id);
-    return key !== undefined && stateOfKey(key) === 'active';
+    return key?.created_at === created_at && this.stateOf(key) === 'active';
+  }
+
+  private find(id: string, hash: string): StoredKey | undefined {
+    const key = this.catalog.key(id);
+    return key && timingSafeEqual(Buffer.from(key.hash), Buffer.from(hash)) ? key : undefined;
+  }
+
+  private stateOf(key: StoredKey): KeyState {
+    const own = stateOfKey(key);
+    if (own !== 'active' || !key.opener) return own;
+    const opener = this.find(key.opener.id, key.opener.hash);
+    return opener ? stateOfKey(opener) : 'revoked';
   }
 }
 
@@ -53,10 +69,6 @@ export function requireRoleFor(operation: OperationName, key: KeyInfo): void {
     `${operation} needs a key with the role ${[...new Set([...roles, 'admin'])].join(' or ')}; ` +
       `this one has ${key.roles.join(', ')}.`,
   );
-}
-
-function matches(key: StoredKey, presented: string): boolean {
-  return timingSafeEqual(Buffer.from(key.hash), Buffer.from(sha256(presented)));
 }
 
 function refusal(message: string): SkillbusError {

@@ -1,5 +1,5 @@
 export { Authenticator, requireRoleFor } from './authenticator.js';
-export { Acting, type Actor, Operation } from './operation.js';
+export { Acting, type Actor, KeylessOperation, Operation } from './operation.js';
 export {
   isAdmin,
   mayApproveIn,

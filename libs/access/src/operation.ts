@@ -8,7 +8,7 @@ import {
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import { MessagePattern } from '@nestjs/microservices';
-import { type ControlOperation, type KeyInfo, subjectOf } from '#protocol';
+import { type ControlOperation, type KeyInfo, OPERATIONS, subjectOf } from '#protocol';
 import type { RequestContext } from '#runtime';
 import { Authenticator, requireRoleFor } from './authenticator.js';
 
@@ -44,6 +44,12 @@ export function Operation(name: ControlOperation): MethodDecorator {
     ServesOperation(name),
     UseGuards(KeyGuard),
   );
+}
+
+/** Serves an operation that the protocol's table marks as asking for no key, and no other. */
+export function KeylessOperation(name: ControlOperation): MethodDecorator {
+  if (!OPERATIONS[name].keyless) throw new Error(`${name} needs a key.`);
+  return MessagePattern(subjectOf(name));
 }
 
 /** Gives a parameter of an `@Operation` its `Actor`. */

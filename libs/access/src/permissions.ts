@@ -12,16 +12,17 @@ export function hasAnyRole(key: KeyInfo, roles: readonly Role[]): boolean {
 }
 
 export function mayPublishTo(key: KeyInfo, domain: string): boolean {
-  return isAdmin(key) || (key.roles.includes('publisher') && hasDomain(key, domain));
+  return isAdmin(key) || (key.roles.includes('publisher') && hasDomain(key.domains, domain));
 }
 
 /** An approver that names no domains approves in all of them. */
 export function mayApproveIn(key: KeyInfo, domain: string): boolean {
   if (isAdmin(key)) return true;
-  return key.roles.includes('approver') && (key.domains.length === 0 || hasDomain(key, domain));
+  const domains = key.approves_in ?? key.domains;
+  return key.roles.includes('approver') && (domains.length === 0 || hasDomain(domains, domain));
 }
 
-function hasDomain({ domains }: KeyInfo, domain: string): boolean {
+function hasDomain(domains: string[], domain: string): boolean {
   return domains.includes(domain) || domains.includes('*');
 }
 

@@ -61,6 +61,12 @@ export interface Line {
 export interface StoredKey extends KeyInfo {
   /** SHA-256 of the whole key. Its secret is random and long, so no slow hash is needed. */
   hash: string;
+  /** The key with which this session was opened, and with which it ends. */
+  opener?: Pick<StoredKey, 'id' | 'hash'>;
+}
+
+export function infoOf({ hash, opener, ...info }: KeyInfo & Partial<StoredKey>): KeyInfo {
+  return info;
 }
 
 /** What an operator has set for a domain. */

@@ -8,6 +8,7 @@ export {
   entryKey,
   type EntryKind,
   FILES_BUCKET,
+  infoOf,
   type Line,
   type Release,
   type SkillVersion,

@@ -17,6 +17,7 @@ export * from './releases.js';
 export type * from './replay.js';
 export type * from './reply.js';
 export * from './search.js';
+export * from './sessions.js';
 export type * from './skills.js';
 export type * from './status.js';
 export * from './tools.js';

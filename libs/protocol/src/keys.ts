@@ -17,6 +17,8 @@ export interface KeyInfo {
   permissions: string[];
   /** The domains that a publisher or an approver acts in; `*` is all of them. */
   domains: string[];
+  /** Where it approves, in place of `domains`, for a person whose groups give the roles apart. */
+  approves_in?: string[];
   /** No person watches it, so its writes ask no user for confirmation. */
   unattended: boolean;
   created_at: string;
@@ -24,6 +26,8 @@ export interface KeyInfo {
   revoked_at?: string;
   /** The id of the key that it was rotated to. */
   replaced_by?: string;
+  /** Set on the short-lived key of a person who signed in, to how they did. */
+  session?: 'key' | 'oidc';
 }
 
 export type KeyState = 'active' | 'expired' | 'revoked';

@@ -43,6 +43,7 @@ import type {
   SearchRule,
   SetRuleRequest,
 } from './search.js';
+import type { OidcFinishRequest, OidcStart } from './sessions.js';
 import type {
   CatalogUpdate,
   DescribeRequest,
@@ -63,6 +64,8 @@ export interface OperationSpec {
   service: ServiceName;
   /** Any one of these roles allows it, and so does `admin`. */
   roles: readonly Role[];
+  /** It leads to a key, and so asks for none. */
+  keyless?: true;
   /** Whether a client may send it again when its reply was lost. */
   repeatable: boolean;
   summary: string;
@@ -93,6 +96,13 @@ function approvalOperation<Request, Output>(summary: string): Operation<Request,
 /** Each answers with all the rules. */
 function ruleOperation<Request>(summary: string): Operation<Request, { rules: SearchRule[] }> {
   return { service: 'registry', roles: ['admin'], repeatable: true, summary };
+}
+
+function signInOperation<Request, Output>(
+  summary: string,
+  repeatable: boolean,
+): Operation<Request, Output> {
+  return { service: 'registry', roles: [], keyless: true, repeatable, summary };
 }
 
 /** Every public operation. NATS subjects, HTTP routes, the client and the reference follow it. */
@@ -269,6 +279,36 @@ export const OPERATIONS = {
     repeatable: true,
     summary: "Revoke a key by its id, or all of a caller's keys by its name.",
   }),
+  whoami: operation<Record<string, never>, KeyInfo>({
+    service: 'router',
+    roles: ROLES,
+    repeatable: true,
+    summary: 'Whose key this is, and what it may do.',
+  }),
+  'sessions.open': operation<Record<string, never>, CreatedKey>({
+    service: 'registry',
+    roles: ROLES,
+    repeatable: true,
+    summary: 'A short-lived key for the same caller, which ends when this key does.',
+  }),
+  'sessions.close': operation<Record<string, never>, KeyInfo>({
+    service: 'registry',
+    roles: ROLES,
+    repeatable: true,
+    summary: 'Revoke the short-lived key that asks.',
+  }),
+  'oidc.status': signInOperation<Record<string, never>, { enabled: boolean }>(
+    'Whether people can sign in by OpenID Connect.',
+    true,
+  ),
+  'oidc.start': signInOperation<Record<string, never>, OidcStart>(
+    'Where to send a person to sign in.',
+    true,
+  ),
+  'oidc.finish': signInOperation<OidcFinishRequest, CreatedKey>(
+    "Exchange the provider's answer for a short-lived key.",
+    false,
+  ),
 };
 
 export type OperationName = keyof typeof OPERATIONS;

@@ -1,6 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { deliver, NatsChannel, type Outgoing } from '#delivery';
-import { fateOf, isControlOperation, OPERATIONS, type Reply } from '#protocol';
+import {
+  type ControlOperation,
+  fateOf,
+  isControlOperation,
+  OPERATIONS,
+  type OutputOf,
+  type Reply,
+  type RequestOf,
+} from '#protocol';
 import { Broker, type SpanEnd, Tracing } from '#runtime';
 
 /** Long enough to ride out a switch to another broker node, short enough to count as "at once". */
@@ -27,6 +35,16 @@ export class Forwarder {
       (traceparent) => this.deliver({ ...request, headers: { ...request.headers, traceparent } }),
       describeReply,
     );
+  }
+
+  /** A request that the gateway words itself, with a visitor's key or with none. */
+  ask<Name extends ControlOperation>(
+    address: Name,
+    request: RequestOf<Name>,
+    authorization?: string,
+  ): Promise<Reply<OutputOf<Name>>> {
+    const outgoing = { address, headers: { authorization }, body: JSON.stringify(request) };
+    return this.deliver(outgoing) as Promise<Reply<OutputOf<Name>>>;
   }
 
   private deliver(request: Outgoing): Promise<Reply<unknown>> {

@@ -1,3 +1,4 @@
+import fastifyCookie from '@fastify/cookie';
 import { Module } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { MIN_BROKER_PAYLOAD_BYTES } from '#protocol';
@@ -8,10 +9,13 @@ import { GatewayConfig } from './gateway.config.js';
 import { McpController } from './mcp.controller.js';
 import { McpService } from './mcp.service.js';
 import { OperationsController } from './operations.controller.js';
+import { BROWSER_HEADERS, serveConsole } from './serve-console.js';
+import { OidcController } from './sign-in/oidc.controller.js';
+import { SessionController } from './sign-in/session.controller.js';
 import { refuseOtherSites } from './sites.js';
 
 @Module({
-  controllers: [OperationsController, McpController],
+  controllers: [OperationsController, McpController, SessionController, OidcController],
   providers: [Forwarder, McpService, { provide: APP_FILTER, useClass: EnvelopeFilter }],
 })
 class GatewayModule {}
@@ -22,7 +26,13 @@ export const gateway: ServiceDefinition = {
   module: GatewayModule,
   configure(app) {
     const server = app.getHttpAdapter().getInstance();
+    server.addHook('onRequest', (_request, response, done) => {
+      response.headers(BROWSER_HEADERS);
+      done();
+    });
     server.addHook('onRequest', refuseOtherSites(app.get(GatewayConfig).gatewayHosts));
+    void server.register(fastifyCookie);
+    serveConsole(server);
     // Bodies pass as bytes, whatever their stated type: parsing here would round long numbers.
     server.removeAllContentTypeParsers();
     server.addContentTypeParser(

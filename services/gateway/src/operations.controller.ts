@@ -4,6 +4,7 @@ import { type Address, isControlOperation, SkillbusError } from '#protocol';
 import { Forwarder } from './forwarder.js';
 import { headersOf } from './headers-of.js';
 import { sendReply } from './send-reply.js';
+import { sessionAuthorization } from './sign-in/session.js';
 
 type OperationRequest = FastifyRequest<{ Params: { '*': string }; Body: Buffer | undefined }>;
 
@@ -15,10 +16,9 @@ export class OperationsController {
   async operate(@Req() request: OperationRequest, @Res() response: FastifyReply): Promise<void> {
     const address = addressOf(request);
     const body = request.body ?? '';
-    sendReply(
-      response,
-      await this.forwarder.forward({ address, headers: headersOf(request), body }),
-    );
+    const headers = headersOf(request);
+    headers.authorization ??= sessionAuthorization(request);
+    sendReply(response, await this.forwarder.forward({ address, headers, body }));
   }
 }
 

@@ -31,12 +31,16 @@ import { RolloutController } from './rollout/rollout.controller.js';
 import { RolloutService } from './rollout/rollout.service.js';
 import { RulesController } from './rules/rules.controller.js';
 import { RulesService } from './rules/rules.service.js';
+import { IdentityProvider } from './sessions/identity-provider.js';
+import { SessionsController } from './sessions/sessions.controller.js';
+import { SessionsService } from './sessions/sessions.service.js';
 
 export { FolderSyncService };
 
 @Module({
   controllers: [
     KeysController,
+    SessionsController,
     GuardsController,
     RulesController,
     BackupController,
@@ -53,6 +57,8 @@ export { FolderSyncService };
     AdminTrail,
     CatalogStore,
     KeysService,
+    SessionsService,
+    IdentityProvider,
     GuardsService,
     RulesService,
     PublishingService,

@@ -1,5 +1,6 @@
+import { IsOptional } from 'class-validator';
 import { keyIdOf } from '#protocol';
-import { IsFlag, IsWholeNumber, Satisfies, ServiceConfig } from '#runtime';
+import { CommaSeparated, IsFlag, IsWholeNumber, Satisfies, ServiceConfig } from '#runtime';
 
 export class RegistryConfig extends ServiceConfig {
   /** The first admin key, from which all others are made. */
@@ -13,6 +14,32 @@ export class RegistryConfig extends ServiceConfig {
   /** How long a version may be without an executor, as in a restart, before the record changes. */
   @IsWholeNumber(0, 3_600_000)
   executorGraceMs = 30_000;
+
+  /** How long a person stays signed in, and so how long a change of their groups may go unseen. */
+  @IsWholeNumber(1000, 86_400_000)
+  sessionMs = 28_800_000;
+
+  /** Where people reach the gateway. */
+  @IsOptional()
+  publicUrl?: string;
+
+  @IsOptional()
+  oidcIssuer?: string;
+
+  @IsOptional()
+  oidcClientId?: string;
+
+  @IsOptional()
+  oidcClientSecret?: string;
+
+  @CommaSeparated()
+  oidcScopes = ['profile', 'email'];
+
+  oidcGroupsClaim = 'groups';
+
+  /** JSON: the roles, domains and permissions of each group. */
+  @IsOptional()
+  oidcGroups?: string;
 
   /** Set by `skillbus dev`: an executor's edited folder replaces its published version. */
   @IsFlag()

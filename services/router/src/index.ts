@@ -4,6 +4,7 @@ import { Catalog, Holders } from '#catalog';
 import { AdminTrail, AuditLog, AuditStreamMetrics, Notices } from '#events';
 import type { ServiceDefinition } from '#runtime';
 import { AuthCallout } from './admission/auth-callout.js';
+import { WhoamiController } from './admission/whoami.controller.js';
 import { ApprovalRequests } from './approvals/approval-requests.js';
 import { ApprovalStore } from './approvals/approval-store.js';
 import { ApprovalsController } from './approvals/approvals.controller.js';
@@ -43,6 +44,7 @@ import { LateResults } from './writes/late-results.js';
     ApprovalsController,
     ReplayController,
     StatusController,
+    WhoamiController,
   ],
   providers: [
     Catalog,

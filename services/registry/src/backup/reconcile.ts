@@ -25,6 +25,10 @@ export const RECONCILE: { [Kind in EntryKind]: Reconciler<Entries[Kind]> } = {
 
 /** A key that the mesh has can only lose its power. */
 function reconcileKey(saved: StoredKey, current?: StoredKey): Reconciled<StoredKey> {
+  if (!current && saved.session) {
+    // Its person may have signed out since, and loses little by signing in again.
+    return { entry: withEnding(saved, { revoked_at: saved.created_at }), outcome: 'created' };
+  }
   if (!current) {
     const activates = stateOfKey(saved) === 'active' ? saved.caller.name : undefined;
     return { entry: saved, outcome: 'created', activates };

@@ -13,12 +13,7 @@ import { IsIntBetween, IsText } from '#runtime';
 const DAY_MS = 24 * 60 * 60 * 1000;
 const LONGEST_LIFE_MS = 3660 * DAY_MS;
 
-export class CreateKeyDto implements CreateKeyRequest {
-  @Matches(/^[\p{L}\p{N}][\p{L}\p{N} _.@-]{0,63}$/u, {
-    message: 'name must be 1 to 64 letters, digits, spaces and _ . @ -',
-  })
-  name!: string;
-
+export class RightsDto {
   @IsIn(ROLES, { each: true })
   @ArrayNotEmpty()
   @IsArray()
@@ -36,6 +31,13 @@ export class CreateKeyDto implements CreateKeyRequest {
   @ArrayMaxSize(1000)
   @IsArray()
   domains: string[] = [];
+}
+
+export class CreateKeyDto extends RightsDto implements CreateKeyRequest {
+  @Matches(/^[\p{L}\p{N}][\p{L}\p{N} _.@-]{0,63}$/u, {
+    message: 'name must be 1 to 64 letters, digits, spaces and _ . @ -',
+  })
+  name!: string;
 
   @IsBoolean()
   unattended = false;

@@ -1,12 +1,19 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Catalog, type StoredKey } from '#catalog';
+import { Catalog, infoOf, type StoredKey } from '#catalog';
 import { AdminTrail, type Author, meshAuthor } from '#events';
 import { type CreatedKey, generateKey, type OutputOf, SkillbusError, stateOfKey } from '#protocol';
 import { Logger, type PageDto, pageOf, Storage } from '#runtime';
 import { CatalogStore } from '../catalog-store.js';
 import { RegistryConfig } from '../registry.config.js';
 import type { RotateKeyDto } from './keys.dto.js';
-import { type Grant, keysMeantBy, replaced, successorOf, toInfo, toStored } from './stored-keys.js';
+import {
+  type Grant,
+  isListed,
+  keysMeantBy,
+  replaced,
+  successorOf,
+  toStored,
+} from './stored-keys.js';
 
 const FIRST_ADMIN: Grant = {
   name: 'admin',
@@ -48,18 +55,25 @@ export class KeysService implements OnApplicationBootstrap {
     const key = generateKey();
     const stored = await this.add(toStored(key, grant));
     await this.record(author, 'keys.create', stored);
-    return { ...toInfo(stored), key };
+    return { ...infoOf(stored), key };
   }
 
   async list(request: PageDto): Promise<OutputOf<'keys.list'>> {
     await this.catalog.confirm();
-    const { items, next } = pageOf([...this.catalog.keys()], request, (key) => key.id);
-    return { keys: items.map(toInfo), next };
+    const { items, next } = pageOf(
+      [...this.catalog.keys()].filter(isListed),
+      request,
+      (key) => key.id,
+    );
+    return { keys: items.map(infoOf), next };
   }
 
   /** The new key comes first, so that a failure halfway cannot leave the caller with none. */
   async rotate(author: Author, request: RotateKeyDto): Promise<CreatedKey> {
     const [old] = await this.find(request.key);
+    if (old.session) {
+      throw SkillbusError.of('CONFLICT', 'A session is not rotated. Its person signs in again.');
+    }
     const key = generateKey();
     const successor = await this.add(successorOf(old, key, request.expires_in_ms));
     const { after } = await this.store
@@ -70,7 +84,7 @@ export class KeysService implements OnApplicationBootstrap {
       });
     await this.record(author, 'keys.create', successor);
     await this.record(author, 'keys.rotate', after);
-    return { ...toInfo(successor), key };
+    return { ...infoOf(successor), key };
   }
 
   async revoke(author: Author, reference: string): Promise<OutputOf<'keys.revoke'>> {
@@ -79,7 +93,7 @@ export class KeysService implements OnApplicationBootstrap {
         key.revoked_at ? key : { ...key, revoked_at: new Date().toISOString() },
       );
       if (changed) await this.record(author, 'keys.revoke', after);
-      return toInfo(after);
+      return infoOf(after);
     });
     return { keys: await Promise.all(revoking) };
   }
@@ -94,11 +108,11 @@ export class KeysService implements OnApplicationBootstrap {
 
   private async find(reference: string): Promise<[StoredKey, ...StoredKey[]]> {
     await this.catalog.confirm();
-    return keysMeantBy(reference, [...this.catalog.keys()]);
+    return keysMeantBy(reference, [...this.catalog.keys()].filter(isListed));
   }
 
   private record(author: Author, action: string, key: StoredKey): Promise<void> {
-    const { caller, created_at, revoked_at, ...details } = toInfo(key);
+    const { caller, created_at, revoked_at, ...details } = infoOf(key);
     return this.trail.record(author, { action, details: { name: caller.name, ...details } });
   }
 }

@@ -1,5 +1,5 @@
 import type { StoredKey } from '#catalog';
-import { type CreateKeyRequest, keyIdOf, type KeyInfo, SkillbusError } from '#protocol';
+import { type CreateKeyRequest, keyIdOf, SkillbusError, stateOfKey } from '#protocol';
 import { sha256 } from '#runtime';
 
 export type Grant = CreateKeyRequest & Required<Omit<CreateKeyRequest, 'expires_in_ms'>>;
@@ -21,8 +21,9 @@ export function toStored(key: string, grant: Grant): StoredKey {
   };
 }
 
-export function toInfo({ hash, ...info }: StoredKey): KeyInfo {
-  return info;
+/** A session that was opened with a key is that key's affair, and one that has ended is nobody's. */
+export function isListed(key: StoredKey): boolean {
+  return !key.session || (key.session === 'oidc' && stateOfKey(key) === 'active');
 }
 
 /** It is the same caller, whose receipts, idempotency keys and approvals therefore carry over. */

@@ -1,0 +1,65 @@
+import { validateSync } from 'class-validator';
+import { isJsonObject, type Json, parseJson } from '#json';
+import type { Role } from '#protocol';
+import { ConfigError } from '#runtime';
+import { RightsDto } from '../keys/keys.dto.js';
+import type { Rights } from './sessions.service.js';
+
+export type Groups = ReadonlyMap<string, RightsDto>;
+
+const EXAMPLE = '{"orders-team": {"roles": ["publisher"], "domains": ["orders"]}}';
+
+/** Reads `SKILLBUS_OIDC_GROUPS`. Throws a `ConfigError` that names the group at fault. */
+export function parseGroups(text: string): Groups {
+  const parsed = parseJson(Buffer.from(text));
+  const entries = parsed.ok && isJsonObject(parsed.value) ? Object.entries(parsed.value) : [];
+  if (entries.length === 0) {
+    throw new ConfigError(
+      `SKILLBUS_OIDC_GROUPS must be JSON that says what each group may do, such as ${EXAMPLE}.`,
+    );
+  }
+  return new Map(entries.map(([group, given]) => [group, readGroup(group, given)]));
+}
+
+function readGroup(group: string, given: Json): RightsDto {
+  const refuse = (fault: string): ConfigError =>
+    new ConfigError(`In SKILLBUS_OIDC_GROUPS, the group ${group} is not valid: ${fault}.`);
+  if (!isJsonObject(given) || !('roles' in given)) throw refuse('it needs a list of roles');
+
+  const rights = new RightsDto();
+  // A misspelt `domains` would let an approver approve everywhere.
+  const unknown = Object.keys(given).find((field) => !Object.hasOwn(rights, field));
+  if (unknown) throw refuse(`${unknown} is none of roles, domains and permissions`);
+  const [fault] = validateSync(Object.assign(rights, given)).flatMap(({ constraints = {} }) =>
+    Object.values(constraints),
+  );
+  if (fault) throw refuse(fault);
+  if (rights.roles.includes('publisher') && rights.domains.length === 0) {
+    throw refuse('a publisher needs domains, or * for all');
+  }
+  return rights;
+}
+
+/** Each role keeps the domains of the groups that gave it: to approve in one is not to publish there. */
+export function rightsOf(memberships: string[], groups: Groups): Rights | undefined {
+  const held = memberships.flatMap((group) => groups.get(group) ?? []);
+  if (held.length === 0) return undefined;
+
+  const domainsAs = (role: Role): string[] =>
+    distinct(
+      held
+        .filter(({ roles }) => roles.includes(role))
+        .flatMap(({ domains }) => (domains.length > 0 ? domains : ['*'])),
+    );
+  const roles = distinct(held.flatMap((group) => group.roles));
+  return {
+    roles,
+    permissions: distinct(held.flatMap((group) => group.permissions)),
+    domains: domainsAs('publisher'),
+    approves_in: roles.includes('approver') ? domainsAs('approver') : undefined,
+  };
+}
+
+function distinct<Item>(items: Item[]): Item[] {
+  return [...new Set(items)];
+}

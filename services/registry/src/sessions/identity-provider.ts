@@ -1,0 +1,126 @@
+import { Injectable } from '@nestjs/common';
+import * as oidc from 'openid-client';
+import { type Caller, type OidcFinishRequest, type OidcStart, SkillbusError } from '#protocol';
+import { Logger } from '#runtime';
+import { RegistryConfig } from '../registry.config.js';
+import { callerOf, type Claims, groupsIn } from './claims.js';
+import { rightsOf } from './groups.js';
+import { type OidcSettings, oidcSettingsOf } from './oidc-settings.js';
+import type { Rights } from './sessions.service.js';
+
+const TIMEOUT_SECONDS = 5;
+
+/** The authorization code flow with PKCE. It keeps nothing, so any replica can finish any attempt. */
+@Injectable()
+export class IdentityProvider {
+  private readonly configured?: OidcSettings;
+  private discovered?: Promise<oidc.Configuration>;
+
+  constructor(
+    config: RegistryConfig,
+    private readonly logger: Logger,
+  ) {
+    this.configured = oidcSettingsOf(config);
+  }
+
+  get isConfigured(): boolean {
+    return this.configured !== undefined;
+  }
+
+  async start(): Promise<OidcStart> {
+    const { callbackUrl, scope } = this.settings;
+    const attempt = {
+      state: oidc.randomState(),
+      nonce: oidc.randomNonce(),
+      verifier: oidc.randomPKCECodeVerifier(),
+    };
+    const url = oidc.buildAuthorizationUrl(await this.client(), {
+      redirect_uri: callbackUrl,
+      scope,
+      state: attempt.state,
+      nonce: attempt.nonce,
+      code_challenge: await oidc.calculatePKCECodeChallenge(attempt.verifier),
+      code_challenge_method: 'S256',
+    });
+    return { url: url.href, callback_url: callbackUrl, attempt };
+  }
+
+  /** Throws `UNAUTHENTICATED` if the provider does not vouch for them, `FORBIDDEN` if no group does. */
+  async identify(request: OidcFinishRequest): Promise<Rights & { caller: Caller }> {
+    const { groups, groupsClaim } = this.settings;
+    const claims = await this.redeem(await this.client(), request).catch((error: unknown) => {
+      throw this.explain(error);
+    });
+    const caller = callerOf(claims);
+    const memberships = groupsIn(claims, groupsClaim);
+    const rights = rightsOf(memberships ?? [], groups);
+    if (rights) return { caller, ...rights };
+
+    const cause = memberships
+      ? 'none of their groups is in SKILLBUS_OIDC_GROUPS'
+      : `the provider sent no ${groupsClaim} claim. Check SKILLBUS_OIDC_SCOPES and SKILLBUS_OIDC_GROUPS_CLAIM`;
+    this.logger.warn({ caller, groups: memberships }, `A person could not sign in: ${cause}`);
+    throw SkillbusError.of('FORBIDDEN', 'None of your groups has a role here. Ask an operator.');
+  }
+
+  private get settings(): OidcSettings {
+    if (this.configured) return this.configured;
+    throw SkillbusError.of('NOT_FOUND', 'This mesh has no identity provider. Sign in with a key.');
+  }
+
+  private async redeem(client: oidc.Configuration, request: OidcFinishRequest): Promise<Claims> {
+    const answer = new URL(this.settings.callbackUrl);
+    answer.search = request.query;
+    const tokens = await oidc.authorizationCodeGrant(client, answer, {
+      expectedState: request.state,
+      expectedNonce: request.nonce,
+      pkceCodeVerifier: request.verifier,
+    });
+    const claims = tokens.claims();
+    if (!claims) throw new Error('the provider sent no ID token');
+
+    // Many providers keep the ID token small, and give the rest only when asked.
+    const isComplete = groupsIn(claims, this.settings.groupsClaim) && 'email' in claims;
+    if (isComplete || !client.serverMetadata().userinfo_endpoint) return claims;
+    return { ...(await oidc.fetchUserInfo(client, tokens.access_token, claims.sub)), ...claims };
+  }
+
+  /** Found on first use, so that the registry starts while the provider is down. */
+  private client(): Promise<oidc.Configuration> {
+    this.discovered ??= discover(this.settings).catch((error: unknown) => {
+      this.discovered = undefined;
+      this.logger.error(`Cannot read the provider at SKILLBUS_OIDC_ISSUER: ${describe(error)}`);
+      throw unreachable();
+    });
+    return this.discovered;
+  }
+
+  private explain(error: unknown): SkillbusError {
+    this.logger.warn(`A sign-in by OpenID Connect failed: ${describe(error)}`);
+    const timedOut = error instanceof oidc.ClientError && error.code === 'OAUTH_TIMEOUT';
+    // `fetch` reports a failed connection as a TypeError.
+    if (timedOut || error instanceof TypeError) return unreachable();
+    const message = 'The identity provider did not confirm this sign-in. Start it again.';
+    return SkillbusError.of('UNAUTHENTICATED', message);
+  }
+}
+
+function discover({ issuer, clientId, clientSecret }: OidcSettings): Promise<oidc.Configuration> {
+  const execute = [oidc.enableNonRepudiationChecks];
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- the settings allow it on loopback alone
+  if (issuer.protocol === 'http:') execute.push(oidc.allowInsecureRequests);
+  const authentication = clientSecret ? oidc.ClientSecretBasic(clientSecret) : oidc.None();
+  const options = { execute, timeout: TIMEOUT_SECONDS };
+  return oidc.discovery(issuer, clientId, undefined, authentication, options);
+}
+
+function unreachable(): SkillbusError {
+  const message = "The identity provider cannot be reached. The registry's log has the cause.";
+  return SkillbusError.of('UNAVAILABLE', message);
+}
+
+/** Only messages and the OAuth error code: the library's errors also carry tokens. */
+function describe(error: unknown): string {
+  const { message, cause, error: code } = error as Error & { error?: string };
+  return [message, code, cause instanceof Error && cause.message].filter(Boolean).join(': ');
+}

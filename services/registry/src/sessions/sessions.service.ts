@@ -1,0 +1,89 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import type { Actor } from '#access';
+import { Catalog, infoOf, type StoredKey } from '#catalog';
+import { AdminTrail, authorOf } from '#events';
+import { type CreatedKey, type KeyInfo, SkillbusError, stateOfKey } from '#protocol';
+import { sha256 } from '#runtime';
+import { CatalogStore } from '../catalog-store.js';
+import { RegistryConfig } from '../registry.config.js';
+
+/** Each caller's sessions take turns under this many ids, so signing in never grows the catalog. */
+const SESSIONS_PER_CALLER = 10;
+
+export type Rights = Pick<KeyInfo, 'roles' | 'permissions' | 'domains' | 'approves_in'>;
+
+type Holder = Rights & Pick<StoredKey, 'caller' | 'unattended' | 'session' | 'opener'>;
+
+/** A session is a short-lived key, so every service checks it as it does any other. */
+@Injectable()
+export class SessionsService {
+  constructor(
+    private readonly store: CatalogStore,
+    private readonly catalog: Catalog,
+    private readonly trail: AdminTrail,
+    private readonly config: RegistryConfig,
+  ) {}
+
+  openWithKey({ key, requestId }: Actor): Promise<CreatedKey> {
+    const stored = this.catalog.key(key.id);
+    if (!stored || key.session) {
+      throw SkillbusError.of('FORBIDDEN', 'A session cannot open another. Sign in with a key.');
+    }
+    const { id, hash, caller, roles, permissions, domains, unattended } = stored;
+    const rights = { roles, permissions, domains, unattended };
+    return this.open({ caller, ...rights, session: 'key', opener: { id, hash } }, requestId);
+  }
+
+  async open(holder: Holder, requestId: string): Promise<CreatedKey> {
+    await this.catalog.confirm();
+    for (const { id, occupant } of this.placesFor(holder)) {
+      const key = `sb_${id}_${randomBytes(24).toString('hex')}`;
+      const session: StoredKey = { id, ...holder, ...this.lifetime(), hash: sha256(key) };
+      // Another sign-in of the same person may have taken the place just now.
+      const { changed } = await this.store.change('key', id, (current) =>
+        current && current.hash !== occupant?.hash ? current : session,
+      );
+      if (!changed) continue;
+
+      const { caller, created_at, ...details } = infoOf(session);
+      await this.trail.record({ caller, requestId }, { action: 'sessions.open', details });
+      return { ...infoOf(session), key };
+    }
+    throw SkillbusError.of('RATE_LIMITED', 'This caller is signing in too often. Try again.');
+  }
+
+  async close(actor: Actor): Promise<KeyInfo> {
+    const { id, session, created_at } = actor.key;
+    if (!session) {
+      throw SkillbusError.of('BAD_REQUEST', 'This key is no session. End it with keys.revoke.');
+    }
+    const revoked_at = new Date().toISOString();
+    await this.store.change('key', id, (current) => {
+      if (current?.created_at === created_at) return { ...current, revoked_at };
+      throw SkillbusError.of('UNAUTHENTICATED', 'This session has ended already.');
+    });
+    await this.trail.record(authorOf(actor), { action: 'sessions.close', details: { id } });
+    return { ...infoOf(actor.key), revoked_at };
+  }
+
+  /** Those whose session has ended come first, then the unused, then the oldest in use. */
+  private placesFor({ caller }: Holder): { id: string; occupant?: StoredKey }[] {
+    const rank = (occupant?: StoredKey): number => {
+      if (!occupant) return 1;
+      return stateOfKey(occupant) === 'active' ? Date.parse(occupant.created_at) : 0;
+    };
+    return Array.from({ length: SESSIONS_PER_CALLER }, (_, place) => {
+      const id = `s${sha256(`${caller.id} ${place}`).slice(0, 23)}`;
+      return { id, occupant: this.catalog.key(id) };
+    }).sort((a, b) => rank(a.occupant) - rank(b.occupant));
+  }
+
+  private lifetime(): Pick<KeyInfo, 'created_at' | 'expires_at'> {
+    const now = Date.now();
+    return {
+      created_at: new Date(now).toISOString(),
+      expires_at: new Date(now + this.config.sessionMs).toISOString(),
+    };
+  }
+}

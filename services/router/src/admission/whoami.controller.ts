@@ -1,0 +1,13 @@
+import { Controller } from '@nestjs/common';
+import { Acting, type Actor, Operation } from '#access';
+import { infoOf } from '#catalog';
+import type { KeyInfo } from '#protocol';
+
+/** Served here, so that a console stays signed in while the registry is down. */
+@Controller()
+export class WhoamiController {
+  @Operation('whoami')
+  whoami(@Acting() { key }: Actor): KeyInfo {
+    return infoOf(key);
+  }
+}
