@@ -25,6 +25,7 @@ import { addReceipt } from './commands/receipt.js';
 import { addReplay } from './commands/replay.js';
 import { addRestore } from './commands/restore.js';
 import { addRetire } from './commands/retire.js';
+import { addReviews } from './commands/reviews.js';
 import { addRollout } from './commands/rollout.js';
 import { addRules } from './commands/rules.js';
 import { addSearch } from './commands/search.js';
@@ -63,6 +64,7 @@ const COMMANDS = [
   addApprovals,
   addKeys,
   addGuards,
+  addReviews,
   addRules,
   addGaps,
   addAudit,

@@ -12,6 +12,7 @@ import {
   type Release,
   type SkillVersion,
   type StoredKey,
+  type StoredReview,
   versionId,
 } from './entries.js';
 
@@ -31,6 +32,7 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
     key: new Map(),
     domain: new Map(),
     rule: new Map(),
+    review: new Map(),
   };
   private follower!: BucketFollower;
   private confirmedAt = 0;
@@ -89,6 +91,10 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
   /** By name, so that every replica applies them in the same order. */
   rules(): SearchRule[] {
     return [...this.entries.rule.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  reviews(): Iterable<StoredReview> {
+    return this.entries.review.values();
   }
 
   release(name: string): Release | undefined {

@@ -1,11 +1,19 @@
 import type { Contract } from '#contract';
-import type { Caller, Decision, Deprecation, KeyInfo, Rollout, SearchRule } from '#protocol';
+import type {
+  Caller,
+  Decision,
+  Deprecation,
+  KeyInfo,
+  Review,
+  Rollout,
+  SearchRule,
+} from '#protocol';
 import { storedFormat } from '#runtime';
 
 /** One bucket holds every kind of entry, so one sequence number says whether a copy is current. */
 export const CATALOG_BUCKET = 'skillbus_catalog';
 
-/** The files of instruction skills, under their SHA-256. Nobody watches it. */
+/** The files of instruction skills, HTTP skills and reviews, under their SHA-256. Nobody watches it. */
 export const FILES_BUCKET = 'skillbus_files';
 
 /** A published version. It never changes. */
@@ -17,6 +25,8 @@ export interface SkillVersion {
   fingerprint: string;
   /** The files published with an instruction skill. */
   files: { path: string; sha256: string }[];
+  /** The contract files of an HTTP skill, kept so that it can be edited. Agents cannot read them. */
+  sources?: { path: string; sha256: string }[];
   published_at: string;
   published_by: Caller;
   /** Whether an executor published it from its folder. */
@@ -69,6 +79,12 @@ export function infoOf({ hash, opener, ...info }: KeyInfo & Partial<StoredKey>):
   return info;
 }
 
+export interface StoredReview extends Review {
+  folder: string;
+  /** The content of those that were `sent` is in the files bucket. */
+  files: { path: string; sha256: string; sent: boolean }[];
+}
+
 /** What an operator has set for a domain. */
 export interface Domain {
   name: string;
@@ -82,6 +98,7 @@ export interface Entries {
   key: StoredKey;
   domain: Domain;
   rule: SearchRule;
+  review: StoredReview;
 }
 
 export type EntryKind = keyof Entries;
@@ -92,7 +109,7 @@ export function versionId(name: string, version: string): string {
   return `${name}.${version}`;
 }
 
-/** The KV key of an entry, whose id is a key's id, a `versionId`, or else the entry's name. */
+/** The KV key of an entry, whose id is a key's or review's id, a `versionId`, or else the entry's name. */
 export function entryKey(kind: EntryKind, id: string): string {
   return `${kind}.${id}`;
 }

@@ -13,6 +13,7 @@ export {
   type Release,
   type SkillVersion,
   type StoredKey,
+  type StoredReview,
   versionId,
 } from './entries.js';
 export { Holders } from './holders.js';

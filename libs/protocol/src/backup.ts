@@ -2,7 +2,15 @@ import type { KeyInfo } from './keys.js';
 import { MEBIBYTE } from './limits.js';
 
 /** In the order of a restore: nothing comes before what it refers to or is guarded by. */
-export const BACKUP_KINDS = ['file', 'version', 'domain', 'release', 'rule', 'key'] as const;
+export const BACKUP_KINDS = [
+  'file',
+  'version',
+  'domain',
+  'release',
+  'rule',
+  'review',
+  'key',
+] as const;
 
 export type BackupKind = (typeof BACKUP_KINDS)[number];
 
@@ -11,7 +19,7 @@ export const BACKUP_PAGE = { entries: 200, bytes: 2 * MEBIBYTE };
 
 export interface BackupEntry {
   kind: BackupKind;
-  /** A file's SHA-256, `<name>.<version>`, the name of a domain, a skill or a rule, or a key's id. */
+  /** A file's SHA-256, `<name>.<version>`, the name of a domain, a skill or a rule, or a review's or key's id. */
   id: string;
   /** A file in base64. Any other as it is stored: JSON text that starts with its format. */
   content: string;

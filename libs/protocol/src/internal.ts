@@ -1,3 +1,4 @@
+import type { Contract, SkillSource } from '#contract';
 import type { CallRecord } from './audit.js';
 import type { Evidence } from './evidence.js';
 import type { LateResult } from './execution.js';
@@ -49,6 +50,11 @@ export interface InternalOperations {
   'mesh.registry.try': { request: CanaryRequest; output: null };
   /** Whether other executors serve a line that this one could not serve in their place. */
   'mesh.registry.would_displace': { request: CarriedLine; output: boolean };
+  /** Reads an unpublished skill, and refuses one that this key may not test. */
+  'mesh.registry.draft': {
+    request: { source: SkillSource; key_id: string };
+    output: { contract: Contract; digest: string; fingerprint: string };
+  };
   'mesh.audit.evidence': { request: EvidenceRequest; output: Evidence };
   'mesh.audit.reply': { request: { request_id: string }; output: CallRecord | null };
   /** Who has called these versions, the busiest first. */
@@ -64,6 +70,7 @@ export const INTERNAL_ROUTES: Record<InternalSubject, { from: ServiceName; to: S
   'mesh.registry.publish': { from: 'executor', to: 'registry' },
   'mesh.registry.try': { from: 'executor', to: 'registry' },
   'mesh.registry.would_displace': { from: 'executor', to: 'registry' },
+  'mesh.registry.draft': { from: 'router', to: 'registry' },
   'mesh.audit.evidence': { from: 'registry', to: 'audit' },
   'mesh.audit.callers': { from: 'registry', to: 'audit' },
   'mesh.audit.reply': { from: 'router', to: 'audit' },

@@ -16,6 +16,7 @@ import type {
   ReceiptRequest,
 } from './audit.js';
 import type { BackupPage, RestoreRequest, RestoreResult } from './backup.js';
+import type { DraftCall, DraftCallRequest, DraftCheck, DraftStart } from './drafts.js';
 import type { Guard, SetGuardRequest } from './guards.js';
 import type { HealthReport, HealthRequest } from './health.js';
 import {
@@ -35,6 +36,7 @@ import type {
   StartRolloutRequest,
 } from './releases.js';
 import type { Replay, ReplayRequest } from './replay.js';
+import type { Review, ReviewList, ReviewListRequest, ReviewWithFiles } from './reviews.js';
 import type {
   GapReport,
   GapsRequest,
@@ -96,6 +98,11 @@ function approvalOperation<Request, Output>(summary: string): Operation<Request,
 /** Each answers with all the rules. */
 function ruleOperation<Request>(summary: string): Operation<Request, { rules: SearchRule[] }> {
   return { service: 'registry', roles: ['admin'], repeatable: true, summary };
+}
+
+/** Publishers see their domains' reviews, and approvers decide them. */
+function reviewOperation<Request, Output>(summary: string): Operation<Request, Output> {
+  return { service: 'registry', roles: ['publisher', 'approver'], repeatable: true, summary };
 }
 
 function signInOperation<Request, Output>(
@@ -196,6 +203,32 @@ export const OPERATIONS = {
     repeatable: true,
     summary: 'Publish one version of a skill.',
   }),
+  'drafts.start': operation<NamedSkill & { version?: string }, DraftStart>({
+    service: 'registry',
+    roles: ['publisher'],
+    repeatable: true,
+    summary: 'The files of a published HTTP skill, to edit.',
+  }),
+  'drafts.check': operation<Omit<PublishRequest, 'dry_run'>, DraftCheck>({
+    service: 'registry',
+    roles: ['publisher'],
+    repeatable: true,
+    summary: 'A dry run of `publish`, with the contract as the registry reads it.',
+  }),
+  'drafts.call': operation<DraftCallRequest, DraftCall>({
+    service: 'router',
+    roles: ['publisher'],
+    repeatable: false,
+    summary: 'Call an HTTP skill once before it is published.',
+  }),
+  'reviews.list': reviewOperation<ReviewListRequest, ReviewList>(
+    'The publications that wait for a second person.',
+  ),
+  'reviews.get': reviewOperation<{ id: string }, ReviewWithFiles>('One review, with its files.'),
+  'reviews.approve': reviewOperation<{ id: string }, Review>("Publish someone else's submission."),
+  'reviews.reject': reviewOperation<{ id: string; reason?: string }, Review>(
+    'Turn a submission down, or withdraw your own.',
+  ),
   'rollout.status': releaseOperation<NamedSkill>(
     "A skill's versions, rollouts and decisions.",
     true,

@@ -34,6 +34,8 @@ export interface ErrorBody {
   replacement?: string;
   /** With `APPROVAL_REQUIRED`: what to show a person, and what they must grant. */
   approval?: ApprovalRequest;
+  /** With `APPROVAL_REQUIRED` from `publish`: the review that a second person must approve. */
+  review_id?: string;
   /** With `CONTRACT_CHANGED`: the contract as it now is. */
   contract?: AgentView & { version: string; fingerprint: string };
 }

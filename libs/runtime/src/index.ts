@@ -32,6 +32,7 @@ export {
   type ServiceHost,
   startService,
 } from './service.js';
+export { IsSkillSource } from './skill-source.js';
 export { isWriteConflict, Storage } from './storage.js';
 export { pause, within } from './time.js';
 export { sha256 } from './hash.js';

@@ -74,6 +74,12 @@ export class CatalogStore implements OnModuleInit {
     return (await this.files.get(sha256))?.operation === 'PUT';
   }
 
+  async readFile(sha256: string): Promise<Buffer> {
+    const stored = await this.files.get(sha256);
+    if (stored?.operation === 'PUT') return Buffer.from(stored.value);
+    throw SkillbusError.of('UNAVAILABLE', 'One of its files cannot be read just now. Try again.');
+  }
+
   /** A file is stored under its hash, so storing it again changes nothing. */
   async putFile(sha256: string, content: Uint8Array): Promise<void> {
     await this.files.put(sha256, content);

@@ -9,6 +9,8 @@ import { BackupService } from './backup/backup.service.js';
 import { RestoreService } from './backup/restore.service.js';
 import { CatalogMetrics } from './catalog-metrics.js';
 import { CatalogStore } from './catalog-store.js';
+import { DraftsController } from './drafts/drafts.controller.js';
+import { DraftsService } from './drafts/drafts.service.js';
 import { GuardsController } from './guards/guards.controller.js';
 import { GuardsService } from './guards/guards.service.js';
 import { KeysController } from './keys/keys.controller.js';
@@ -23,6 +25,9 @@ import { RegistryConfig } from './registry.config.js';
 import { ReleaseDesk } from './releases/release-desk.js';
 import { ReleaseReporter } from './releases/release-reporter.js';
 import { ReleaseStore } from './releases/release-store.js';
+import { ReviewsController } from './reviews/reviews.controller.js';
+import { ReviewsService } from './reviews/reviews.service.js';
+import { SubmissionsService } from './reviews/submissions.service.js';
 import { Assessor } from './rollout/assessor.js';
 import { Mover } from './rollout/mover.js';
 import { OrphanWatch } from './rollout/orphan-watch.js';
@@ -45,6 +50,8 @@ export { FolderSyncService };
     RulesController,
     BackupController,
     PublishingController,
+    DraftsController,
+    ReviewsController,
     RolloutController,
     LifecycleController,
   ],
@@ -62,6 +69,9 @@ export { FolderSyncService };
     GuardsService,
     RulesService,
     PublishingService,
+    DraftsService,
+    SubmissionsService,
+    ReviewsService,
     FolderSyncService,
     ReleaseStore,
     ReleaseReporter,

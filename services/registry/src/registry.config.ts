@@ -15,6 +15,10 @@ export class RegistryConfig extends ServiceConfig {
   @IsWholeNumber(0, 3_600_000)
   executorGraceMs = 30_000;
 
+  /** Whether what a key publishes waits for a second person. */
+  @IsFlag()
+  requireReview = false;
+
   /** How long a person stays signed in, and so how long a change of their groups may go unseen. */
   @IsWholeNumber(1000, 86_400_000)
   sessionMs = 28_800_000;

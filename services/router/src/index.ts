@@ -9,6 +9,8 @@ import { ApprovalRequests } from './approvals/approval-requests.js';
 import { ApprovalStore } from './approvals/approval-store.js';
 import { ApprovalsController } from './approvals/approvals.controller.js';
 import { ApprovalsService } from './approvals/approvals.service.js';
+import { DraftsController } from './drafts/drafts.controller.js';
+import { DraftsService } from './drafts/drafts.service.js';
 import { InvokeController } from './invoke.controller.js';
 import { LongPolls } from './long-polls.js';
 import { CallMetrics } from './path/call-metrics.js';
@@ -43,6 +45,7 @@ import { LateResults } from './writes/late-results.js';
     SearchController,
     ApprovalsController,
     ReplayController,
+    DraftsController,
     StatusController,
     WhoamiController,
   ],
@@ -77,6 +80,7 @@ import { LateResults } from './writes/late-results.js';
     ApprovalRequests,
     ApprovalsService,
     ReplayService,
+    DraftsService,
     Domains,
     StatusService,
   ],

@@ -33,6 +33,11 @@ const IS_SOUND: { [Kind in EntryKind]: (value: Entries[Kind], id: string) => boo
     areTexts([rule.skill]) &&
     ['keyword', 'conflict'].includes(rule.kind) &&
     (rule.kind === 'keyword' ? areTexts(rule.keywords) && rule.priority >= 0 : areTexts(rule.over)),
+  review: (review, id) =>
+    review.id === id &&
+    areTexts([review.state, review.name, review.submitted_at, review.submitted_by.id]) &&
+    review.domains.length > 0 &&
+    [review.domains, review.files.map((file) => file.sha256)].every(areTexts),
   key: (key, id) =>
     key.id === id &&
     areTexts([key.hash, key.created_at, key.caller.id, key.caller.name]) &&

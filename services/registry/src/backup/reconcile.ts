@@ -1,5 +1,14 @@
 import semver from 'semver';
-import type { Domain, Entries, EntryKind, Line, Release, SkillVersion, StoredKey } from '#catalog';
+import type {
+  Domain,
+  Entries,
+  EntryKind,
+  Line,
+  Release,
+  SkillVersion,
+  StoredKey,
+  StoredReview,
+} from '#catalog';
 import { canonicalJson } from '#json';
 import { type KeyEnding, type RestoreResult, type SearchRule, stateOfKey } from '#protocol';
 
@@ -21,6 +30,7 @@ export const RECONCILE: { [Kind in EntryKind]: Reconciler<Entries[Kind]> } = {
   key: reconcileKey,
   domain: reconcileDomain,
   rule: reconcileRule,
+  review: reconcileReview,
 };
 
 /** A key that the mesh has can only lose its power. */
@@ -77,6 +87,14 @@ function reconcileRule(
   if (isSame(saved, current)) return { entry: current, outcome: 'unchanged' };
   if (overwrite) return { entry: saved, outcome: 'replaced' };
   return conflict(current, 'the backup has another rule of that name');
+}
+
+/** A decision is never taken back. */
+function reconcileReview(saved: StoredReview, current?: StoredReview): Reconciled<StoredReview> {
+  if (!current) return { entry: saved, outcome: 'created' };
+  if (current.state === saved.state) return { entry: current, outcome: 'unchanged' };
+  if (current.state === 'pending') return { entry: saved, outcome: 'replaced' };
+  return kept(current, `it has been ${current.state} since`);
 }
 
 function reconcileVersion(

@@ -1,7 +1,8 @@
 import semver from 'semver';
+import { type Actor, mayPublishTo, maySee } from '#access';
 import type { Release, SkillVersion } from '#catalog';
 import type { Contract } from '#contract';
-import type { Author } from '#events';
+import { type Author, authorOf } from '#events';
 import { SkillbusError } from '#protocol';
 
 export interface Publisher extends Author {
@@ -13,6 +14,14 @@ export interface Publisher extends Author {
     beside: string[];
     /** True in `skillbus dev` alone, where an edit replaces what was published. */
     isEditable: boolean;
+  };
+}
+
+export function publisherOf(actor: Actor): Publisher {
+  return {
+    ...authorOf(actor),
+    mayPublishTo: (domain) => mayPublishTo(actor.key, domain),
+    maySee: (skill) => maySee(actor.key, skill),
   };
 }
 

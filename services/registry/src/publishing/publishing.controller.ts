@@ -1,31 +1,29 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
-import { Acting, type Actor, mayPublishTo, maySee, Operation } from '#access';
-import { authorOf, meshAuthor } from '#events';
+import { Acting, type Actor, Operation } from '#access';
+import { meshAuthor } from '#events';
 import type { CarriedLine, ExecutorPublishRequest, Publication } from '#protocol';
 import { AskingDomain, Internal } from '#runtime';
 import { RegistryConfig } from '../registry.config.js';
+import { SubmissionsService } from '../reviews/submissions.service.js';
 import { FolderSyncService } from './folder-sync.service.js';
 import { PublishDto } from './publish.dto.js';
-import type { Publisher } from './publisher.js';
+import { type Publisher, publisherOf } from './publisher.js';
 import { PublishingService } from './publishing.service.js';
 
 @Controller()
 export class PublishingController {
   constructor(
     private readonly publishing: PublishingService,
+    private readonly submissions: SubmissionsService,
     private readonly folders: FolderSyncService,
     private readonly config: RegistryConfig,
   ) {}
 
   @Operation('publish')
   publish(@Acting() actor: Actor, @Payload() request: PublishDto): Promise<Publication> {
-    const publisher: Publisher = {
-      ...authorOf(actor),
-      mayPublishTo: (domain) => mayPublishTo(actor.key, domain),
-      maySee: (skill) => maySee(actor.key, skill),
-    };
-    return this.publishing.publish(publisher, request);
+    const desk = this.config.requireReview ? this.submissions : this.publishing;
+    return desk.publish(publisherOf(actor), request);
   }
 
   @Internal('mesh.registry.publish')

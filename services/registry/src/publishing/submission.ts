@@ -1,5 +1,13 @@
 import type { SkillVersion } from '#catalog';
-import { agentView, type FindSkill, parseSkill, type Problem, type SourceFile } from '#contract';
+import {
+  agentView,
+  type FindSkill,
+  isContractFile,
+  parseSkill,
+  type Problem,
+  type SkillSource,
+  type SourceFile,
+} from '#contract';
 import { canonicalJson } from '#json';
 import { type PublishRequest, SkillbusError } from '#protocol';
 import { sha256 } from '#runtime';
@@ -34,12 +42,15 @@ export function readSubmission(
     const cause = `The files of an instruction skill are published with it, and ${unsent.path}`;
     throw SkillbusError.of('BAD_REQUEST', `${cause} has no base64 content.`);
   }
+  const sources = contract.implementation.kind === 'http' ? contractFilesOf(source) : undefined;
+  const kept = new Set((sources ?? files).map((file) => file.sha256));
   return {
     version: {
       contract,
       digest: digestOf(source),
       fingerprint: sha256(canonicalJson(agentView(contract))).slice(0, FINGERPRINT_LENGTH),
       files: files.map(({ path, sha256 }) => ({ path, sha256 })),
+      sources,
       published_at: new Date().toISOString(),
       published_by: publisher.caller,
       from_folder: publisher.folder !== undefined,
@@ -47,9 +58,15 @@ export function readSubmission(
       image,
       override,
     },
-    contents: isInstructions ? contents : new Map<string, Uint8Array>(),
+    contents: new Map([...contents].filter(([hash]) => kept.has(hash))),
     warnings: problems,
   };
+}
+
+function contractFilesOf({ files }: SkillSource): SkillVersion['sources'] {
+  return files
+    .filter(({ path, base64 }) => isContractFile(path) && base64 !== undefined)
+    .map(({ path, sha256 }) => ({ path, sha256 }));
 }
 
 /** The digest is made from the hashes, so a false hash would let a version change unnoticed. */

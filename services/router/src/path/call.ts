@@ -27,8 +27,11 @@ export interface Call {
   pendingStores: Promise<unknown>[];
   /** Sensitive values that a pipeline has seen, and may pass to fields that are not marked. */
   hidden: Set<string>;
-  /** Set when an operator repeats an audited call, whose caller the skill is told of again. */
-  replays?: Pick<CallRecord, 'request_id' | 'caller'>;
+  /**
+   * Set when an operator repeats an audited call, whose caller the skill is told of again.
+   * The test of a draft is one too, of no earlier request.
+   */
+  replays?: Partial<Pick<CallRecord, 'request_id' | 'caller'>>;
 }
 
 export interface AuthenticatedCall extends Call {

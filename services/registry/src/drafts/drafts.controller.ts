@@ -1,0 +1,39 @@
+import { Controller } from '@nestjs/common';
+import { Payload } from '@nestjs/microservices';
+import { IsOptional } from 'class-validator';
+import { Acting, type Actor, Operation } from '#access';
+import type { SkillVersion } from '#catalog';
+import type { SkillSource } from '#contract';
+import type { DraftCheck, DraftStart } from '#protocol';
+import { Internal, IsText } from '#runtime';
+import { PublishDto } from '../publishing/publish.dto.js';
+import { DraftsService } from './drafts.service.js';
+
+class StartDraftDto {
+  @IsText()
+  name!: string;
+
+  @IsOptional()
+  @IsText()
+  version?: string;
+}
+
+@Controller()
+export class DraftsController {
+  constructor(private readonly drafts: DraftsService) {}
+
+  @Operation('drafts.start')
+  start(@Acting() { key }: Actor, @Payload() request: StartDraftDto): Promise<DraftStart> {
+    return this.drafts.start(key, request.name, request.version);
+  }
+
+  @Operation('drafts.check')
+  check(@Acting() actor: Actor, @Payload() request: PublishDto): Promise<DraftCheck> {
+    return this.drafts.check(actor, request);
+  }
+
+  @Internal('mesh.registry.draft')
+  readForCall(@Payload() request: { source: SkillSource; key_id: string }): Promise<SkillVersion> {
+    return this.drafts.readForCall(request.key_id, request.source);
+  }
+}

@@ -1,0 +1,53 @@
+import type { StoredReview } from '#catalog';
+import { canonicalJson } from '#json';
+import {
+  type Caller,
+  type Publication,
+  type PublishRequest,
+  type Review,
+  type ReviewState,
+  SkillbusError,
+} from '#protocol';
+import { sha256 } from '#runtime';
+
+const ID_LENGTH = 16;
+
+/** The commit and image are left out of the id: a CI job that runs again asks for the same review. */
+export function newReview(
+  by: Caller,
+  { source, staged = false, override, commit, image }: PublishRequest,
+  { name, version, digest, compared, state, disabled }: Publication,
+  domains: string[],
+): StoredReview {
+  const covered = [by.id, name, digest, staged, override ?? null, domains];
+  return {
+    id: sha256(canonicalJson(covered)).slice(0, ID_LENGTH),
+    state: 'pending',
+    ...{ name, version, digest, compared, domains, staged, override, commit, image },
+    goes_live: state === 'live' && !disabled,
+    submitted_by: by,
+    submitted_at: new Date().toISOString(),
+    folder: source.folder,
+    files: source.files.map(({ path, sha256, base64 }) => {
+      return { path, sha256, sent: base64 !== undefined };
+    }),
+  };
+}
+
+/** The same decision twice is harmless, as one whose reply was lost is sent again. */
+export function decided(
+  review: StoredReview,
+  state: Exclude<ReviewState, 'pending'>,
+  by: Caller,
+  reason?: string,
+): StoredReview {
+  if (review.state === state) return review;
+  if (review.state !== 'pending') {
+    throw SkillbusError.of('CONFLICT', `That review has been ${review.state} already.`);
+  }
+  return { ...review, state, decided_by: by, decided_at: new Date().toISOString(), reason };
+}
+
+export function toReview({ folder, files, ...review }: StoredReview): Review {
+  return review;
+}

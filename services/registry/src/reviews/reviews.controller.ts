@@ -1,0 +1,31 @@
+import { Controller } from '@nestjs/common';
+import { Payload } from '@nestjs/microservices';
+import { Acting, type Actor, Operation } from '#access';
+import type { Review, ReviewList, ReviewWithFiles } from '#protocol';
+import { ListReviewsDto, NamedReviewDto, RejectReviewDto } from './reviews.dto.js';
+import { ReviewsService } from './reviews.service.js';
+
+@Controller()
+export class ReviewsController {
+  constructor(private readonly reviews: ReviewsService) {}
+
+  @Operation('reviews.list')
+  list(@Acting() { key }: Actor, @Payload() request: ListReviewsDto): Promise<ReviewList> {
+    return this.reviews.list(key, request);
+  }
+
+  @Operation('reviews.get')
+  get(@Acting() { key }: Actor, @Payload() { id }: NamedReviewDto): Promise<ReviewWithFiles> {
+    return this.reviews.get(key, id);
+  }
+
+  @Operation('reviews.approve')
+  approve(@Acting() actor: Actor, @Payload() { id }: NamedReviewDto): Promise<Review> {
+    return this.reviews.approve(actor, id);
+  }
+
+  @Operation('reviews.reject')
+  reject(@Acting() actor: Actor, @Payload() { id, reason }: RejectReviewDto): Promise<Review> {
+    return this.reviews.reject(actor, id, reason);
+  }
+}

@@ -1,0 +1,19 @@
+import { IsIn, IsOptional, Matches } from 'class-validator';
+import { REVIEW_STATES, type ReviewListRequest, type ReviewState } from '#protocol';
+import { IsText, PageDto } from '#runtime';
+
+export class ListReviewsDto extends PageDto implements ReviewListRequest {
+  @IsIn(REVIEW_STATES)
+  state: ReviewState = 'pending';
+}
+
+export class NamedReviewDto {
+  @Matches(/^[0-9a-f]{1,64}$/, { message: 'id must be the id of a review' })
+  id!: string;
+}
+
+export class RejectReviewDto extends NamedReviewDto {
+  @IsOptional()
+  @IsText(500)
+  reason?: string;
+}

@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import type { Actor } from '#access';
+import { type DraftCall, SkillbusError } from '#protocol';
+import { Broker, sha256 } from '#runtime';
+import { CallPath } from '../path/call-path.js';
+import { newCall, type ResolvedCall } from '../path/call.js';
+import { RouterConfig } from '../router.config.js';
+import { prepare, type Skill } from '../skills/skill.js';
+import type { DraftCallDto } from './drafts.dto.js';
+
+/** Calls an unpublished HTTP skill on a replay's path: guarded and audited, and in no statistics. */
+@Injectable()
+export class DraftsService {
+  constructor(
+    private readonly broker: Broker,
+    private readonly path: CallPath,
+    private readonly config: RouterConfig,
+  ) {}
+
+  async call(actor: Actor, request: DraftCallDto): Promise<DraftCall> {
+    const { key, requestId } = actor;
+    const { input: sent, user } = request;
+    const body = Buffer.from(JSON.stringify(sent));
+    if (body.length > this.config.maxPayloadBytes) {
+      throw SkillbusError.of(
+        'TOO_LARGE',
+        `The input is over ${this.config.maxPayloadBytes} bytes.`,
+      );
+    }
+    const skill = await this.read(actor, request);
+    const { name, effect } = skill.contract;
+    if (effect === 'write' && !request.allow_write) {
+      const cure = 'Send allow_write to let it take effect.';
+      throw SkillbusError.of('BAD_REQUEST', `${name} is a write. ${cure}`);
+    }
+
+    const call: ResolvedCall = {
+      ...newCall({ requestId, name, headers: {}, body }),
+      ...{ key, user, sent, skill },
+      replays: { caller: key.caller },
+      deadline: Infinity,
+      hurried: false,
+    };
+    const result = await this.path.replay(call);
+    const duration_ms = Date.now() - call.receivedAt;
+    if (result.ok) return { output: result.output, duration_ms };
+    return { error: result.error, diagnosis: result.diagnosis, duration_ms };
+  }
+
+  private async read({ key }: Actor, { source }: DraftCallDto): Promise<Skill> {
+    const draft = await this.broker.ask('mesh.registry.draft', { source, key_id: key.id });
+    return prepare({
+      ...draft,
+      // An executor trusts a digest of its own folder, so a draft must never have one.
+      digest: sha256(`draft ${draft.digest}`),
+      from_folder: false,
+      files: [],
+      published_at: new Date().toISOString(),
+      published_by: key.caller,
+    });
+  }
+}
