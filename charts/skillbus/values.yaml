@@ -135,13 +135,33 @@ gateway:
     port: 8080
     annotations: {}
 
+# Whether what a key publishes waits for a second person. Executors' folders never do.
+requireReview: false
+
+# To the console. A person's own key always works.
+signIn:
+  sessionMinutes: 480
+  oidc:
+    enabled: false
+    # Such as https://skills.example.com. Register <publicUrl>/auth/oidc/callback at the provider.
+    publicUrl: ''
+    issuer: ''
+    clientId: ''
+    # A Secret with the key client-secret. A public client needs none.
+    existingSecret: ''
+    scopes: [profile, email]
+    groupsClaim: groups
+    # Such as { orders-team: { roles: [publisher], domains: [orders], permissions: ['order:*'] } }.
+    groups: {}
+
 ingress:
   enabled: false
   className: ''
   annotations: {}
   hosts: []
   # Prefixes. / would publish /metrics too.
-  paths: [/v1, /mcp]
+  # Leave out /console and /auth to keep the console inside the cluster.
+  paths: [/v1, /mcp, /console, /auth]
   # Such as [{ secretName: skillbus-tls, hosts: [skills.example.com] }].
   tls: []
 
@@ -203,8 +223,8 @@ networkPolicy:
     - namespaceSelector: {}
       podSelector:
         matchLabels: { app.kubernetes.io/name: prometheus }
-  # Where executors and the audit service may connect, unless they have an `egress` of their own:
-  # anywhere but the link-local addresses at which clouds hand out credentials.
+  # Where executors, the audit service and signIn.oidc may connect, unless they have an `egress` of
+  # their own: anywhere but the link-local addresses at which clouds hand out credentials.
   defaultEgress:
     - to:
         - namespaceSelector: {}

@@ -186,6 +186,31 @@ describe('network policies', () => {
   });
 });
 
+test('single sign-on gives the registry its settings and a way to the provider', async () => {
+  const groups = { platform: { roles: ['admin'] } };
+  const egress = [{ ports: [{ port: 443 }] }];
+  const oidc = {
+    enabled: true,
+    publicUrl: 'https://skills.example.com:8443',
+    issuer: 'https://login.example.com',
+    clientId: 'skillbus',
+    existingSecret: 'oidc',
+    groups,
+    egress,
+  };
+  const all = await render({ requireReview: true, signIn: { oidc } });
+  expect(envOf(all, 'registry')).toMatchObject({
+    SKILLBUS_REQUIRE_REVIEW: 'true',
+    SKILLBUS_SESSION_MS: '28800000',
+    SKILLBUS_OIDC_GROUPS: JSON.stringify(groups),
+    SKILLBUS_OIDC_CLIENT_SECRET_FILE: '/run/skillbus/OIDC_CLIENT_SECRET',
+  });
+  expect(envOf(all, 'gateway').SKILLBUS_GATEWAY_HOSTS).toMatch(/,skills\.example\.com$/);
+  expect(JSON.stringify(envOf(all, 'gateway'))).not.toContain('OIDC');
+  const policy = find<{ egress: object[] }>(all, 'NetworkPolicy', 'registry');
+  expect(policy.spec.egress.at(-1)).toEqual(egress[0]);
+});
+
 test('the alerts and dashboards are packaged whole', async () => {
   const runbookUrl = 'https://wiki.example.com/runbook';
   const all = await render({
@@ -220,6 +245,7 @@ test.each<[string, Values, RegExp]>([
     { router: { autoscaling: { enabled: true, minReplicas: 5, maxReplicas: 2 } } },
     /router has minReplicas above/,
   ],
+  ['single sign-on with no groups', { signIn: { oidc: { enabled: true } } }, /needs groups/],
   ['an Ingress with no host', { ingress: { enabled: true } }, /ingress needs hosts/],
 ])('%s is refused, by name', async (_, values, message) => {
   await expect(render(values)).rejects.toThrow(message);

@@ -162,6 +162,15 @@ describe('in a mesh that requires review', () => {
     expect(codeOf(await mesh.agent.invoke('edited', {}))).toBe('SKILL_NOT_FOUND');
   });
 
+  it('a pipeline that is approved before its step stays in review', async () => {
+    const [source] = await sourcesOf(skill('flow', { steps: [{ id: 'one', skill: 'part' }] }));
+    const [flow, part] = [await submit(source!), await submit(await draft('part'))];
+    await expect(approver.request('reviews.approve', flow)).rejects.toThrow('part');
+    expect((await approver.request('reviews.get', flow)).state).toBe('pending');
+    for (const review of [part, flow]) await approver.request('reviews.approve', review);
+    expect(codeOf(await mesh.agent.invoke('flow', {}))).toBe('ok');
+  });
+
   it('a test call cannot change anything', async () => {
     const source = await draft('poses_as_read', {}, { method: 'POST' });
     expect(codeOf(await author.send('drafts.call', { source }))).toBe('FORBIDDEN');

@@ -3,6 +3,9 @@
 {{- $inNamespace := print $name "." (include "skillbus.namespace" .) }}
 {{- $hosts := list $name $inNamespace (print $inNamespace ".svc") (print $inNamespace ".svc." .Values.clusterDomain) }}
 {{- if .Values.ingress.enabled }}{{ $hosts = concat $hosts .Values.ingress.hosts }}{{ end }}
+{{- with .Values.signIn.oidc }}
+{{- if and .enabled .publicUrl }}{{ $hosts = append $hosts (urlParse .publicUrl).hostname }}{{ end }}
+{{- end }}
 {{- $env := dict "SKILLBUS_GATEWAY_HOSTS" (concat $hosts .Values.gateway.hosts | uniq | join ",") }}
 {{- include "skillbus.service" (dict "root" . "service" "gateway" "values" (list .Values.gateway) "env" $env) }}
 ---

@@ -1,3 +1,22 @@
 {{- $files := dict "ADMIN_KEY" (list (include "skillbus.credentialsSecret" .) "admin-key") }}
-{{- $env := dict "SKILLBUS_AUDIT_STREAM_BYTES" (mul .Values.audit.streamGiB 1073741824) }}
-{{- include "skillbus.service" (dict "root" . "service" "registry" "values" (list .Values.registry) "env" $env "files" $files) }}
+{{- $env := dict
+  "SKILLBUS_AUDIT_STREAM_BYTES" (mul .Values.audit.streamGiB 1073741824)
+  "SKILLBUS_SESSION_MS" (mul .Values.signIn.sessionMinutes 60000)
+  "SKILLBUS_REQUIRE_REVIEW" (toString .Values.requireReview) }}
+
+{{- with .Values.signIn.oidc }}
+{{- if .enabled }}
+{{- if not .groups }}{{ fail "signIn.oidc needs groups, or nobody would have a role." }}{{ end }}
+{{- $_ := set $env "SKILLBUS_PUBLIC_URL" (required "signIn.oidc needs a publicUrl." .publicUrl) }}
+{{- $_ := set $env "SKILLBUS_OIDC_ISSUER" (required "signIn.oidc needs an issuer." .issuer) }}
+{{- $_ := set $env "SKILLBUS_OIDC_CLIENT_ID" (required "signIn.oidc needs a clientId." .clientId) }}
+{{- $_ := set $env "SKILLBUS_OIDC_SCOPES" (join "," .scopes) }}
+{{- $_ := set $env "SKILLBUS_OIDC_GROUPS_CLAIM" .groupsClaim }}
+{{- $_ := set $env "SKILLBUS_OIDC_GROUPS" (toJson .groups) }}
+{{- with .existingSecret }}{{ $_ := set $files "OIDC_CLIENT_SECRET" (list . "client-secret") }}{{ end }}
+{{- end }}
+{{- end }}
+
+{{- include "skillbus.service" (dict
+  "root" . "service" "registry" "values" (list .Values.registry (pick .Values.signIn.oidc "egress")) "env" $env "files" $files
+  "reachesOut" .Values.signIn.oidc.enabled) }}

@@ -64,7 +64,11 @@ export class ReviewsService {
     const request = await this.requestOf(review);
     await this.publishing.publish(publisher, { ...request, dry_run: true });
     const approved = await this.decide(actor, review, 'approved');
-    await this.publishing.publish(publisher, request);
+    await this.publishing.publish(publisher, request).catch(async (error: unknown) => {
+      // Such as a pipeline whose step is still in review: it can be approved once that is published.
+      await this.store.change('review', id, () => review);
+      throw error;
+    });
     return approved;
   }
 

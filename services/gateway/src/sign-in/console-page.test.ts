@@ -1,0 +1,15 @@
+import { expect, test } from '@jest/globals';
+import { consolePage } from './console-page.js';
+
+test.each([
+  ['/console/keys?q=a', '/console/keys?q=a'],
+  ['/console/keys?sign_in_error=refused', '/console/keys'],
+  ['https://other.example.test/console/keys', '/console/'],
+  ['//other.example.test/console/keys', '/console/'],
+  ['/\\other.example.test/console/keys', '/console/'],
+  ['/console/../metrics', '/console/'],
+  [['/console/a', '/console/b'], '/console/'],
+  [undefined, '/console/'],
+])('after signing in, %p leads to %p', (asked, page) => {
+  expect(consolePage(asked)).toBe(page);
+});
