@@ -17,8 +17,10 @@ import type {
 } from './audit.js';
 import type { BackupPage, RestoreRequest, RestoreResult } from './backup.js';
 import type { DraftCall, DraftCallRequest, DraftCheck, DraftStart } from './drafts.js';
+import type { Fleet, FleetRequest, Traffic, TrafficRequest } from './fleet.js';
 import type { Guard, SetGuardRequest } from './guards.js';
 import type { HealthReport, HealthRequest } from './health.js';
+import type { Inspection, InspectRequest } from './inspection.js';
 import {
   type CreatedKey,
   type CreateKeyRequest,
@@ -132,6 +134,12 @@ export const OPERATIONS = {
     repeatable: true,
     summary: "One skill's contract.",
   }),
+  inspect: operation<InspectRequest, Inspection>({
+    service: 'router',
+    roles: ROLES,
+    repeatable: true,
+    summary: 'A contract laid out for people. Its publishers also get its links and its changes.',
+  }),
   search: operation<SearchRequest, SearchResult>({
     service: 'router',
     roles: ['agent', 'publisher'],
@@ -184,6 +192,18 @@ export const OPERATIONS = {
     roles: ['publisher'],
     repeatable: true,
     summary: 'How each skill has fared, who calls it, and whether anyone still does.',
+  }),
+  fleet: operation<FleetRequest, Fleet>({
+    service: 'audit',
+    roles: ['publisher'],
+    repeatable: true,
+    summary: "Each skill's release and main figures, quickly even for thousands.",
+  }),
+  traffic: operation<TrafficRequest, Traffic>({
+    service: 'audit',
+    roles: ['publisher'],
+    repeatable: true,
+    summary: "A skill's calls, failures and latency over time.",
   }),
   status: operation<Record<string, never>, MeshStatus>({
     service: 'router',

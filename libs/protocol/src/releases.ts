@@ -79,6 +79,8 @@ export interface NamedVersion extends NamedSkill {
 export interface RolloutRequest extends NamedSkill {
   /** The major version. It is needed only when more than one line could be meant. */
   line?: number;
+  /** Refuse, unless this is still the canary or, where there is none, the live version. */
+  version?: string;
   reason?: string;
 }
 

@@ -30,6 +30,7 @@ import { SearchService } from './search/search.service.js';
 import { SearchableSkills } from './search/searchable-skills.js';
 import { DiscoveryController } from './skills/discovery.controller.js';
 import { DiscoveryService } from './skills/discovery.service.js';
+import { InspectionService } from './skills/inspection.service.js';
 import { Fingerprints } from './skills/fingerprints.js';
 import { SkillDirectory } from './skills/skill-directory.js';
 import { Domains } from './status/domains.js';
@@ -62,6 +63,7 @@ import { LateResults } from './writes/late-results.js';
     SkillDirectory,
     Fingerprints,
     DiscoveryService,
+    InspectionService,
     SearchableSkills,
     Embeddings,
     GapRecorder,

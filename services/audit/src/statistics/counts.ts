@@ -84,21 +84,24 @@ function storable<Fields extends object>(event: Fields): Fields {
   return Object.fromEntries(fields) as Fields;
 }
 
-/** How often each combination of these columns occurred for a skill in a period. */
+/** How often each combination of these columns occurred for a skill, or for several, in a period. */
 export async function sumCounts<
   Table extends CountTable,
   Column extends keyof Event<Table> & string,
 >(
   database: Connection,
   table: Table,
-  { skill, ...period }: Period & { skill: string },
+  { skill, ...period }: Period & { skill: string | string[] },
   columns: Column[],
 ): Promise<(Pick<Event<Table>, Column> & { count: number })[]> {
+  const skills = [skill].flat();
+  if (skills.length === 0) return [];
   const names = sql.join(columns.map((column) => sql.ref(column)));
   const parts = cover(period, SPANS[table]).map(
     ({ span, since, until }) => sql`
       select ${names}, count from ${sql.table(table)}
-      where skill = ${skill} and span = ${span} and slot >= ${since} and slot < ${until}`,
+      where skill in (${sql.join(skills)})
+        and span = ${span} and slot >= ${since} and slot < ${until}`,
   );
   if (parts.length === 0) return [];
   const { rows } = await sql<Pick<Event<Table>, Column> & { count: number }>`

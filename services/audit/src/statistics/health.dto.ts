@@ -1,5 +1,5 @@
 import { IsOptional } from 'class-validator';
-import type { HealthRequest } from '#protocol';
+import type { FleetRequest, HealthRequest, TrafficRequest } from '#protocol';
 import { IsText, PageDto } from '#runtime';
 import { IsOptionalTime } from '../reading/requests.js';
 
@@ -10,4 +10,21 @@ export class HealthDto extends PageDto implements HealthRequest {
 
   @IsOptionalTime()
   since?: string;
+}
+
+export class FleetDto extends PageDto implements FleetRequest {
+  @IsOptionalTime()
+  since?: string;
+}
+
+export class TrafficDto implements TrafficRequest {
+  @IsText(64)
+  name!: string;
+
+  @IsOptionalTime()
+  since?: string;
+
+  @IsOptional()
+  @IsText()
+  version?: string;
 }

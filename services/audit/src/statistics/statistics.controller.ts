@@ -6,10 +6,12 @@ import type {
   CallersRequest,
   Evidence,
   EvidenceRequest,
+  Fleet,
   HealthReport,
+  Traffic,
 } from '#protocol';
 import { Internal } from '#runtime';
-import { HealthDto } from './health.dto.js';
+import { FleetDto, HealthDto, TrafficDto } from './health.dto.js';
 import { StatisticsService } from './statistics.service.js';
 
 @Controller()
@@ -19,6 +21,16 @@ export class StatisticsController {
   @Operation('health')
   health(@Acting() { key }: Actor, @Payload() request: HealthDto): Promise<HealthReport> {
     return this.statistics.health(key, request);
+  }
+
+  @Operation('fleet')
+  fleet(@Acting() { key }: Actor, @Payload() request: FleetDto): Promise<Fleet> {
+    return this.statistics.fleet(key, request);
+  }
+
+  @Operation('traffic')
+  traffic(@Acting() { key }: Actor, @Payload() request: TrafficDto): Promise<Traffic> {
+    return this.statistics.traffic(key, request);
   }
 
   @Internal('mesh.audit.evidence')

@@ -6,18 +6,22 @@ import {
   type CallersRequest,
   type Evidence,
   type EvidenceRequest,
+  type Fleet,
   type HealthReport,
   type KeyInfo,
   SkillbusError,
   type SkillHealth,
+  type Traffic,
   UNUSED_AFTER_DAYS,
 } from '#protocol';
 import { pageOf } from '#runtime';
 import { Database } from '../database/database.js';
 import { Backlog } from '../indexing/backlog.js';
 import { evidenceFor } from './evidence.js';
-import type { HealthDto } from './health.dto.js';
-import { countableSince, DAY } from './slots.js';
+import { fleetEntryOf } from './fleet-entry.js';
+import type { FleetDto, HealthDto, TrafficDto } from './health.dto.js';
+import { countableSince, DAY, HOUR } from './slots.js';
+import { attemptsOverTime, figuresOfMany, repliesOverTime } from './traffic.js';
 import { callersOf, usageOf } from './usage.js';
 
 const CATCH_UP_MS = 3000;
@@ -49,9 +53,7 @@ export class StatisticsService {
   }
 
   async health(key: KeyInfo, request: HealthDto): Promise<HealthReport> {
-    const asked = request.since === undefined ? Date.now() - DAY : Date.parse(request.since);
-    const since = countableSince(asked, Date.now());
-    await Promise.all([this.catalog.refresh(), this.backlog.catchUp(CATCH_UP_MS)]);
+    const since = await this.prepare(request, DAY);
     const { items, next } = pageOf(
       this.releasesFor(key, request.name),
       request,
@@ -67,12 +69,43 @@ export class StatisticsService {
     return { since: new Date(since).toISOString(), skills, next };
   }
 
+  async fleet(key: KeyInfo, request: FleetDto): Promise<Fleet> {
+    const since = await this.prepare(request, HOUR);
+    const { items, next } = pageOf(this.releasesFor(key, undefined), request, ({ name }) => name);
+    const entries = items.flatMap((release) => fleetEntryOf(this.catalog, release) ?? []);
+    const names = entries.map(({ name }) => name);
+    const figuresFor = await figuresOfMany(this.database.searches, names, since);
+    const skills = entries.map((entry) => ({ ...entry, ...figuresFor(entry.name) }));
+    return { since: new Date(since).toISOString(), skills, next };
+  }
+
+  async traffic(key: KeyInfo, request: TrafficDto): Promise<Traffic> {
+    const { name, version } = request;
+    const since = await this.prepare(request, HOUR);
+    this.requireOwn(key, name);
+    const { searches } = this.database;
+    return version === undefined
+      ? repliesOverTime(searches, name, since)
+      : attemptsOverTime(searches, name, since, version);
+  }
+
+  /** Catches up with the catalog and the trail, and gives the start of the period to count. */
+  private async prepare({ since }: { since?: string }, usualMs: number): Promise<number> {
+    await Promise.all([this.catalog.refresh(), this.backlog.catchUp(CATCH_UP_MS)]);
+    const asked = since === undefined ? Date.now() - usualMs : Date.parse(since);
+    return countableSince(asked, Date.now());
+  }
+
   private releasesFor(key: KeyInfo, name: string | undefined): Release[] {
+    if (name !== undefined) return [this.requireOwn(key, name)];
     const own = [...this.catalog.releases()].filter(({ domain }) => mayPublishTo(key, domain));
-    if (name === undefined) return own.filter((release) => !isRetired(release));
-    const named = own.filter((release) => release.name === name);
-    if (named.length > 0) return named;
-    const cure = 'Leave the name out to see those that it has.';
+    return own.filter((release) => !isRetired(release));
+  }
+
+  private requireOwn(key: KeyInfo, name: string): Release {
+    const release = this.catalog.release(name);
+    if (release && mayPublishTo(key, release.domain)) return release;
+    const cure = 'Ask for health without a name to see those that it has.';
     throw SkillbusError.of('SKILL_NOT_FOUND', `This key's domains have no skill ${name}. ${cure}`);
   }
 

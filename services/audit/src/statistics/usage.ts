@@ -1,16 +1,13 @@
-import { type CallerCount, latencyBucketEndMs, type SkillHealth } from '#protocol';
+import type { CallerCount, SkillHealth } from '#protocol';
 import type { Connection } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
 import { sumCounts } from './counts.js';
+import { type Counted, figuresOf, percent } from './figures.js';
 import { MINUTE, periodSince, slotOf } from './slots.js';
 
 const TOP = 5;
 
 export type Usage = Omit<SkillHealth, 'name' | 'domain' | 'unused'>;
-
-interface Counted {
-  count: number;
-}
 
 export async function usageOf(database: Connection, skill: string, since: number): Promise<Usage> {
   const period = { skill, ...periodSince(slotOf(since, MINUTE)) };
@@ -18,14 +15,9 @@ export async function usageOf(database: Connection, skill: string, since: number
   const attempts = await sumCounts(database, 'attempt_counts', period, ['outcome']);
   const lastCall = await lastCallSlot(database, skill);
 
-  const due = replies.filter(({ fate }) => fate !== 'refused');
-  const answered = due.filter(({ fate }) => fate !== 'failed');
   const errors = replies.filter(({ outcome }) => outcome !== 'ok');
   return {
-    calls: total(replies),
-    success_percent: percent(due, ({ fate }) => fate !== 'failed'),
-    p95_ms: p95(answered),
-    fallback_percent: percent(answered, ({ fate }) => fate === 'degraded'),
+    ...figuresOf(replies),
     input_violation_percent: percent(replies, ({ outcome }) => outcome === 'INVALID_INPUT'),
     output_violation_percent: percent(attempts, ({ outcome }) => outcome === 'INVALID_OUTPUT'),
     top_errors: ranked(errors, ({ outcome }) => outcome)
@@ -68,26 +60,6 @@ export async function lastCallSlot(
     .limit(1)
     .executeTakeFirst();
   return latest?.slot;
-}
-
-function total(groups: Counted[]): number {
-  return groups.reduce((sum, { count }) => sum + count, 0);
-}
-
-function percent<Group extends Counted>(
-  groups: Group[],
-  counts: (group: Group) => boolean,
-): number | undefined {
-  if (groups.length === 0) return undefined;
-  return Math.round((10_000 * total(groups.filter(counts))) / total(groups)) / 100;
-}
-
-function p95(groups: (Counted & { bucket: number })[]): number | undefined {
-  let remaining = 0.95 * total(groups);
-  const reached = groups
-    .toSorted((a, b) => a.bucket - b.bucket)
-    .find(({ count }) => (remaining -= count) <= 0);
-  return reached && Math.round(latencyBucketEndMs(reached.bucket));
 }
 
 /** Groups that share a key are added up, and the largest comes first. */

@@ -16,6 +16,10 @@ export class RolloutDto extends ReasonedDto implements RolloutRequest {
   @IsOptional()
   @IsLine()
   line?: number;
+
+  @IsOptional()
+  @Satisfies(isVersion, 'version must be one version, such as 1.2.0')
+  version?: string;
 }
 
 export class StartRolloutDto extends NamedSkillDto implements StartRolloutRequest {

@@ -78,7 +78,7 @@ export class RolloutService {
 
   async rollBack(author: Author, release: Release, request: RolloutRequest): Promise<Release> {
     const { name } = release;
-    const { rollout, live, superseded } = chooseLine(release, request.line);
+    const { rollout, live, superseded } = lineMeant(release, request);
     if (rollout) return this.moveRollout(author, request, rollBackCanary);
 
     const previous = superseded.at(-1);
@@ -119,7 +119,7 @@ export class RolloutService {
     decide: (line: Line, rollout: Rollout, why: Why) => Move | undefined,
   ): Promise<Release> {
     return this.mover.move(author, request.name, (release) => {
-      const line = chooseLine(release, request.line);
+      const line = lineMeant(release, request);
       if (!line.rollout) throw conflict(`${release.name} has no rollout. Start one first.`);
       return decide(line, line.rollout, { reason: reasonOf(author, request) });
     });
@@ -140,6 +140,14 @@ export class RolloutService {
       );
     }
   }
+}
+
+/** Without this check, a rollback that came just after the controller's would take out the live version. */
+function lineMeant(release: Release, { line: major, version }: RolloutRequest): Line {
+  if (version === undefined) return chooseLine(release, major);
+  const line = chooseLine(release, major ?? semver.major(version));
+  if ((line.rollout?.version ?? line.live) === semver.valid(version)) return line;
+  throw conflict(`${release.name} has moved on from ${version}. Look at its status.`);
 }
 
 /** The line that was named, or else the one with a rollout, or else the default one. */

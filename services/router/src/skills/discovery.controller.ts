@@ -1,14 +1,15 @@
 import { Controller } from '@nestjs/common';
 import { Ctx, Payload } from '@nestjs/microservices';
 import { Acting, type Actor, Operation } from '#access';
-import type { CatalogUpdate, SkillDescription, SkillFile, SkillList } from '#protocol';
+import type { CatalogUpdate, Inspection, SkillDescription, SkillFile, SkillList } from '#protocol';
 import { FollowDto, RequestContext } from '#runtime';
-import { DescribeDto, ListDto, ReadFileDto } from './discovery.dto.js';
+import { DescribeDto, InspectDto, ListDto, ReadFileDto } from './discovery.dto.js';
 import { DiscoveryService } from './discovery.service.js';
+import { InspectionService } from './inspection.service.js';
 
 @Controller()
 export class DiscoveryController {
-  constructor(private readonly discovery: DiscoveryService) {}
+  constructor(private readonly discovery: DiscoveryService, private readonly inspection: InspectionService) {}
 
   @Operation('list')
   list(@Acting() { key }: Actor, @Payload() request: ListDto): Promise<SkillList> {
@@ -28,6 +29,11 @@ export class DiscoveryController {
   ): Promise<SkillDescription> {
     request.version ??= headers.version;
     return this.discovery.describe(key, request);
+  }
+
+  @Operation('inspect')
+  inspect(@Acting() { key }: Actor, @Payload() request: InspectDto): Promise<Inspection> {
+    return this.inspection.inspect(key, request);
   }
 
   @Operation('files.read')

@@ -1,6 +1,7 @@
 import { IsArray, IsBoolean, IsIn, IsOptional, IsString } from 'class-validator';
 import {
   type DescribeRequest,
+  type InspectRequest,
   type ListRequest,
   type ReadFileRequest,
   TOOL_FORMATS,
@@ -34,6 +35,12 @@ export class DescribeDto implements DescribeRequest {
   @IsOptional()
   @IsText()
   version?: string;
+}
+
+export class InspectDto extends DescribeDto implements InspectRequest {
+  @IsOptional()
+  @IsText()
+  against?: string;
 }
 
 export class ReadFileDto extends DescribeDto implements ReadFileRequest {

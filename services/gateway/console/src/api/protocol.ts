@@ -1,4 +1,5 @@
 /* eslint-disable no-restricted-imports -- The library's entry needs Node. These parts of it do not. */
+export { fateOf } from '../../../../../libs/protocol/src/errors.js';
 export { headerEntries } from '../../../../../libs/protocol/src/headers.js';
 export { ROLES, stateOfKey } from '../../../../../libs/protocol/src/keys.js';
 export { httpPathOf, OPERATIONS } from '../../../../../libs/protocol/src/operations.js';

@@ -4,7 +4,7 @@ import type { ComponentProps, ReactNode } from 'react';
 import { useText } from './text.js';
 
 interface ButtonProps extends ComponentProps<'button'> {
-  kind?: 'plain' | 'primary' | 'danger' | 'quiet';
+  kind?: 'plain' | 'primary' | 'danger' | 'risky' | 'quiet';
   icon?: LucideIcon;
   /** The name of a button that shows only its icon. */
   label?: string;

@@ -1,0 +1,59 @@
+import type { Contract } from '#contract';
+import type { SkillHealth } from './health.js';
+import type { NamedSkill } from './releases.js';
+import type { PageRequest } from './skills.js';
+
+export interface FleetRequest extends PageRequest {
+  /** ISO 8601. Default: an hour ago. */
+  since?: string;
+}
+
+export type FleetFigures = Pick<SkillHealth, 'calls' | 'success_percent' | 'fallback_percent' | 'p95_ms'>;
+
+export interface FleetSkill extends FleetFigures, Pick<Contract, 'name' | 'domain' | 'effect' | 'owner'> {
+  /** Shortened. */
+  description: string;
+  /** What callers get who name no version. Absent while every version is staged. */
+  version?: string;
+  rollouts: { version: string; weight: number; paused: boolean }[];
+  /** False for a pipeline and for instructions, which the router serves itself. */
+  needs_executor: boolean;
+  disabled: boolean;
+  deprecated: boolean;
+  /** Calls in equal steps of the period, oldest first. Empty if there were none. */
+  trend: number[];
+}
+
+export interface Fleet {
+  since: string;
+  skills: FleetSkill[];
+  next?: string;
+}
+
+export interface TrafficRequest extends NamedSkill {
+  /** ISO 8601. Default: an hour ago. */
+  since?: string;
+  /** Count the attempts that reached this version, as its rollout does, and not callers' replies. */
+  version?: string;
+}
+
+/** Each call is in one of the four counts. */
+export interface TrafficPoint {
+  /** The start of its step. */
+  at: string;
+  answered: number;
+  /** Answered by a fallback. */
+  degraded: number;
+  /** The caller's own mistake. */
+  refused: number;
+  failed: number;
+  /** Of the answered and the degraded, and absent without any. Up to 5% high. */
+  p50_ms?: number;
+  p95_ms?: number;
+}
+
+export interface Traffic {
+  step_ms: number;
+  /** Oldest first, with none left out. The last step is not over. */
+  points: TrafficPoint[];
+}

@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react';
+import { Segments, useParameters } from '../ui/index.js';
+import { useText } from './text.js';
+
+const MINUTES = { '15m': 15, '1h': 60, '24h': 24 * 60, '7d': 7 * 24 * 60 };
+
+export type Period = keyof typeof MINUTES;
+
+export function isPeriod(text = ''): text is Period {
+  return Object.hasOwn(MINUTES, text);
+}
+
+export function startOf(period: Period): string {
+  return new Date(Date.now() - MINUTES[period] * 60_000).toISOString();
+}
+
+export function usePeriod(): Period {
+  const [{ period }] = useParameters<'period'>();
+  return isPeriod(period) ? period : '1h';
+}
+
+export function PeriodChoice(): ReactNode {
+  const text = useText();
+  const [, change] = useParameters<'period'>();
+  return <Segments<Period> label={text.period} options={text.periods} value={usePeriod()} onChange={(period) => change({ period })} />;
+}

@@ -1,0 +1,22 @@
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
+
+interface FilterInputProps {
+  label: string;
+  value?: string;
+  onChange: (value: string) => void;
+  /** How long typing must pause before the value counts. */
+  delayMs?: number;
+}
+
+/** Holds what is typed itself, as the address changes too late for a caret or an input method. */
+export function FilterInput({ label, value = '', onChange, delayMs = 80 }: FilterInputProps): ReactNode {
+  const [draft, setDraft] = useState<string>();
+  if (draft === value) setDraft(undefined);
+  const report = useEffectEvent(onChange);
+  useEffect(() => {
+    if (draft === undefined) return;
+    const timer = setTimeout(() => report(draft), delayMs);
+    return () => clearTimeout(timer);
+  }, [draft, delayMs]);
+  return <input type="search" aria-label={label} placeholder={label} spellCheck={false} autoCapitalize="none" value={draft ?? value} onChange={({ target }) => setDraft(target.value)} />;
+}

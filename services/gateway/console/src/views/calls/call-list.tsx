@@ -1,0 +1,87 @@
+import { Activity, Pause, Play, SearchX } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Link } from 'react-router';
+import type { CallRecord } from '#protocol';
+import { NONE, useFormat } from '../../i18n/format.js';
+import { Badge, Button, Empty, Loaded, Table } from '../../ui/index.js';
+import { callPath } from '../paths.js';
+import { type Filters, isCall } from './filter.js';
+import { Outcome } from './outcome.js';
+import { useText } from './text.js';
+import { useCalls } from './use-calls.js';
+
+export function CallList({ filters }: { filters: Filters }): ReactNode {
+  const text = useText();
+  const format = useFormat();
+  const [isFollowing, setFollowing] = useState(true);
+  // A row must not move away from under a click.
+  const [isPointedAt, setPointedAt] = useState(false);
+  const calls = useCalls(filters, isFollowing && !isPointedAt);
+  const records = calls.data?.pages.flatMap((page) => page.records.filter(isCall)) ?? [];
+  const archivedThrough = calls.data?.pages.at(-1)?.archived_through;
+  const isLive = isFollowing && !isPointedAt && !calls.isError;
+  const isFiltered = Object.keys(filters).length > 0;
+
+  const showOlder = () => {
+    setFollowing(false);
+    void calls.fetchNextPage();
+  };
+  const { skill, version, caller, user } = text.filters;
+  const table = (
+    <div className="calls" onPointerMove={({ pointerType }) => setPointedAt(pointerType === 'mouse')} onPointerLeave={() => setPointedAt(false)}>
+      <Table label={text.title} columns={[text.time, skill, text.outcome, version, caller, user, { number: text.duration }]}>
+        {records.map((record) => (
+          <CallRow key={record.id} record={record} />
+        ))}
+      </Table>
+    </div>
+  );
+  const nothing = (
+    <Empty icon={isFiltered ? SearchX : Activity} title={isFiltered ? text.noMatch : text.none}>
+      {isFiltered ? text.noMatchHint : text.noneHint}
+    </Empty>
+  );
+  return (
+    <>
+      <div className="row between following">
+        <span className={`pulse ${isLive ? 'good' : 'neutral'}`}>{isLive ? text.live : isFollowing && isPointedAt ? text.held : text.paused}</span>
+        <Button kind="quiet" icon={isFollowing ? Pause : Play} onClick={() => setFollowing(!isFollowing)}>
+          {isFollowing ? text.pause : text.follow}
+        </Button>
+      </div>
+      <Loaded query={calls}>{() => (records.length > 0 ? table : nothing)}</Loaded>
+      {calls.hasNextPage && (
+        <Button busy={calls.isFetchingNextPage} onClick={showOlder}>
+          {text.older}
+        </Button>
+      )}
+      {archivedThrough && <p className="muted">{text.archived(format.moment(archivedThrough))}</p>}
+    </>
+  );
+}
+
+function CallRow({ record }: { record: CallRecord }): ReactNode {
+  const text = useText();
+  const format = useFormat();
+  const { at, kind, skill, request_id, attempts } = record;
+  const isToday = new Date(at).toDateString() === new Date().toDateString();
+  return (
+    <tr>
+      <td className="muted">
+        <time dateTime={at} title={format.moment(at)}>
+          {isToday ? format.clock(at) : `${format.day(at)} ${format.minute(at)}`}
+        </time>
+      </td>
+      <td>
+        <Link to={callPath(request_id, skill)}>{skill}</Link> {kind !== 'reply' && <Badge>{text.kinds[kind]}</Badge>}
+      </td>
+      <td>
+        <Outcome {...record} /> {attempts.length > 1 && <small className="muted">{text.tries(attempts.length)}</small>}
+      </td>
+      <td>{record.version ?? NONE}</td>
+      <td>{record.caller?.name ?? NONE}</td>
+      <td>{record.user ?? NONE}</td>
+      <td className="number">{format.duration(record.duration_ms)}</td>
+    </tr>
+  );
+}

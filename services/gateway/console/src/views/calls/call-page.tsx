@@ -1,0 +1,129 @@
+import { SearchX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useParams } from 'react-router';
+import type { CallRecord } from '#protocol';
+import { useOperation } from '../../api/operations.js';
+import { hasRole, useKey } from '../../api/session.js';
+import { useFormat } from '../../i18n/format.js';
+import { Card, Empty, Facts, Loaded, Note, Page, useParameters } from '../../ui/index.js';
+import { callPath, callsPath, skillPath } from '../paths.js';
+import { Attempts, Payloads, Steps } from './call-parts.js';
+import './calls.css';
+import { isCall } from './filter.js';
+import { Outcome } from './outcome.js';
+import { Replay } from './replay.js';
+import { useText } from './text.js';
+
+/** Which record stands for the whole call, the best first. */
+const LEADING: CallRecord['kind'][] = ['reply', 'shadow', 'late', 'step', 'intent'];
+
+export function CallPage(): ReactNode {
+  const text = useText();
+  const { id = '' } = useParams();
+  const [{ skill }] = useParameters<'skill'>();
+  const isAdmin = hasRole(useKey(), 'admin');
+  const query = useOperation('audit.query', { request_id: id, skill: isAdmin ? undefined : skill, limit: 1000 });
+  const records = query.data?.records.filter(isCall).reverse() ?? [];
+  const [call] = LEADING.flatMap((kind) => records.filter((record) => record.kind === kind));
+
+  const open = call?.version && (
+    <Link className="button" to={skillPath(call.skill)}>
+      {text.openSkill}
+    </Link>
+  );
+  const back = { to: callsPath({ skill: isAdmin ? undefined : skill }), label: text.title };
+  return (
+    <Page title={call?.skill ?? text.title} back={back} lead={<code>{id}</code>} badges={call && <Outcome {...call} />} actions={open}>
+      <Loaded query={query}>
+        {() =>
+          call ? (
+            <Call key={call.id} call={call} records={records} seesSteps={isAdmin} />
+          ) : (
+            <Empty icon={SearchX} title={text.notFound}>
+              {text.notFoundHint}
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+interface CallProps {
+  call: CallRecord;
+  records: CallRecord[];
+  seesSteps: boolean;
+}
+
+function Call({ call, records, seesSteps }: CallProps): ReactNode {
+  const text = useText();
+  const others = records.filter((record) => record !== call);
+  const steps = others.filter(({ kind }) => kind === 'step');
+  const late = others.find(({ kind, skill }) => kind === 'late' && skill === call.skill);
+  const mayHideSteps = !seesSteps && call.attempts.length === 0 && call.source === 'live';
+  return (
+    <>
+      {call.kind === 'intent' && <Note tone="warn">{text.onlyIntent}</Note>}
+      {late && (
+        <Note tone="warn">
+          {text.late} <Outcome {...late} />
+        </Note>
+      )}
+      {call.fallback && (
+        <Note tone="warn">
+          {text.fellBack(call.fallback.reason)} {call.fallback.message}
+        </Note>
+      )}
+      <div className="main-and-aside">
+        <div className="stack">
+          <Card>
+            <Payloads record={late ? { ...late, input: call.input } : call} />
+          </Card>
+          {steps.length > 0 && (
+            <Card title={text.steps}>
+              <Steps call={call} steps={steps} />
+            </Card>
+          )}
+          {mayHideSteps && <Note tone="neutral">{text.stepsHidden}</Note>}
+          {call.attempts.length > 0 && (
+            <Card title={text.attempts}>
+              <Attempts attempts={call.attempts} />
+            </Card>
+          )}
+          {call.kind === 'reply' && call.version && <Replay call={call} />}
+        </div>
+        <Card title={text.details}>
+          <Details call={call} />
+        </Card>
+      </div>
+    </>
+  );
+}
+
+function Details({ call }: { call: CallRecord }): ReactNode {
+  const text = useText();
+  const format = useFormat();
+  const isAdmin = hasRole(useKey(), 'admin');
+  const alike = (name: string, value?: string) =>
+    value && <Link to={callsPath({ skill: isAdmin ? undefined : call.skill, [name]: value })}>{value}</Link>;
+  const other = (id?: string) => id && <Link to={callPath(id, call.skill)}>{id}</Link>;
+  const code = (value?: string) => value && <code>{value}</code>;
+  return (
+    <Facts
+      facts={[
+        [text.time, format.moment(call.at)],
+        [text.duration, format.duration(call.duration_ms)],
+        [text.filters.version, call.version],
+        [text.facts.source, call.source],
+        [text.filters.caller, alike('caller', call.caller?.name)],
+        [text.filters.user, alike('user', call.user)],
+        [text.filters.conversation, alike('conversation', call.conversation)],
+        [text.facts.idempotency, code(call.idempotency_key)],
+        [text.facts.approval, code(call.approval_id)],
+        [text.facts.trace, code(call.trace_id)],
+        [text.facts.repeats, other(call.repeat_of)],
+        [text.facts.replays, other(call.replay_of)],
+      ]}
+    />
+  );
+}

@@ -1,0 +1,42 @@
+import { useMutation } from '@tanstack/react-query';
+import { Activity, Download } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { hasRole, useKey } from '../../api/session.js';
+import { useFormat } from '../../i18n/format.js';
+import { Button, Card, Empty, ErrorNote, Note, Page, useParameters } from '../../ui/index.js';
+import { CallFilters } from './call-filters.js';
+import { CallList } from './call-list.js';
+import './calls.css';
+import { exportCalls, MOST_EXPORTED } from './export-calls.js';
+import { auditFilterOf, type Filters } from './filter.js';
+import { useText } from './text.js';
+
+export function CallsPage(): ReactNode {
+  const text = useText();
+  const format = useFormat();
+  const [filters] = useParameters<keyof Filters>();
+  const isAdmin = hasRole(useKey(), 'admin');
+  const mayRead = isAdmin || filters.skill !== undefined;
+  const saving = useMutation({ mutationFn: exportCalls });
+  const save = (
+    <Button icon={Download} disabled={!mayRead} busy={saving.isPending} onClick={() => saving.mutate(auditFilterOf(filters))}>
+      {text.export}
+    </Button>
+  );
+  return (
+    <Page title={text.title} actions={save}>
+      <ErrorNote error={saving.error} />
+      {saving.data?.isWhole === false && <Note tone="warn">{text.cutShort(format.count(MOST_EXPORTED))}</Note>}
+      <Card>
+        <CallFilters mustChooseSkill={!isAdmin} />
+        {mayRead ? (
+          <CallList key={JSON.stringify(filters)} filters={filters} />
+        ) : (
+          <Empty icon={Activity} title={text.chooseSkill}>
+            {text.chooseSkillHint}
+          </Empty>
+        )}
+      </Card>
+    </Page>
+  );
+}

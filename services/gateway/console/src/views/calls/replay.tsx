@@ -1,0 +1,93 @@
+import { Repeat } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Json } from '#json';
+import type { CallRecord, Replay as Comparison, ReplaySide, ReplayVerdict } from '#protocol';
+import { useAction, useOperation } from '../../api/operations.js';
+import { useFormat } from '../../i18n/format.js';
+import { Button, Card, ErrorNote, Note, Table, type Tone } from '../../ui/index.js';
+import { useText as useSkillText } from '../skill/text.js';
+import { Outcome } from './outcome.js';
+import { useText } from './text.js';
+
+const TONES: Record<ReplayVerdict, Tone> = { same: 'good', extended: 'good', recovered: 'good', different: 'warn', failed: 'bad', skipped: 'neutral' };
+
+export function Replay({ call }: { call: CallRecord }): ReactNode {
+  const text = useText();
+  const { states } = useSkillText();
+  const replay = useAction('replay');
+  const release = useOperation('rollout.status', { name: call.skill });
+  const versions = release.data?.lines.flatMap((line) => line.versions).filter(({ state }) => state !== 'retired') ?? [];
+  const [chosen, choose] = useState<string>();
+  const [allowWrite, setAllowWrite] = useState(false);
+  const version = chosen ?? (versions.find(({ state }) => state === 'canary') ?? versions.at(-1))?.version;
+
+  return (
+    <Card title={text.replay}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          replay.mutate({ request_id: call.request_id, version, allow_write: allowWrite });
+          setAllowWrite(false);
+        }}
+      >
+        <p className="muted">{text.replayLead}</p>
+        {call.effect === 'write' && (
+          <label className="row">
+            <input type="checkbox" required checked={allowWrite} onChange={({ target }) => setAllowWrite(target.checked)} />
+            {text.allowWrite}
+          </label>
+        )}
+        <div className="row">
+          <select aria-label={text.against} value={version} onChange={({ target }) => choose(target.value)}>
+            {versions.toReversed().map((each) => (
+              <option key={each.version} value={each.version}>{`${each.version} · ${states[each.state]}`}</option>
+            ))}
+          </select>
+          <Button type="submit" icon={Repeat} busy={replay.isPending}>
+            {text.replay}
+          </Button>
+        </div>
+      </form>
+      <ErrorNote error={replay.error ?? release.error} />
+      {replay.data && <Differences {...replay.data} />}
+    </Card>
+  );
+}
+
+function Differences({ verdict, reason, before, after, differences, more_differences }: Comparison): ReactNode {
+  const text = useText();
+  const format = useFormat();
+  const side = ({ duration_ms, ...result }: ReplaySide) => (
+    <td>
+      <Outcome {...result} /> <span className="muted nowrap">{format.duration(duration_ms)}</span>
+    </td>
+  );
+  const value = (json: Json | undefined, tone: Tone) => (
+    <td>{json === undefined ? <span className="muted">{text.absent}</span> : <code className={`changed ${tone}`}>{JSON.stringify(json)}</code>}</td>
+  );
+  return (
+    <>
+      <Note tone={TONES[verdict]}>
+        <strong>{text.replayVerdicts[verdict]}</strong> {reason ?? after?.error?.message}
+      </Note>
+      {after && (
+        <Table label={text.differences} columns={[text.field, `${text.before} ${before.version ?? ''}`, `${text.after} ${after.version ?? ''}`]}>
+          <tr>
+            <td className="muted">{text.outcome}</td>
+            {side(before)}
+            {side(after)}
+          </tr>
+          {differences.map((difference) => (
+            <tr key={difference.path}>
+              <td className="mono">{difference.path || text.output}</td>
+              {value(difference.before, 'bad')}
+              {value(difference.after, 'good')}
+            </tr>
+          ))}
+        </Table>
+      )}
+      {more_differences !== undefined && <p className="muted">{text.more(format.count(more_differences))}</p>}
+    </>
+  );
+}

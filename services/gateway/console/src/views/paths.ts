@@ -1,0 +1,19 @@
+type Query = Record<string, string | undefined>;
+
+function withQuery(path: string, query: Query): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => !!entry[1]);
+  return given.length === 0 ? path : `${path}?${new URLSearchParams(given).toString()}`;
+}
+
+export function skillPath(name: string, tab = '', query: Query = {}): string {
+  return withQuery(`/skills/${encodeURIComponent(name)}${tab && `/${tab}`}`, query);
+}
+
+export function callsPath(filter: Query): string {
+  return withQuery('/calls', filter);
+}
+
+/** A publisher may read the trail only by naming the skill. */
+export function callPath(requestId: string, skill: string): string {
+  return withQuery(`/calls/${encodeURIComponent(requestId)}`, { skill });
+}

@@ -1,0 +1,60 @@
+import { Power, PowerOff } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Internals } from '#protocol';
+import { useAction } from '../../api/operations.js';
+import { Button, Dialog, Note } from '../../ui/index.js';
+import { Reason } from './reason.js';
+import { useText } from './text.js';
+
+export function KillSwitch({ internals }: { internals: Internals }): ReactNode {
+  const text = useText();
+  // Fixed when it opens, so that a colleague's switch meanwhile does not turn the question round.
+  const [asked, setAsked] = useState<'enable' | 'disable'>();
+  const dialog = { internals, onClose: () => setAsked(undefined) };
+  return (
+    <>
+      {internals.disabled ? (
+        <Button kind="primary" icon={Power} onClick={() => setAsked('enable')}>
+          {text.enable}
+        </Button>
+      ) : (
+        <Button kind="risky" icon={PowerOff} onClick={() => setAsked('disable')}>
+          {text.disable}
+        </Button>
+      )}
+      {asked === 'enable' && <Enable {...dialog} />}
+      {asked === 'disable' && <Disable {...dialog} />}
+    </>
+  );
+}
+
+interface SwitchProps {
+  internals: Internals;
+  onClose: () => void;
+}
+
+function Enable({ internals: { contract }, onClose }: SwitchProps): ReactNode {
+  const text = useText();
+  const action = useAction('enable');
+  const run = () => action.mutate({ name: contract.name }, { onSuccess: onClose });
+  return (
+    <Dialog title={text.enableTitle(contract.name)} onClose={onClose} action={action} confirm={{ label: text.enable, run }}>
+      <p>{text.enableEffect}</p>
+      {contract.risk === 'high' && <Note tone="warn">{text.highRisk}</Note>}
+    </Dialog>
+  );
+}
+
+function Disable({ internals: { contract, used_by }, onClose }: SwitchProps): ReactNode {
+  const text = useText();
+  const [reason, setReason] = useState('');
+  const action = useAction('disable');
+  const run = () => action.mutate({ name: contract.name, reason: reason.trim() || undefined }, { onSuccess: onClose });
+  return (
+    <Dialog title={text.disableTitle(contract.name)} onClose={onClose} action={action} confirm={{ label: text.disable, danger: true, run }}>
+      <p>{text.disableEffect}</p>
+      {used_by.length > 0 && <Note tone="warn">{text.dependants(used_by.map(({ name }) => name).join(', '))}</Note>}
+      <Reason value={reason} onChange={setReason} />
+    </Dialog>
+  );
+}

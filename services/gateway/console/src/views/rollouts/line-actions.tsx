@@ -1,0 +1,95 @@
+import { ChevronsUp, Pause, Play, Undo2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { LineStatus, ReleaseStatus } from '#protocol';
+import { useAction } from '../../api/operations.js';
+import { Button, Dialog, ErrorNote, Note } from '../../ui/index.js';
+import { Reason } from './reason.js';
+import { startableIn, StartDialog } from './start-dialog.js';
+import { useText } from './text.js';
+
+type Move = 'rollout.promote' | 'rollout.rollback';
+
+export function LineActions({ release, line }: { release: ReleaseStatus; line: LineStatus }): ReactNode {
+  const text = useText();
+  const [asked, setAsked] = useState<Move | 'start' | 'default'>();
+  const { name } = release;
+  const { rollout, live, versions } = line;
+  const pausing = useAction(rollout?.paused ? 'rollout.resume' : 'rollout.pause');
+  const dialog = { name, line, onClose: () => setAsked(undefined) };
+  const canGoBack = rollout !== undefined || versions.some(({ state }) => state === 'superseded');
+  return (
+    <>
+      <ErrorNote error={pausing.error} />
+      {rollout && 'steps' in rollout.plan && (
+        <Button icon={rollout.paused ? Play : Pause} busy={pausing.isPending} onClick={() => pausing.mutate({ name, version: rollout.version })}>
+          {rollout.paused ? text.resume : text.pause}
+        </Button>
+      )}
+      {rollout && (
+        <Button icon={ChevronsUp} onClick={() => setAsked('rollout.promote')}>
+          {text.promote}
+        </Button>
+      )}
+      {live && release.default_line !== line.line && <Button onClick={() => setAsked('default')}>{text.makeDefault}</Button>}
+      {canGoBack && (
+        <Button kind="risky" icon={Undo2} onClick={() => setAsked('rollout.rollback')}>
+          {text.rollBack}
+        </Button>
+      )}
+      {!rollout && startableIn(line).length > 0 && (
+        <Button kind="primary" icon={Play} onClick={() => setAsked('start')}>
+          {text.start}
+        </Button>
+      )}
+      {asked === 'start' && <StartDialog {...dialog} />}
+      {asked === 'default' && <DefaultDialog {...dialog} />}
+      {(asked === 'rollout.promote' || asked === 'rollout.rollback') && <MoveDialog {...dialog} move={asked} />}
+    </>
+  );
+}
+
+interface DialogProps {
+  name: string;
+  line: LineStatus;
+  onClose: () => void;
+}
+
+function MoveDialog({ name, line, move, onClose }: DialogProps & { move: Move }): ReactNode {
+  const text = useText();
+  const action = useAction(move);
+  const [reason, setReason] = useState('');
+  const [seen] = useState(line);
+  const version = seen.rollout?.version ?? seen.live ?? '';
+  const hasMovedOn = seen.live !== line.live || seen.rollout?.version !== line.rollout?.version;
+
+  const rollbackEffect = seen.rollout ? text.canaryOut(seen.live ?? '') : text.liveOut;
+  const { title, effect, ...button } =
+    move === 'rollout.promote'
+      ? { title: text.promoteTitle(version), effect: text.promoteEffect(version), label: text.promote }
+      : { title: text.rollBackTitle(version), effect: rollbackEffect, label: text.rollBack, danger: true };
+  // Naming the version keeps a rollback that the controller got to first from taking out the live one.
+  const run = () => action.mutate({ name, version, reason: reason.trim() || undefined }, { onSuccess: onClose });
+  return (
+    <Dialog title={title} onClose={onClose} action={action} confirm={hasMovedOn ? undefined : { ...button, run }}>
+      {hasMovedOn ? (
+        <Note tone="warn">{text.movedOn}</Note>
+      ) : (
+        <>
+          <p>{effect}</p>
+          <Reason value={reason} onChange={setReason} />
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+function DefaultDialog({ name, line: { line }, onClose }: DialogProps): ReactNode {
+  const text = useText();
+  const action = useAction('rollout.default');
+  const run = () => action.mutate({ name, line }, { onSuccess: onClose });
+  return (
+    <Dialog title={text.line(line)} onClose={onClose} action={action} confirm={{ label: text.makeDefault, run }}>
+      <p>{text.makeDefaultEffect(line)}</p>
+    </Dialog>
+  );
+}

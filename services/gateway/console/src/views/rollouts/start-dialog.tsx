@@ -1,0 +1,73 @@
+import { type ReactNode, useState } from 'react';
+import { Link } from 'react-router';
+import type { LineStatus } from '#protocol';
+import { useAction } from '../../api/operations.js';
+import { DEFAULT_STEPS, isStepList } from '../../api/protocol.js';
+import { Dialog, Field, Note, Segments } from '../../ui/index.js';
+import { skillPath } from '../paths.js';
+import { useText } from './text.js';
+
+/** The newest first. */
+export function startableIn({ versions }: LineStatus): string[] {
+  return versions
+    .filter(({ state }) => ['staged', 'rolled_back', 'superseded'].includes(state))
+    .map(({ version }) => version)
+    .reverse();
+}
+
+interface StartProps {
+  name: string;
+  line: LineStatus;
+  onClose: () => void;
+}
+
+export function StartDialog({ name, line, onClose }: StartProps): ReactNode {
+  const text = useText();
+  const action = useAction('rollout.start');
+  const versions = startableIn(line);
+  const [kind, setKind] = useState<'steps' | 'weight'>('steps');
+  const [form, setForm] = useState({ version: versions[0] ?? '', steps: DEFAULT_STEPS.join(', '), minutes: '60', weight: '5' });
+  const bind = (field: keyof typeof form) => ({
+    required: true,
+    value: form[field],
+    onChange: ({ target }: { target: { value: string } }) => setForm({ ...form, [field]: target.value }),
+  });
+
+  const steps = form.steps.split(/[\s,，%]+/).filter(Boolean).map(Number);
+  const plan = kind === 'steps' ? { steps, hold_ms: Math.round(Number(form.minutes) * 60_000) } : { weight: Number(form.weight) };
+  const run = () => action.mutate({ name, version: form.version, ...plan }, { onSuccess: onClose });
+  const changes = line.live && <Link to={skillPath(name, 'versions', { from: line.live, to: form.version })}>{text.seeChanges}</Link>;
+
+  return (
+    <Dialog title={text.start} onClose={onClose} action={action} confirm={{ label: text.startIt, run }}>
+      <Field label={text.version} hint={changes}>
+        <select {...bind('version')}>
+          {versions.map((version) => (
+            <option key={version}>{version}</option>
+          ))}
+        </select>
+      </Field>
+      {!line.live && <Note>{text.goesLive}</Note>}
+      {line.live && (
+        <div>
+          <Segments<typeof kind> label={text.plan} options={text.plans} value={kind} onChange={setKind} />
+        </div>
+      )}
+      {line.live && kind === 'steps' && (
+        <>
+          <Field label={text.stepsLabel} problem={isStepList(steps) ? undefined : text.stepsProblem}>
+            <input {...bind('steps')} />
+          </Field>
+          <Field label={text.hold}>
+            <input {...bind('minutes')} type="number" min={0} step="any" />
+          </Field>
+        </>
+      )}
+      {line.live && kind === 'weight' && (
+        <Field label={text.weight}>
+          <input {...bind('weight')} type="number" min={0} max={100} step="any" />
+        </Field>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,88 @@
+import { Activity, ShieldAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, Outlet, useParams } from 'react-router';
+import type { Inspection } from '#protocol';
+import { useOperation } from '../../api/operations.js';
+import { may, useKey } from '../../api/session.js';
+import { HealthBadge } from '../../figures/health-badge.js';
+import { diagnose } from '../../figures/health.js';
+import { usePeriod } from '../../figures/period.js';
+import { useHealth, useMeshStatus } from '../../figures/queries.js';
+import { useText as useFigureText } from '../../figures/text.js';
+import { Badge, Button, Loaded, Note, Page, Tabs, useParameters } from '../../ui/index.js';
+import { callsPath, skillPath } from '../paths.js';
+import { KillSwitch } from '../rollouts/kill-switch.js';
+import './skill.css';
+import { useText } from './text.js';
+
+const REFRESH_MS = 5000;
+
+export function SkillPage(): ReactNode {
+  const { name = '' } = useParams();
+  return <Skill key={name} name={name} />;
+}
+
+function Skill({ name }: { name: string }): ReactNode {
+  const text = useText();
+  const { effects, causes } = useFigureText();
+  const [{ version }] = useParameters<'version'>();
+  const inspection = useOperation('inspect', { name, version }, { everyMs: REFRESH_MS });
+  const { skill, internals } = inspection.data ?? {};
+  const figures = useHealth(name, usePeriod(), internals !== undefined).data;
+  const mesh = useMeshStatus();
+  const disabled = internals?.disabled !== undefined;
+  const needs_executor = skill?.kind !== 'steps' && skill?.kind !== 'instructions';
+  const diagnosis = skill && internals && diagnose({ ...skill, ...figures, disabled, needs_executor }, mesh);
+
+  const badges = skill && (
+    <>
+      {diagnosis && diagnosis.health !== 'unknown' && <HealthBadge {...diagnosis} />}
+      <Badge>{skill.version}</Badge>
+      <Badge tone={skill.effect === 'write' ? 'info' : 'neutral'}>{effects[skill.effect]}</Badge>
+      {internals?.contract.risk === 'high' && (
+        <Badge tone="warn" icon={ShieldAlert}>
+          {text.highRisk}
+        </Badge>
+      )}
+    </>
+  );
+  const actions = internals && (
+    <>
+      <Link className="button" to={callsPath({ skill: name })}>
+        <Activity />
+        {text.seeCalls}
+      </Link>
+      <KillSwitch internals={internals} />
+    </>
+  );
+  return (
+    <Page title={name} back={{ to: '/skills', label: text.skills }} lead={skill?.description} badges={badges} actions={actions}>
+      {diagnosis?.cause && diagnosis.cause !== 'failures' && <Note tone={diagnosis.health === 'failing' ? 'bad' : 'warn'}>{causes[diagnosis.cause]}</Note>}
+      <Loaded query={inspection}>{(loaded) => <Sections inspection={loaded} />}</Loaded>
+    </Page>
+  );
+}
+
+function Sections({ inspection }: { inspection: Inspection }): ReactNode {
+  const text = useText();
+  const key = useKey();
+  const [{ version }, change] = useParameters<'version'>();
+  const { skill, internals } = inspection;
+  const tab = (path: string, label: string, query = {}) => ({ to: skillPath(skill.name, path, query), label });
+  const tabs = [
+    internals && tab('', text.tabs.overview),
+    tab('contract', text.tabs.contract, { version }),
+    may(key, 'invoke') ? tab('try', text.tabs.try, { version }) : undefined,
+    internals && tab('versions', text.tabs.versions),
+    internals && tab('release', text.tabs.release),
+  ];
+  return (
+    <>
+      {internals?.disabled && <Note tone="warn">{text.isDisabled(internals.disabled.reason)}</Note>}
+      {skill.deprecated && <Note tone="warn">{text.deprecated(skill.deprecated.replacement, skill.deprecated.retire_on)}</Note>}
+      <Tabs tabs={tabs.filter((each) => each !== undefined)} />
+      {version && <Note action={<Button onClick={() => change({ version: '' })}>{text.unpin}</Button>}>{text.isPinned(skill.version)}</Note>}
+      <Outlet context={inspection} />
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+import { Injectable } from '@nestjs/common';
+import { mayPublishTo } from '#access';
+import { Catalog, type Release, skillsNeededBy, type SkillVersion } from '#catalog';
+import { compareContracts, type Contract } from '#contract';
+import { type Inspection, type Internals, type KeyInfo, SkillbusError, type SkillLink } from '#protocol';
+import { chooseVersion } from './choose-version.js';
+import { descriptionOf } from './description.js';
+import type { InspectDto } from './discovery.dto.js';
+import { DiscoveryService } from './discovery.service.js';
+import { shapeOf } from './shape.js';
+
+/** A skill as a person reads it. Its publishers see every version, even while it is disabled. */
+@Injectable()
+export class InspectionService {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly discovery: DiscoveryService,
+  ) {}
+
+  async inspect(key: KeyInfo, request: InspectDto): Promise<Inspection> {
+    await this.catalog.refresh();
+    const release = this.catalog.release(request.name);
+    if (!release || !mayPublishTo(key, release.domain)) {
+      return withShapes(await this.discovery.describe(key, request));
+    }
+    const chosen = this.find(release, request.version);
+    return {
+      ...withShapes(descriptionOf(this.catalog, chosen, key)),
+      internals: this.internalsOf(release, chosen.contract, request.against),
+    };
+  }
+
+  private find(release: Release, range?: string): SkillVersion {
+    const { name, lines } = release;
+    const all = Object.values(lines).flatMap(({ versions }) => versions);
+    const served = chooseVersion(release, { range, mayPinAny: true })?.version;
+    const version = served ?? (range === undefined ? all.at(-1) : undefined);
+    const found = version === undefined ? undefined : this.catalog.version(name, version);
+    if (found) return found;
+    const cause = all.length > 0 ? `has no such version. It has: ${all.join(', ')}` : 'is retired';
+    throw SkillbusError.of('NOT_FOUND', `${name} ${cause}.`);
+  }
+
+  private internalsOf(release: Release, contract: Contract, against?: string): Internals {
+    const before = against === undefined ? undefined : this.find(release, against).contract;
+    return {
+      contract,
+      disabled: release.disabled,
+      uses: linksOf(contract),
+      used_by: [...this.catalog.releases()].flatMap((other) => {
+        const link = this.inTraffic(other).flatMap(linksOf).find(({ name }) => name === release.name);
+        return link ? { name: other.name, via: link.via } : [];
+      }),
+      changes: before && compareContracts(before, contract),
+    };
+  }
+
+  private inTraffic({ name, lines }: Release): Contract[] {
+    return Object.values(lines)
+      .flatMap(({ live, rollout }) => [live ?? [], rollout?.version ?? []].flat())
+      .flatMap((version) => this.catalog.version(name, version)?.contract ?? []);
+  }
+}
+
+function withShapes(skill: Inspection['skill']): Inspection {
+  const { input_schema, output_schema } = skill;
+  const output = output_schema === undefined ? undefined : shapeOf(output_schema);
+  return { skill, input: shapeOf(input_schema), output };
+}
+
+function linksOf(contract: Contract): SkillLink[] {
+  const { implementation, dependencies } = contract;
+  const steps = implementation.kind === 'steps' ? implementation.stages.flat() : [];
+  return [...new Set(skillsNeededBy(contract))].map((name) => {
+    if (steps.some(({ skill }) => skill === name)) return { name, via: 'step' };
+    return { name, via: dependencies.includes(name) ? 'dependency' : 'fallback' };
+  });
+}
