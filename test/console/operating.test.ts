@@ -1,11 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { describe, expect, it } from '@jest/globals';
 import Papa from 'papaparse';
-import { eventually } from '../support/index.js';
 import { lineOf, stateOf } from '../support/releases.js';
 import { codeOf, repeat, underLoad } from '../support/skill.js';
 import { inspect } from './browser.js';
-import { confirm, PARCEL, press, rowOf, sees, useShop } from './shop.js';
+import { confirm, PARCEL, press, rowOf, sees, soon, useShop } from './shop.js';
 
 const shop = useShop();
 
@@ -14,7 +13,8 @@ async function publishPair(name: string, canaryPath: string): Promise<void> {
   await shop.mesh.publish(shop.carrier(name, canaryPath, { version: '1.1.0' }));
 }
 
-const callAs = (name: string) => (index: number) => shop.mesh.agent.invoke(name, PARCEL, { user: `customer-${index}` });
+const callAs = (name: string) => (index: number) =>
+  shop.mesh.agent.invoke(name, PARCEL, { user: `customer-${index}` });
 
 describe('a rollout', () => {
   it('is started, watched, paused, promoted and rolled back', async () => {
@@ -27,11 +27,16 @@ describe('a rollout', () => {
     await page.getByLabel('Steps, in percent').fill('20, 50, 100');
     await inspect(page, 'start-rollout');
     await confirm(page, 'Start');
-    expect((await lineOf(shop.mesh, name)).rollout?.plan).toEqual({ steps: [20, 50, 100], hold_ms: 3_600_000 });
+    expect((await lineOf(shop.mesh, name)).rollout?.plan).toEqual({
+      steps: [20, 50, 100],
+      hold_ms: 3_600_000,
+    });
 
     const replies = await repeat(200, 1, callAs(name));
     const onCanary = replies.filter(({ meta }) => meta.version === '1.1.0').length;
-    await eventually(async () => expect(await rowOf(page, 'Calls in this step')).toContain(`${200 - onCanary} ${onCanary}`));
+    await soon(async () =>
+      expect(await rowOf(page, 'Calls in this step')).toContain(`${200 - onCanary} ${onCanary}`),
+    );
     await sees(page, 'Holding');
     await page.locator('.recharts-line path').first().waitFor({ state: 'attached' });
     await inspect(page, 'rollout');
@@ -59,7 +64,9 @@ describe('a rollout', () => {
     await shop.mesh.admin.request('rollout.start', { name, version: '1.1.0', steps: [50, 100] });
     const page = await shop.open(`/skills/${name}/release`);
     await press(page, 'Roll back');
-    await underLoad(2, callAs(name), () => sees(page, 'The rollout has changed since you opened this.'));
+    await underLoad(2, callAs(name), () =>
+      sees(page, 'The rollout has changed since you opened this.'),
+    );
     await confirm(page, 'Close');
     const latest = page.getByRole('list', { name: 'Decisions' }).getByRole('listitem').first();
     expect(await latest.innerText()).toMatch(/Rolled back[^]*by the controller[^]*The canary/);
@@ -77,7 +84,7 @@ describe('the kill switch', () => {
     expect(codeOf(await callAs('quote_shipping')(0))).toBe('SKILL_DISABLED');
     await press(page, 'Enable');
     await confirm(page, 'Enable');
-    await eventually(async () => expect(codeOf(await callAs('quote_shipping')(0))).toBe('ok'));
+    await soon(async () => expect(codeOf(await callAs('quote_shipping')(0))).toBe('ok'));
   });
 
   it('warns before a high-risk skill is enabled', async () => {
@@ -85,7 +92,9 @@ describe('the kill switch', () => {
     await press(page, 'Enable');
     await sees(page, 'Its author marked it as high risk.');
     await confirm(page, 'Enable');
-    expect((await shop.mesh.admin.request('rollout.status', { name: 'refund_order' })).state).toBe('enabled');
+    expect((await shop.mesh.admin.request('rollout.status', { name: 'refund_order' })).state).toBe(
+      'enabled',
+    );
   });
 });
 
@@ -102,13 +111,15 @@ describe('calls', () => {
     await page.waitForURL(/skill=get_order_status/);
     await press(page, 'Show older calls');
     const rows = page.locator('.calls tbody tr');
-    await eventually(async () => expect(await rows.count()).toBe(61));
+    await soon(async () => expect(await rows.count()).toBe(61));
     await page.getByLabel('Outcome').selectOption('INVALID_INPUT');
-    await eventually(async () => expect(await rows.count()).toBe(7));
+    await soon(async () => expect(await rows.count()).toBe(7));
   });
 
   it('show their attempts and their fallback', async () => {
-    await shop.mesh.publish(shop.carrier('quote_bulk', '/down', { retries: 1, fallback: { value: { price_cents: 1 } } }));
+    await shop.mesh.publish(
+      shop.carrier('quote_bulk', '/down', { retries: 1, fallback: { value: { price_cents: 1 } } }),
+    );
     await shop.mesh.agent.invoke('quote_bulk', PARCEL);
     const key = await shop.mesh.keyFor({ roles: ['publisher'], domains: ['orders'] });
     const page = await shop.open('/calls', { key });
@@ -125,7 +136,12 @@ describe('calls', () => {
     const page = await shop.open(`/calls/${meta.request_id}`);
     await page.locator('summary', { hasText: 'save_report' }).click();
     await sees(page, 'Sales in week 21');
-    expect(await page.locator('summary strong').allInnerTexts()).toEqual(['sales', 'summary', 'report', 'warning']);
+    expect(await page.locator('summary strong').allInnerTexts()).toEqual([
+      'sales',
+      'summary',
+      'report',
+      'warning',
+    ]);
     await inspect(page, 'pipeline');
   });
 
@@ -142,10 +158,21 @@ describe('calls', () => {
 
   it('are exported with text that a spreadsheet will not run or round', async () => {
     const users = ['=1+1', '@SUM(A1)', '-2+3', '2024052112345678'];
-    for (const user of users) await shop.mesh.agent.invoke('quote_express', { country: '德国, "x"\n' }, { user, conversation: 'export' });
+    for (const user of users)
+      await shop.mesh.agent.invoke(
+        'quote_express',
+        { country: '德国, "x"\n' },
+        { user, conversation: 'export' },
+      );
     const page = await shop.open('/calls?conversation=export');
-    const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export CSV')]);
-    const { data } = Papa.parse<Record<string, string>>(await readFile(await download.path(), 'utf8'), { header: true });
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      press(page, 'Export CSV'),
+    ]);
+    const { data } = Papa.parse<Record<string, string>>(
+      await readFile(await download.path(), 'utf8'),
+      { header: true },
+    );
     expect(data.map(({ user }) => user).reverse()).toEqual(users.map((user) => `'${user}`));
     expect(JSON.parse(data[0]!.input!)).toEqual({ country: '德国, "x"\n' });
   });

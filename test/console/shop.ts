@@ -3,7 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { type ShopBackend, startShopBackend } from '../../examples/shop/backend/index.js';
-import { type Files, type MockUpstream, ROOT, startUpstream } from '../support/index.js';
+import {
+  eventually,
+  type Files,
+  type MockUpstream,
+  ROOT,
+  startUpstream,
+} from '../support/index.js';
 import { repeat, skill } from '../support/skill.js';
 import { type ConsoleUnderTest, useConsole } from './browser.js';
 
@@ -22,7 +28,10 @@ export function useShop(): Shop {
   const under = useConsole(async () => {
     backend = await startShopBackend();
     upstream = await startCarrier();
-    return { skillsDir: join(ROOT, 'examples/shop/skills'), env: { executor: backend.environment } };
+    return {
+      skillsDir: join(ROOT, 'examples/shop/skills'),
+      env: { executor: backend.environment },
+    };
   });
 
   const carrier: Shop['carrier'] = (name, path, keys) =>
@@ -30,7 +39,10 @@ export function useShop(): Shop {
       domain: 'orders',
       owner: 'shipping-team',
       description: 'Quote the price of shipping one parcel.',
-      input_schema: { country: 'enum[DE, FR, NL]', grams: { type: 'integer', minimum: 1, description: 'With its box.' } },
+      input_schema: {
+        country: 'enum[DE, FR, NL]',
+        grams: { type: 'integer', minimum: 1, description: 'With its box.' },
+      },
       output_schema: { price_cents: 'integer' },
       http: { method: 'GET', url: upstream.url + path },
       retries: 0,
@@ -41,13 +53,21 @@ export function useShop(): Shop {
     const { mesh } = under;
     await mesh.publish({
       ...carrier('quote_shipping', '/good'),
-      ...carrier('quote_express', '/flaky', { description: 'Quote next-day delivery by courier.', fallback: { value: { price_cents: 1990 } } }),
-      ...carrier('quote_freight', '/down', { description: 'Quote a pallet, for orders over 30 kg.', retries: 1 }),
+      ...carrier('quote_express', '/flaky', {
+        description: 'Quote next-day delivery by courier.',
+        fallback: { value: { price_cents: 1990 } },
+      }),
+      ...carrier('quote_freight', '/down', {
+        description: 'Quote a pallet, for orders over 30 kg.',
+        retries: 1,
+      }),
     });
     const assistant = await mesh.clientFor({ name: 'shop-assistant', permissions: ['*'] });
     await repeat(60, 4, async (index) => {
       const client = index % 3 === 0 ? mesh.agent : assistant;
-      await client.invoke('get_order_status', index % 10 === 0 ? { order_id: 7 } : ORDER, { user: 'customer-1' });
+      await client.invoke('get_order_status', index % 10 === 0 ? { order_id: 7 } : ORDER, {
+        user: 'customer-1',
+      });
       await client.invoke('quote_shipping', PARCEL);
       if (index % 3 === 0) await client.invoke('quote_express', PARCEL);
       if (index % 20 === 0) await client.invoke('quote_freight', PARCEL);
@@ -86,4 +106,9 @@ export function sees(page: Page, text: string | RegExp): Promise<void> {
 /** The text of the table row that has this in it. */
 export async function rowOf(page: Page, hasText: string): Promise<string> {
   return (await page.getByRole('row').filter({ hasText }).first().innerText()).replace(/\s+/g, ' ');
+}
+
+/** Waits until these assertions hold. */
+export async function soon(assertions: () => Promise<void>): Promise<void> {
+  await eventually(() => assertions().then(() => true));
 }

@@ -2,15 +2,15 @@ import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
 import { describe, expect, it } from '@jest/globals';
 import type { Page } from 'playwright-core';
-import { eventually } from '../support/index.js';
 import { recordsOf } from '../support/skill.js';
 import { inspect } from './browser.js';
-import { ORDER, press, rowOf, sees, useShop } from './shop.js';
+import { ORDER, press, rowOf, sees, soon, useShop } from './shop.js';
 
 const shop = useShop();
 
 const namesOn = (page: Page) => page.locator('td.name a').allInnerTexts();
-const shows = (page: Page, names: string[]) => eventually(async () => expect(await namesOn(page)).toEqual(names));
+const shows = (page: Page, names: string[]) =>
+  soon(async () => expect(await namesOn(page)).toEqual(names));
 
 describe('the fleet', () => {
   it('puts the worst first, and says each health in words', async () => {
@@ -43,7 +43,7 @@ describe('the fleet', () => {
     await sees(page, 'quote_shipping');
     await page.keyboard.press('Tab');
     await page.keyboard.press('Enter');
-    await eventually(async () => {
+    await soon(async () => {
       await page.keyboard.press('Tab');
       expect(await page.locator(':focus').innerText()).toBe('quote_shipping');
     });
@@ -59,13 +59,17 @@ describe('the fleet', () => {
   });
 
   it('shows each role only its own part', async () => {
-    const publisher = await shop.open('/skills', { key: await shop.mesh.keyFor({ roles: ['publisher'], domains: ['support'] }) });
+    const publisher = await shop.open('/skills', {
+      key: await shop.mesh.keyFor({ roles: ['publisher'], domains: ['support'] }),
+    });
     await sees(publisher, 'create_ticket');
     expect(await namesOn(publisher)).not.toContain('quote_shipping');
 
     const agent = await shop.open('/skills/quote_shipping', { key: shop.mesh.agentKey });
     await sees(agent, 'With its box.');
-    expect(await agent.getByRole('navigation', { name: 'Sections' }).getByRole('link').allInnerTexts()).toEqual(['Contract', 'Try it']);
+    expect(
+      await agent.getByRole('navigation', { name: 'Sections' }).getByRole('link').allInnerTexts(),
+    ).toEqual(['Contract', 'Try it']);
     expect(await agent.getByRole('main').innerText()).not.toMatch(/Disable|127\.0\.0\.1/);
     await agent.goto('/console/calls');
     await sees(agent, 'Your role does not include this page');
@@ -87,14 +91,19 @@ describe('a skill', () => {
     await page.getByRole('link', { name: 'shop-assistant 40' }).waitFor();
     await inspect(page, 'skill');
     await page.getByRole('link', { name: 'INVALID_INPUT 6' }).click();
-    await eventually(async () => expect(await page.locator('.calls tbody tr').count()).toBe(6));
+    await soon(async () => expect(await page.locator('.calls tbody tr').count()).toBe(6));
   });
 
   it('has a map that can be walked in both directions', async () => {
     const page = await shop.open('/skills/weekly_report');
     const uses = page.getByRole('list', { name: 'Uses' });
     await uses.getByText('No calls').first().waitFor();
-    expect(await uses.locator('strong').allInnerTexts()).toEqual(['get_weekly_sales', 'summarise_sales', 'save_report', 'notify_team']);
+    expect(await uses.locator('strong').allInnerTexts()).toEqual([
+      'get_weekly_sales',
+      'summarise_sales',
+      'save_report',
+      'notify_team',
+    ]);
     await inspect(page, 'map');
     await uses.getByRole('link', { name: 'save_report' }).click();
     await page.getByRole('list', { name: 'Used by' }).getByText('weekly_report').waitFor();
@@ -111,7 +120,9 @@ describe('a skill', () => {
     const markup = '<img src=x onerror=alert(1)>';
     const files = Object.entries(shop.carrier('marked_up', '/good', { description: markup }));
     const body = `\n${markup}\n\n![chart](/chart.png) [here](javascript:alert(1)) **bold**\n`;
-    await shop.mesh.publish(Object.fromEntries(files.map(([path, text]) => [path, `${String(text)}${body}`])));
+    await shop.mesh.publish(
+      Object.fromEntries(files.map(([path, text]) => [path, `${String(text)}${body}`])),
+    );
     const page = await shop.open('/skills/marked_up/contract');
     expect(await page.locator('.prose strong').innerText()).toBe('bold');
     expect(await page.locator('.prose').innerText()).toContain(markup);
@@ -120,11 +131,17 @@ describe('a skill', () => {
 
   it('marks the changes between two versions that break callers', async () => {
     const input_schema = { country: 'enum[DE, FR, NL, CH]', kilograms: 'number' };
-    await shop.mesh.publish(shop.carrier('quote_shipping', '/good', { version: '2.0.0', input_schema }));
+    await shop.mesh.publish(
+      shop.carrier('quote_shipping', '/good', { version: '2.0.0', input_schema }),
+    );
     const page = await shop.open('/skills/quote_shipping/versions');
     const changes = page.getByRole('list', { name: 'Changes' }).getByRole('listitem');
-    expect(await changes.filter({ hasText: 'kilograms' }).first().innerText()).toContain('Breaking');
-    expect(await changes.filter({ hasText: 'CH' }).filter({ hasText: 'country' }).innerText()).toContain('Compatible');
+    expect(await changes.filter({ hasText: 'kilograms' }).first().innerText()).toContain(
+      'Breaking',
+    );
+    expect(
+      await changes.filter({ hasText: 'CH' }).filter({ hasText: 'country' }).innerText(),
+    ).toContain('Compatible');
     await sees(page, '+ version: 2.0.0');
     await inspect(page, 'versions');
   });
@@ -146,12 +163,17 @@ describe('trying a skill', () => {
     await sees(page, '"price_cents": 590');
     await inspect(page, 'try');
     await press(page, 'JSON');
-    expect(JSON.parse(await page.getByRole('textbox', { name: 'JSON' }).inputValue())).toEqual({ country: 'FR', grams: 250 });
+    expect(JSON.parse(await page.getByRole('textbox', { name: 'JSON' }).inputValue())).toEqual({
+      country: 'FR',
+      grams: 250,
+    });
   });
 
   it('copies a curl command that makes the same call, whatever the input holds', async () => {
     const query = `it's "$HOME" \`id\` 茶`;
-    const page = await shop.open('/skills/search_products/try', { permissions: ['clipboard-read', 'clipboard-write'] });
+    const page = await shop.open('/skills/search_products/try', {
+      permissions: ['clipboard-read', 'clipboard-write'],
+    });
     await page.getByLabel('query').fill(query);
     await press(page, 'Copy');
     await sees(page, 'Copied');

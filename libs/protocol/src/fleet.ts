@@ -8,9 +8,13 @@ export interface FleetRequest extends PageRequest {
   since?: string;
 }
 
-export type FleetFigures = Pick<SkillHealth, 'calls' | 'success_percent' | 'fallback_percent' | 'p95_ms'>;
+export type FleetFigures = Pick<
+  SkillHealth,
+  'calls' | 'success_percent' | 'fallback_percent' | 'p95_ms'
+>;
 
-export interface FleetSkill extends FleetFigures, Pick<Contract, 'name' | 'domain' | 'effect' | 'owner'> {
+export interface FleetSkill
+  extends FleetFigures, Pick<Contract, 'name' | 'domain' | 'effect' | 'owner'> {
   /** Shortened. */
   description: string;
   /** What callers get who name no version. Absent while every version is staged. */

@@ -30,7 +30,10 @@ export function percent<Group extends Counted>(
   return Math.round((10_000 * total(groups.filter(counts))) / total(groups)) / 100;
 }
 
-export function quantile(groups: (Counted & { bucket: number })[], share: number): number | undefined {
+export function quantile(
+  groups: (Counted & { bucket: number })[],
+  share: number,
+): number | undefined {
   let remaining = share * total(groups);
   const reached = groups
     .toSorted((a, b) => a.bucket - b.bucket)

@@ -6,7 +6,10 @@ import { type FleetFigures, type FleetSkill, weightOf } from '#protocol';
 const DESCRIPTION_LENGTH = 160;
 
 /** What the catalog says about a skill of the fleet. */
-export function fleetEntryOf(catalog: Catalog, release: Release): Omit<FleetSkill, keyof FleetFigures | 'trend'> | undefined {
+export function fleetEntryOf(
+  catalog: Catalog,
+  release: Release,
+): Omit<FleetSkill, keyof FleetFigures | 'trend'> | undefined {
   const { name, domain } = release;
   const lines = Object.values(release.lines);
   const served = catalog.defaultVersion(release);
@@ -21,7 +24,9 @@ export function fleetEntryOf(catalog: Catalog, release: Release): Omit<FleetSkil
     owner: contract.owner,
     version: served?.contract.version,
     rollouts: lines.flatMap(({ rollout }) =>
-      rollout ? { version: rollout.version, weight: weightOf(rollout), paused: rollout.paused } : [],
+      rollout
+        ? { version: rollout.version, weight: weightOf(rollout), paused: rollout.paused }
+        : [],
     ),
     needs_executor: !['instructions', 'steps'].includes(contract.implementation.kind),
     disabled: release.disabled !== undefined,

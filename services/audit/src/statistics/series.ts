@@ -23,7 +23,9 @@ export interface Timeline {
 export function timelineOf(table: CountTable, asked: number, now: number, most: number): Timeline {
   const since = Math.min(Math.max(asked, keptSince(HOUR, now)), now);
   const finest = SPANS[table].find((span) => since >= keptSince(span, now)) ?? HOUR;
-  const step = STEPS.find((each) => each >= finest && Math.floor((now - since) / each) <= most) ?? LONGEST_STEP;
+  const step =
+    STEPS.find((each) => each >= finest && Math.floor((now - since) / each) <= most) ??
+    LONGEST_STEP;
   const first = slotOf(since, step);
   const length = (slotOf(now, step) - first) / step + 1;
   return {
@@ -34,7 +36,10 @@ export function timelineOf(table: CountTable, asked: number, now: number, most: 
 }
 
 /** Like `sumCounts`, for each step of a timeline. */
-export async function sumByStep<Table extends CountTable, Column extends keyof Event<Table> & string>(
+export async function sumByStep<
+  Table extends CountTable,
+  Column extends keyof Event<Table> & string,
+>(
   database: Connection,
   table: Table,
   { skills, step, span, starts }: Timeline & { skills: string[] },

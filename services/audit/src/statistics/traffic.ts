@@ -12,19 +12,35 @@ const TREND_POINTS = 30;
 type Timed = ReplyGroup & { start: number };
 
 /** What a skill's callers got. */
-export async function repliesOverTime(database: Connection, skill: string, since: number): Promise<Traffic> {
+export async function repliesOverTime(
+  database: Connection,
+  skill: string,
+  since: number,
+): Promise<Traffic> {
   const timeline = timelineOf('reply_counts', since, Date.now(), CHART_POINTS);
   const wanted = { ...timeline, skills: [skill] };
   return trafficOf(timeline, await sumByStep(database, 'reply_counts', wanted, ['fate', 'bucket']));
 }
 
 /** What one version did, whatever a retry or the live version then made of it. */
-export async function attemptsOverTime(database: Connection, skill: string, since: number, version: string): Promise<Traffic> {
+export async function attemptsOverTime(
+  database: Connection,
+  skill: string,
+  since: number,
+  version: string,
+): Promise<Traffic> {
   const timeline = timelineOf('attempt_counts', since, Date.now(), CHART_POINTS);
   const wanted = { ...timeline, skills: [skill] };
-  const groups = await sumByStep(database, 'attempt_counts', wanted, ['version', 'verdict', 'bucket']);
+  const groups = await sumByStep(database, 'attempt_counts', wanted, [
+    'version',
+    'verdict',
+    'bucket',
+  ]);
   const counted = groups
-    .filter((group) => group.version === searchKey(version) && !UNCOUNTED_VERDICTS.includes(group.verdict))
+    .filter(
+      (group) =>
+        group.version === searchKey(version) && !UNCOUNTED_VERDICTS.includes(group.verdict),
+    )
     .map(({ verdict, ...group }): Timed => {
       return { ...group, fate: verdict === 'faulty' || verdict === 'lost' ? 'failed' : 'answered' };
     });

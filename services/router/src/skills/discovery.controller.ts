@@ -9,7 +9,10 @@ import { InspectionService } from './inspection.service.js';
 
 @Controller()
 export class DiscoveryController {
-  constructor(private readonly discovery: DiscoveryService, private readonly inspection: InspectionService) {}
+  constructor(
+    private readonly discovery: DiscoveryService,
+    private readonly inspection: InspectionService,
+  ) {}
 
   @Operation('list')
   list(@Acting() { key }: Actor, @Payload() request: ListDto): Promise<SkillList> {

@@ -2,7 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { mayPublishTo } from '#access';
 import { Catalog, type Release, skillsNeededBy, type SkillVersion } from '#catalog';
 import { compareContracts, type Contract } from '#contract';
-import { type Inspection, type Internals, type KeyInfo, SkillbusError, type SkillLink } from '#protocol';
+import {
+  type Inspection,
+  type Internals,
+  type KeyInfo,
+  SkillbusError,
+  type SkillLink,
+} from '#protocol';
 import { chooseVersion } from './choose-version.js';
 import { descriptionOf } from './description.js';
 import type { InspectDto } from './discovery.dto.js';
@@ -48,7 +54,9 @@ export class InspectionService {
       disabled: release.disabled,
       uses: linksOf(contract),
       used_by: [...this.catalog.releases()].flatMap((other) => {
-        const link = this.inTraffic(other).flatMap(linksOf).find(({ name }) => name === release.name);
+        const link = this.inTraffic(other)
+          .flatMap(linksOf)
+          .find(({ name }) => name === release.name);
         return link ? { name: other.name, via: link.via } : [];
       }),
       changes: before && compareContracts(before, contract),

@@ -2,7 +2,16 @@ import { type JsonSchema, type Outline, outlineOf } from '#contract';
 import type { Shape } from '#protocol';
 
 const RULES = new Set([
-  ...['default', 'format', 'pattern', 'minLength', 'maxLength', 'minItems', 'maxItems', 'uniqueItems'],
+  ...[
+    'default',
+    'format',
+    'pattern',
+    'minLength',
+    'maxLength',
+    'minItems',
+    'maxItems',
+    'uniqueItems',
+  ],
   ...['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum', 'multipleOf'],
   ...['sensitive', 'deprecated'],
 ]);
@@ -17,7 +26,11 @@ function fromOutline({ keywords, types, values, fields, items, choices }: Outlin
     values,
     description: typeof keywords.description === 'string' ? keywords.description : undefined,
     rules: Object.fromEntries(Object.entries(keywords).filter(([name]) => RULES.has(name))),
-    fields: fields.map((field) => ({ name: field.name, required: field.required, ...fromOutline(field) })),
+    fields: fields.map((field) => ({
+      name: field.name,
+      required: field.required,
+      ...fromOutline(field),
+    })),
     items: items && fromOutline(items),
     choices: choices.map(fromOutline),
   };

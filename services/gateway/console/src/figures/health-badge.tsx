@@ -1,4 +1,12 @@
-import { CircleCheck, CircleDashed, CircleQuestionMark, type LucideIcon, OctagonX, PowerOff, TriangleAlert } from 'lucide-react';
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleQuestionMark,
+  type LucideIcon,
+  OctagonX,
+  PowerOff,
+  TriangleAlert,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge, type Tone } from '../ui/index.js';
 import type { Diagnosis, Health } from './health.js';

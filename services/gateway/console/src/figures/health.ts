@@ -31,12 +31,17 @@ export function diagnose(skill: Patient, mesh?: MeshStatus): Diagnosis {
   if (skill.needs_executor && executor && executor !== 'answering') {
     return { health: 'failing', cause: 'executor' };
   }
-  const open = mesh?.routers.flatMap((router) => router.open_breakers).filter((breaker) => breaker.skill === skill.name) ?? [];
-  if (open.some(({ version }) => version === skill.version)) return { health: 'failing', cause: 'breaker' };
+  const open =
+    mesh?.routers
+      .flatMap((router) => router.open_breakers)
+      .filter((breaker) => breaker.skill === skill.name) ?? [];
+  if (open.some(({ version }) => version === skill.version))
+    return { health: 'failing', cause: 'breaker' };
 
   if (success_percent < FAILING_BELOW_PERCENT) return { health: 'failing', cause: 'failures' };
   if (success_percent < DEGRADED_BELOW_PERCENT) return { health: 'degraded', cause: 'failures' };
-  if (fallback_percent >= DEGRADED_FROM_FALLBACK_PERCENT) return { health: 'degraded', cause: 'fallbacks' };
+  if (fallback_percent >= DEGRADED_FROM_FALLBACK_PERCENT)
+    return { health: 'degraded', cause: 'fallbacks' };
   if (open.length > 0) return { health: 'degraded', cause: 'breaker' };
   if (calls === undefined) return { health: 'unknown' };
   return { health: calls === 0 ? 'idle' : 'healthy' };

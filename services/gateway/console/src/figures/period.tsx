@@ -22,5 +22,12 @@ export function usePeriod(): Period {
 export function PeriodChoice(): ReactNode {
   const text = useText();
   const [, change] = useParameters<'period'>();
-  return <Segments<Period> label={text.period} options={text.periods} value={usePeriod()} onChange={(period) => change({ period })} />;
+  return (
+    <Segments<Period>
+      label={text.period}
+      options={text.periods}
+      value={usePeriod()}
+      onChange={(period) => change({ period })}
+    />
+  );
 }

@@ -7,7 +7,10 @@ import { type Period, startOf } from './period.js';
 const REFRESH_MS = 5000;
 const PAGE_SIZE = 1000;
 
-type PageOf<Skill> = (page: { limit: number; after?: string }) => Promise<{ skills: Skill[]; next?: string }>;
+type PageOf<Skill> = (page: {
+  limit: number;
+  after?: string;
+}) => Promise<{ skills: Skill[]; next?: string }>;
 
 export async function allSkills<Skill>(read: PageOf<Skill>): Promise<Skill[]> {
   const all: Skill[] = [];
@@ -23,23 +26,34 @@ export async function allSkills<Skill>(read: PageOf<Skill>): Promise<Skill[]> {
 export function useFleet(period: Period): UseQueryResult<FleetSkill[]> {
   return useQuery<FleetSkill[]>({
     queryKey: ['fleet', period],
-    queryFn: ({ signal }) => allSkills((page) => request('fleet', { ...page, since: startOf(period) }, signal)),
+    queryFn: ({ signal }) =>
+      allSkills((page) => request('fleet', { ...page, since: startOf(period) }, signal)),
     enabled: may(useKey(), 'fleet'),
     // A larger fleet is read less often, so that an open tab costs the mesh the same.
-    refetchInterval: ({ state }) => REFRESH_MS * (1 + Math.floor((state.data?.length ?? 0) / PAGE_SIZE)),
+    refetchInterval: ({ state }) =>
+      REFRESH_MS * (1 + Math.floor((state.data?.length ?? 0) / PAGE_SIZE)),
     placeholderData: keepPreviousData,
   });
 }
 
 export function useMeshStatus(): MeshStatus | undefined {
-  const status = useOperation('status', {}, { enabled: may(useKey(), 'status'), everyMs: REFRESH_MS });
+  const status = useOperation(
+    'status',
+    {},
+    { enabled: may(useKey(), 'status'), everyMs: REFRESH_MS },
+  );
   return status.isError ? undefined : status.data;
 }
 
-export function useHealth(name: string, period: Period, enabled = true): UseQueryResult<SkillHealth | null> {
+export function useHealth(
+  name: string,
+  period: Period,
+  enabled = true,
+): UseQueryResult<SkillHealth | null> {
   return useQuery<SkillHealth | null>({
     queryKey: ['health', name, period],
-    queryFn: async ({ signal }) => (await request('health', { name, since: startOf(period) }, signal)).skills[0] ?? null,
+    queryFn: async ({ signal }) =>
+      (await request('health', { name, since: startOf(period) }, signal)).skills[0] ?? null,
     enabled,
     refetchInterval: REFRESH_MS,
     placeholderData: keepPreviousData,

@@ -1,5 +1,14 @@
 import type { ReactNode } from 'react';
-import { Bar, CartesianGrid, ComposedChart, Line, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts';
+import {
+  Bar,
+  CartesianGrid,
+  ComposedChart,
+  Line,
+  ResponsiveContainer,
+  Tooltip,
+  XAxis,
+  YAxis,
+} from 'recharts';
 import { useFormat } from '../i18n/format.js';
 import './time-chart.css';
 
@@ -28,19 +37,40 @@ const TOOLTIP = { background: 'var(--surface)', border: '1px solid var(--line)',
 
 export function TimeChart({ label, kind, times, stepMs, series, unit }: TimeChartProps): ReactNode {
   const format = useFormat();
-  const rows = times.map((at, index) => ({ at, ...Object.fromEntries(series.map(({ values }, column) => [`v${column}`, values[index]])) }));
+  const rows = times.map((at, index) => ({
+    at,
+    ...Object.fromEntries(series.map(({ values }, column) => [`v${column}`, values[index]])),
+  }));
   const isLong = stepMs * times.length > 2 * DAY;
   const tickOf = isLong ? format.day : stepMs < MINUTE ? format.clock : format.minute;
   // One tick for each label, or a week would name the same day several times.
-  const ticks = times.filter((at, index) => index > 0 && tickOf(at) !== tickOf(times[index - 1] ?? at));
+  const ticks = times.filter(
+    (at, index) => index > 0 && tickOf(at) !== tickOf(times[index - 1] ?? at),
+  );
 
   return (
     <figure className="chart">
       <ResponsiveContainer height={190}>
-        <ComposedChart data={rows} aria-label={label} margin={{ top: 8, right: 4 }} barCategoryGap="15%">
+        <ComposedChart
+          data={rows}
+          aria-label={label}
+          margin={{ top: 8, right: 4 }}
+          barCategoryGap="15%"
+        >
           <CartesianGrid vertical={false} stroke="var(--line)" />
-          <XAxis dataKey="at" {...AXIS} ticks={ticks} tickFormatter={(at: string) => tickOf(at)} minTickGap={48} />
-          <YAxis {...AXIS} width={58} allowDecimals={unit === 'percent'} tickFormatter={(value: number) => format[unit](value).replace(' ', '\u00a0')} />
+          <XAxis
+            dataKey="at"
+            {...AXIS}
+            ticks={ticks}
+            tickFormatter={(at: string) => tickOf(at)}
+            minTickGap={48}
+          />
+          <YAxis
+            {...AXIS}
+            width={58}
+            allowDecimals={unit === 'percent'}
+            tickFormatter={(value: number) => format[unit](value).replace(' ', '\u00a0')}
+          />
           <Tooltip
             isAnimationActive={false}
             contentStyle={TOOLTIP}
@@ -53,9 +83,21 @@ export function TimeChart({ label, kind, times, stepMs, series, unit }: TimeChar
             const paint = `var(--${colour})`;
             if (kind === 'bars') return <Bar key={name} {...common} stackId="all" fill={paint} />;
             // A value between two gaps has no line to show it.
-            const hasLoners = values.some((value, index) => value !== undefined && (values[index - 1] ?? values[index + 1]) === undefined);
+            const hasLoners = values.some(
+              (value, index) =>
+                value !== undefined && (values[index - 1] ?? values[index + 1]) === undefined,
+            );
             const dot = hasLoners && { r: 2.5, fill: paint, strokeWidth: 0 };
-            return <Line key={name} {...common} stroke={paint} strokeWidth={2} strokeDasharray={dashed ? '4 3' : undefined} dot={dot} />;
+            return (
+              <Line
+                key={name}
+                {...common}
+                stroke={paint}
+                strokeWidth={2}
+                strokeDasharray={dashed ? '4 3' : undefined}
+                dot={dot}
+              />
+            );
           })}
         </ComposedChart>
       </ResponsiveContainer>

@@ -9,7 +9,12 @@ interface FilterInputProps {
 }
 
 /** Holds what is typed itself, as the address changes too late for a caret or an input method. */
-export function FilterInput({ label, value = '', onChange, delayMs = 80 }: FilterInputProps): ReactNode {
+export function FilterInput({
+  label,
+  value = '',
+  onChange,
+  delayMs = 80,
+}: FilterInputProps): ReactNode {
   const [draft, setDraft] = useState<string>();
   if (draft === value) setDraft(undefined);
   const report = useEffectEvent(onChange);
@@ -18,5 +23,15 @@ export function FilterInput({ label, value = '', onChange, delayMs = 80 }: Filte
     const timer = setTimeout(() => report(draft), delayMs);
     return () => clearTimeout(timer);
   }, [draft, delayMs]);
-  return <input type="search" aria-label={label} placeholder={label} spellCheck={false} autoCapitalize="none" value={draft ?? value} onChange={({ target }) => setDraft(target.value)} />;
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      spellCheck={false}
+      autoCapitalize="none"
+      value={draft ?? value}
+      onChange={({ target }) => setDraft(target.value)}
+    />
+  );
 }

@@ -28,8 +28,15 @@ export function CallList({ filters }: { filters: Filters }): ReactNode {
   };
   const { skill, version, caller, user } = text.filters;
   const table = (
-    <div className="calls" onPointerMove={({ pointerType }) => setPointedAt(pointerType === 'mouse')} onPointerLeave={() => setPointedAt(false)}>
-      <Table label={text.title} columns={[text.time, skill, text.outcome, version, caller, user, { number: text.duration }]}>
+    <div
+      className="calls"
+      onPointerMove={({ pointerType }) => setPointedAt(pointerType === 'mouse')}
+      onPointerLeave={() => setPointedAt(false)}
+    >
+      <Table
+        label={text.title}
+        columns={[text.time, skill, text.outcome, version, caller, user, { number: text.duration }]}
+      >
         {records.map((record) => (
           <CallRow key={record.id} record={record} />
         ))}
@@ -44,8 +51,14 @@ export function CallList({ filters }: { filters: Filters }): ReactNode {
   return (
     <>
       <div className="row between following">
-        <span className={`pulse ${isLive ? 'good' : 'neutral'}`}>{isLive ? text.live : isFollowing && isPointedAt ? text.held : text.paused}</span>
-        <Button kind="quiet" icon={isFollowing ? Pause : Play} onClick={() => setFollowing(!isFollowing)}>
+        <span className={`pulse ${isLive ? 'good' : 'neutral'}`}>
+          {isLive ? text.live : isFollowing && isPointedAt ? text.held : text.paused}
+        </span>
+        <Button
+          kind="quiet"
+          icon={isFollowing ? Pause : Play}
+          onClick={() => setFollowing(!isFollowing)}
+        >
           {isFollowing ? text.pause : text.follow}
         </Button>
       </div>
@@ -73,10 +86,12 @@ function CallRow({ record }: { record: CallRecord }): ReactNode {
         </time>
       </td>
       <td>
-        <Link to={callPath(request_id, skill)}>{skill}</Link> {kind !== 'reply' && <Badge>{text.kinds[kind]}</Badge>}
+        <Link to={callPath(request_id, skill)}>{skill}</Link>{' '}
+        {kind !== 'reply' && <Badge>{text.kinds[kind]}</Badge>}
       </td>
       <td>
-        <Outcome {...record} /> {attempts.length > 1 && <small className="muted">{text.tries(attempts.length)}</small>}
+        <Outcome {...record} />{' '}
+        {attempts.length > 1 && <small className="muted">{text.tries(attempts.length)}</small>}
       </td>
       <td>{record.version ?? NONE}</td>
       <td>{record.caller?.name ?? NONE}</td>

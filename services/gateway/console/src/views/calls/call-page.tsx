@@ -22,7 +22,11 @@ export function CallPage(): ReactNode {
   const { id = '' } = useParams();
   const [{ skill }] = useParameters<'skill'>();
   const isAdmin = hasRole(useKey(), 'admin');
-  const query = useOperation('audit.query', { request_id: id, skill: isAdmin ? undefined : skill, limit: 1000 });
+  const query = useOperation('audit.query', {
+    request_id: id,
+    skill: isAdmin ? undefined : skill,
+    limit: 1000,
+  });
   const records = query.data?.records.filter(isCall).reverse() ?? [];
   const [call] = LEADING.flatMap((kind) => records.filter((record) => record.kind === kind));
 
@@ -33,7 +37,13 @@ export function CallPage(): ReactNode {
   );
   const back = { to: callsPath({ skill: isAdmin ? undefined : skill }), label: text.title };
   return (
-    <Page title={call?.skill ?? text.title} back={back} lead={<code>{id}</code>} badges={call && <Outcome {...call} />} actions={open}>
+    <Page
+      title={call?.skill ?? text.title}
+      back={back}
+      lead={<code>{id}</code>}
+      badges={call && <Outcome {...call} />}
+      actions={open}
+    >
       <Loaded query={query}>
         {() =>
           call ? (
@@ -105,7 +115,11 @@ function Details({ call }: { call: CallRecord }): ReactNode {
   const format = useFormat();
   const isAdmin = hasRole(useKey(), 'admin');
   const alike = (name: string, value?: string) =>
-    value && <Link to={callsPath({ skill: isAdmin ? undefined : call.skill, [name]: value })}>{value}</Link>;
+    value && (
+      <Link to={callsPath({ skill: isAdmin ? undefined : call.skill, [name]: value })}>
+        {value}
+      </Link>
+    );
   const other = (id?: string) => id && <Link to={callPath(id, call.skill)}>{id}</Link>;
   const code = (value?: string) => value && <code>{value}</code>;
   return (

@@ -10,7 +10,11 @@ export function Payloads({ record }: { record: CallRecord }): ReactNode {
   const { input, input_redacted, output, error } = record;
   return (
     <div className="payloads">
-      {input === undefined ? <p className="muted">{text.noInput}</p> : <JsonView label={input_redacted ? text.masked : text.input} value={input} />}
+      {input === undefined ? (
+        <p className="muted">{text.noInput}</p>
+      ) : (
+        <JsonView label={input_redacted ? text.masked : text.input} value={input} />
+      )}
       {output !== undefined && <JsonView label={text.output} value={output} />}
       {error && <JsonView label={text.error} value={error} />}
     </div>
@@ -25,10 +29,16 @@ export function Attempts({ attempts }: { attempts: Attempt[] }): ReactNode {
       <div className="row">
         <strong>{text.attempt(index + 1)}</strong>
         <Outcome outcome={outcome} />
-        <span className="muted">{[version, format.duration(duration_ms), text.verdicts[verdict]].join(' · ')}</span>
+        <span className="muted">
+          {[version, format.duration(duration_ms), text.verdicts[verdict]].join(' · ')}
+        </span>
       </div>
       {diagnosis && <Code label={text.diagnosis}>{diagnosis}</Code>}
-      {logs.length > 0 && <Code label={text.logs}>{logs.map(({ level, message }) => `${level.padEnd(5)} ${message}`).join('\n')}</Code>}
+      {logs.length > 0 && (
+        <Code label={text.logs}>
+          {logs.map(({ level, message }) => `${level.padEnd(5)} ${message}`).join('\n')}
+        </Code>
+      )}
     </div>
   ));
 }
@@ -38,7 +48,10 @@ export function Steps({ call, steps }: { call: CallRecord; steps: CallRecord[] }
   const format = useFormat();
   const startOf = ({ at, duration_ms }: CallRecord) => Date.parse(at) - duration_ms;
   const start = Math.min(...[call, ...steps].map(startOf));
-  const length = Math.max(1, ...[call, ...steps].map((each) => startOf(each) + each.duration_ms - start));
+  const length = Math.max(
+    1,
+    ...[call, ...steps].map((each) => startOf(each) + each.duration_ms - start),
+  );
   const share = (ms: number) => `${(100 * ms) / length}%`;
   return (
     <div className="waterfall">
@@ -52,7 +65,12 @@ export function Steps({ call, steps }: { call: CallRecord; steps: CallRecord[] }
               </span>
               <Outcome {...step} />
               <span className="track">
-                <i style={{ marginLeft: share(startOf(step) - start), width: share(step.duration_ms) }} />
+                <i
+                  style={{
+                    marginLeft: share(startOf(step) - start),
+                    width: share(step.duration_ms),
+                  }}
+                />
               </span>
               <span className="number">{format.duration(step.duration_ms)}</span>
             </summary>

@@ -19,14 +19,21 @@ export function CallsPage(): ReactNode {
   const mayRead = isAdmin || filters.skill !== undefined;
   const saving = useMutation({ mutationFn: exportCalls });
   const save = (
-    <Button icon={Download} disabled={!mayRead} busy={saving.isPending} onClick={() => saving.mutate(auditFilterOf(filters))}>
+    <Button
+      icon={Download}
+      disabled={!mayRead}
+      busy={saving.isPending}
+      onClick={() => saving.mutate(auditFilterOf(filters))}
+    >
       {text.export}
     </Button>
   );
   return (
     <Page title={text.title} actions={save}>
       <ErrorNote error={saving.error} />
-      {saving.data?.isWhole === false && <Note tone="warn">{text.cutShort(format.count(MOST_EXPORTED))}</Note>}
+      {saving.data?.isWhole === false && (
+        <Note tone="warn">{text.cutShort(format.count(MOST_EXPORTED))}</Note>
+      )}
       <Card>
         <CallFilters mustChooseSkill={!isAdmin} />
         {mayRead ? (

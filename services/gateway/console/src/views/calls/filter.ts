@@ -1,7 +1,14 @@
 import type { AuditFilter, AuditRecord, CallRecord } from '#protocol';
 import { isPeriod, startOf } from '../../figures/period.js';
 
-export const TEXT_FILTERS = ['skill', 'version', 'caller', 'user', 'conversation', 'request_id'] as const;
+export const TEXT_FILTERS = [
+  'skill',
+  'version',
+  'caller',
+  'user',
+  'conversation',
+  'request_id',
+] as const;
 export const FILTERS = [...TEXT_FILTERS, 'outcome', 'period', 'steps'] as const;
 
 /** As they stand in the address. */

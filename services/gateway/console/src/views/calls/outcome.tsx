@@ -6,13 +6,31 @@ import { Badge } from '../../ui/index.js';
 import { useText } from './text.js';
 
 /** Red is kept for what let the caller down. A declared error or a caller's mistake is grey. */
-export function Outcome({ outcome, error, fallback }: Pick<CallRecord, 'outcome' | 'error' | 'fallback'>): ReactNode {
+export function Outcome({
+  outcome,
+  error,
+  fallback,
+}: Pick<CallRecord, 'outcome' | 'error' | 'fallback'>): ReactNode {
   const text = useText();
   if (outcome === undefined) return <Badge tone="warn">{text.pending}</Badge>;
   if (outcome !== 'ok') {
-    const hasFailed = fateOf(error ?? { code: outcome, message: '', retryable: false }) === 'failed';
-    return <Badge tone={hasFailed ? 'bad' : 'neutral'} icon={hasFailed ? X : Minus}>{outcome}</Badge>;
+    const hasFailed =
+      fateOf(error ?? { code: outcome, message: '', retryable: false }) === 'failed';
+    return (
+      <Badge tone={hasFailed ? 'bad' : 'neutral'} icon={hasFailed ? X : Minus}>
+        {outcome}
+      </Badge>
+    );
   }
-  if (fallback) return <Badge tone="warn" icon={CornerDownRight}>{text.fallback}</Badge>;
-  return <Badge tone="good" icon={Check}>{text.ok}</Badge>;
+  if (fallback)
+    return (
+      <Badge tone="warn" icon={CornerDownRight}>
+        {text.fallback}
+      </Badge>
+    );
+  return (
+    <Badge tone="good" icon={Check}>
+      {text.ok}
+    </Badge>
+  );
 }

@@ -9,17 +9,28 @@ import { useText as useSkillText } from '../skill/text.js';
 import { Outcome } from './outcome.js';
 import { useText } from './text.js';
 
-const TONES: Record<ReplayVerdict, Tone> = { same: 'good', extended: 'good', recovered: 'good', different: 'warn', failed: 'bad', skipped: 'neutral' };
+const TONES: Record<ReplayVerdict, Tone> = {
+  same: 'good',
+  extended: 'good',
+  recovered: 'good',
+  different: 'warn',
+  failed: 'bad',
+  skipped: 'neutral',
+};
 
 export function Replay({ call }: { call: CallRecord }): ReactNode {
   const text = useText();
   const { states } = useSkillText();
   const replay = useAction('replay');
   const release = useOperation('rollout.status', { name: call.skill });
-  const versions = release.data?.lines.flatMap((line) => line.versions).filter(({ state }) => state !== 'retired') ?? [];
+  const versions =
+    release.data?.lines
+      .flatMap((line) => line.versions)
+      .filter(({ state }) => state !== 'retired') ?? [];
   const [chosen, choose] = useState<string>();
   const [allowWrite, setAllowWrite] = useState(false);
-  const version = chosen ?? (versions.find(({ state }) => state === 'canary') ?? versions.at(-1))?.version;
+  const version =
+    chosen ?? (versions.find(({ state }) => state === 'canary') ?? versions.at(-1))?.version;
 
   return (
     <Card title={text.replay}>
@@ -34,14 +45,26 @@ export function Replay({ call }: { call: CallRecord }): ReactNode {
         <p className="muted">{text.replayLead}</p>
         {call.effect === 'write' && (
           <label className="row">
-            <input type="checkbox" required checked={allowWrite} onChange={({ target }) => setAllowWrite(target.checked)} />
+            <input
+              type="checkbox"
+              required
+              checked={allowWrite}
+              onChange={({ target }) => setAllowWrite(target.checked)}
+            />
             {text.allowWrite}
           </label>
         )}
         <div className="row">
-          <select aria-label={text.against} value={version} onChange={({ target }) => choose(target.value)}>
+          <select
+            aria-label={text.against}
+            value={version}
+            onChange={({ target }) => choose(target.value)}
+          >
             {versions.toReversed().map((each) => (
-              <option key={each.version} value={each.version}>{`${each.version} · ${states[each.state]}`}</option>
+              <option
+                key={each.version}
+                value={each.version}
+              >{`${each.version} · ${states[each.state]}`}</option>
             ))}
           </select>
           <Button type="submit" icon={Repeat} busy={replay.isPending}>
@@ -55,7 +78,14 @@ export function Replay({ call }: { call: CallRecord }): ReactNode {
   );
 }
 
-function Differences({ verdict, reason, before, after, differences, more_differences }: Comparison): ReactNode {
+function Differences({
+  verdict,
+  reason,
+  before,
+  after,
+  differences,
+  more_differences,
+}: Comparison): ReactNode {
   const text = useText();
   const format = useFormat();
   const side = ({ duration_ms, ...result }: ReplaySide) => (
@@ -64,7 +94,13 @@ function Differences({ verdict, reason, before, after, differences, more_differe
     </td>
   );
   const value = (json: Json | undefined, tone: Tone) => (
-    <td>{json === undefined ? <span className="muted">{text.absent}</span> : <code className={`changed ${tone}`}>{JSON.stringify(json)}</code>}</td>
+    <td>
+      {json === undefined ? (
+        <span className="muted">{text.absent}</span>
+      ) : (
+        <code className={`changed ${tone}`}>{JSON.stringify(json)}</code>
+      )}
+    </td>
   );
   return (
     <>
@@ -72,7 +108,14 @@ function Differences({ verdict, reason, before, after, differences, more_differe
         <strong>{text.replayVerdicts[verdict]}</strong> {reason ?? after?.error?.message}
       </Note>
       {after && (
-        <Table label={text.differences} columns={[text.field, `${text.before} ${before.version ?? ''}`, `${text.after} ${after.version ?? ''}`]}>
+        <Table
+          label={text.differences}
+          columns={[
+            text.field,
+            `${text.before} ${before.version ?? ''}`,
+            `${text.after} ${after.version ?? ''}`,
+          ]}
+        >
           <tr>
             <td className="muted">{text.outcome}</td>
             {side(before)}
@@ -87,7 +130,9 @@ function Differences({ verdict, reason, before, after, differences, more_differe
           ))}
         </Table>
       )}
-      {more_differences !== undefined && <p className="muted">{text.more(format.count(more_differences))}</p>}
+      {more_differences !== undefined && (
+        <p className="muted">{text.more(format.count(more_differences))}</p>
+      )}
     </>
   );
 }

@@ -1,4 +1,8 @@
-import { type InfiniteData, useInfiniteQuery, type UseInfiniteQueryResult } from '@tanstack/react-query';
+import {
+  type InfiniteData,
+  useInfiniteQuery,
+  type UseInfiniteQueryResult,
+} from '@tanstack/react-query';
 import { useEffect, useEffectEvent } from 'react';
 import type { AuditPage } from '#protocol';
 import { request } from '../../api/operations.js';
@@ -13,10 +17,18 @@ const REST_MS = 1000;
  * Following only says when to read the newest page again. So a flood of calls costs one page a
  * second, and what is shown never has a gap.
  */
-export function useCalls(filters: Filters, isLive: boolean): UseInfiniteQueryResult<InfiniteData<AuditPage>> {
+export function useCalls(
+  filters: Filters,
+  isLive: boolean,
+): UseInfiniteQueryResult<InfiniteData<AuditPage>> {
   const calls = useInfiniteQuery({
     queryKey: ['audit.query', 'calls', filters],
-    queryFn: ({ pageParam, signal }) => request('audit.query', { ...auditFilterOf(filters), limit: PAGE_SIZE, after: pageParam }, signal),
+    queryFn: ({ pageParam, signal }) =>
+      request(
+        'audit.query',
+        { ...auditFilterOf(filters), limit: PAGE_SIZE, after: pageParam },
+        signal,
+      ),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,
     refetchOnWindowFocus: false,
@@ -28,7 +40,8 @@ export function useCalls(filters: Filters, isLive: boolean): UseInfiniteQueryRes
     const position = await request('audit.follow', filter, signal).catch(() => undefined);
     signal.throwIfAborted();
     const { isError } = await calls.refetch({ cancelRefetch: false });
-    if (position && !isError) await request('audit.follow', { ...filter, after: position.after, wait_ms: WAIT_MS }, signal);
+    if (position && !isError)
+      await request('audit.follow', { ...filter, after: position.after, wait_ms: WAIT_MS }, signal);
   });
 
   const subject = JSON.stringify(filters);

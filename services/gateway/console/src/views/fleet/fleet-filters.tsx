@@ -18,7 +18,13 @@ export function HealthTiles({ rows }: { rows: Row[] }): ReactNode {
         const count = rows.filter((row) => row.health === health).length;
         const isChosen = filters.health === health;
         return (
-          <button key={health} type="button" className={count > 0 ? tone : 'neutral'} aria-pressed={isChosen} onClick={() => change({ health: isChosen ? '' : health })}>
+          <button
+            key={health}
+            type="button"
+            className={count > 0 ? tone : 'neutral'}
+            aria-pressed={isChosen}
+            onClick={() => change({ health: isChosen ? '' : health })}
+          >
             <span>
               <Icon />
               {names[health]}
@@ -39,7 +45,11 @@ export function FleetFilters({ rows, shown }: { rows: Row[]; shown: number }): R
     const values = new Set([filters[field], ...rows.map((row) => row[field])].filter(Boolean));
     if (values.size === 0) return null;
     return (
-      <select aria-label={label} value={filters[field] ?? ''} onChange={({ target }) => change({ [field]: target.value })}>
+      <select
+        aria-label={label}
+        value={filters[field] ?? ''}
+        onChange={({ target }) => change({ [field]: target.value })}
+      >
         <option value="">{any}</option>
         {[...values].sort().map((value) => (
           <option key={value}>{value}</option>

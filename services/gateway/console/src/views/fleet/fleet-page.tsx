@@ -52,7 +52,9 @@ function MeshNotes({ mesh }: { mesh: MeshStatus }): ReactNode {
   const lag = mesh.audit_stream?.lag_ms ?? 0;
   return (
     <>
-      {silent.length > 0 && <Note tone="bad">{text.noExecutor(silent.map(({ domain }) => domain).join(', '))}</Note>}
+      {silent.length > 0 && (
+        <Note tone="bad">{text.noExecutor(silent.map(({ domain }) => domain).join(', '))}</Note>
+      )}
       {problems.length > 0 && <Note tone="bad">{text.routerProblem(problems.join('; '))}</Note>}
       {lag > NOTABLE_LAG_MS && <Note tone="warn">{text.lag(format.duration(lag))}</Note>}
     </>
@@ -91,7 +93,9 @@ function Fleet({ skills, mesh, hasFigures }: FleetProps): ReactNode {
           <FleetTable rows={rows} hasFigures={hasFigures} />
         ) : (
           <Empty icon={SearchX} title={text.noMatch}>
-            <Button onClick={() => change({ q: '', health: '', domain: '', owner: '' })}>{text.clear}</Button>
+            <Button onClick={() => change({ q: '', health: '', domain: '', owner: '' })}>
+              {text.clear}
+            </Button>
           </Empty>
         )}
       </div>

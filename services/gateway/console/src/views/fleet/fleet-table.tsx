@@ -18,12 +18,21 @@ export function FleetTable({ rows, hasFigures }: { rows: Row[]; hasFigures: bool
   const text = useText();
   const [body, setBody] = useState<HTMLElement | null>(null);
   const scrollMargin = body ? Math.round(body.getBoundingClientRect().top + scrollY) : 0;
-  const virtualizer = useWindowVirtualizer({ count: rows.length, estimateSize: () => ROW_HEIGHT, overscan: 15, scrollMargin });
+  const virtualizer = useWindowVirtualizer({
+    count: rows.length,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 15,
+    scrollMargin,
+  });
   const items = virtualizer.getVirtualItems();
   const above = (items[0]?.index ?? 0) * ROW_HEIGHT;
 
   return (
-    <table aria-label={text.title} aria-rowcount={rows.length + 1} className={hasFigures ? undefined : 'bare'}>
+    <table
+      aria-label={text.title}
+      aria-rowcount={rows.length + 1}
+      className={hasFigures ? undefined : 'bare'}
+    >
       <thead>
         <tr aria-rowindex={1}>
           <Heading column="name" />
@@ -53,7 +62,10 @@ function Heading({ column }: { column: Column }): ReactNode {
   const direction = falls ? 'descending' : 'ascending';
   return (
     <th className={column} aria-sort={isChosen ? direction : undefined}>
-      <button type="button" onClick={() => change({ sort: isChosen && !order.reversed ? `-${column}` : column })}>
+      <button
+        type="button"
+        onClick={() => change({ sort: isChosen && !order.reversed ? `-${column}` : column })}
+      >
         {useText().columns[column]}
         {isChosen && (falls ? <ArrowDown /> : <ArrowUp />)}
       </button>
@@ -89,7 +101,9 @@ function SkillRow({ row, index }: { row: Row; index: number }): ReactNode {
         <div className="truncate">{row.version ?? text.staged}</div>
         {rollout && (
           <div className="truncate">
-            <Link to={skillPath(row.name, 'release')}>{text.canary(rollout.version, format.percent(rollout.weight))}</Link>
+            <Link to={skillPath(row.name, 'release')}>
+              {text.canary(rollout.version, format.percent(rollout.weight))}
+            </Link>
           </div>
         )}
       </td>
@@ -105,7 +119,12 @@ function Sparkline({ values }: { values: number[] }): ReactNode {
   const most = Math.max(1, ...values);
   const bars = values.map((value, index) => `M${index + 0.5} 20v${-1 - (19 * value) / most}`);
   return (
-    <svg className="sparkline" viewBox={`0 0 ${values.length} 20`} preserveAspectRatio="none" aria-hidden>
+    <svg
+      className="sparkline"
+      viewBox={`0 0 ${values.length} 20`}
+      preserveAspectRatio="none"
+      aria-hidden
+    >
       <path d={bars.join('')} />
     </svg>
   );

@@ -2,7 +2,8 @@ import type { FleetSkill } from '#protocol';
 import { type Diagnosis, HEALTHS } from '../../figures/health.js';
 
 /** Without the audit service, or the role to ask it, only the first few facts are known. */
-export type Known = Pick<FleetSkill, 'name' | 'domain' | 'description' | 'version'> & Partial<FleetSkill>;
+export type Known = Pick<FleetSkill, 'name' | 'domain' | 'description' | 'version'> &
+  Partial<FleetSkill>;
 
 export type Row = Known & Diagnosis;
 

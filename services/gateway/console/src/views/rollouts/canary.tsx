@@ -46,7 +46,11 @@ function Steps({ rollout: { plan, step, step_started_at } }: CanaryProps): React
     <div className="stack tight">
       <ol className="steps" aria-label={text.steps}>
         {plan.steps.map((weight, index) => (
-          <li key={weight} className={index < step ? 'done' : undefined} aria-current={index === step ? 'step' : undefined}>
+          <li
+            key={weight}
+            className={index < step ? 'done' : undefined}
+            aria-current={index === step ? 'step' : undefined}
+          >
             {index < step && <Check />}
             {format.percent(weight)}
           </li>
@@ -62,7 +66,10 @@ function Steps({ rollout: { plan, step, step_started_at } }: CanaryProps): React
 function SideBySide({ live, rollout, figures }: CanaryProps & { figures?: Figures }): ReactNode {
   const text = useText();
   const { count, percent, duration } = useFormat();
-  const both = (read: (side?: VersionFigures) => string) => [read(figures?.live), read(figures?.canary)];
+  const both = (read: (side?: VersionFigures) => string) => [
+    read(figures?.live),
+    read(figures?.canary),
+  ];
   const floor = figures ? ` (${text.floor(percent(figures.floor_percent))})` : '';
   const rows = [
     [text.figures.share, percent(100 - rollout.weight), percent(rollout.weight)],
@@ -73,7 +80,14 @@ function SideBySide({ live, rollout, figures }: CanaryProps & { figures?: Figure
     [text.figures.p95, ...both((side) => duration(side?.p95_ms))],
   ];
   return (
-    <Table label={text.sideBySide} columns={[text.figure, { number: `${text.live} ${live}` }, { number: `${text.canary} ${rollout.version}` }]}>
+    <Table
+      label={text.sideBySide}
+      columns={[
+        text.figure,
+        { number: `${text.live} ${live}` },
+        { number: `${text.canary} ${rollout.version}` },
+      ]}
+    >
       {rows.map(([label, ofLive, ofCanary]) => (
         <tr key={label}>
           <td className="muted">{label}</td>
@@ -103,7 +117,12 @@ function Charts({ name, live, rollout }: CanaryProps): ReactNode {
     refetchInterval: REFRESH_MS,
   });
 
-  const chart = ([ofLive, ofCanary]: [Traffic, Traffic], label: string, unit: 'percent' | 'duration', read: (point: TrafficPoint) => number | undefined) => {
+  const chart = (
+    [ofLive, ofCanary]: [Traffic, Traffic],
+    label: string,
+    unit: 'percent' | 'duration',
+    read: (point: TrafficPoint) => number | undefined,
+  ) => {
     const times = ofCanary.points.map(({ at }) => at);
     // The two answers can fall on either side of a step's end.
     const valuesOf = ({ points }: Traffic) => {
@@ -117,7 +136,14 @@ function Charts({ name, live, rollout }: CanaryProps): ReactNode {
     return (
       <div className="stack tight">
         <h3>{label}</h3>
-        <TimeChart label={label} kind="lines" unit={unit} times={times} stepMs={ofCanary.step_ms} series={series} />
+        <TimeChart
+          label={label}
+          kind="lines"
+          unit={unit}
+          times={times}
+          stepMs={ofCanary.step_ms}
+          series={series}
+        />
       </div>
     );
   };

@@ -5,7 +5,15 @@ import { Badge, Time, type Tone } from '../../ui/index.js';
 import { useText } from './text.js';
 
 const TONES: Record<Decision['action'], Tone> = {
-  start: 'info', advance: 'info', resume: 'info', hold: 'neutral', pause: 'warn', adopt: 'warn', promote: 'good', rollback: 'bad', abandon: 'bad',
+  start: 'info',
+  advance: 'info',
+  resume: 'info',
+  hold: 'neutral',
+  pause: 'warn',
+  adopt: 'warn',
+  promote: 'good',
+  rollback: 'bad',
+  abandon: 'bad',
 };
 
 export function Decisions({ decisions }: { decisions: Decision[] }): ReactNode {

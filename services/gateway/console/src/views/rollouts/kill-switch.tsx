@@ -38,7 +38,12 @@ function Enable({ internals: { contract }, onClose }: SwitchProps): ReactNode {
   const action = useAction('enable');
   const run = () => action.mutate({ name: contract.name }, { onSuccess: onClose });
   return (
-    <Dialog title={text.enableTitle(contract.name)} onClose={onClose} action={action} confirm={{ label: text.enable, run }}>
+    <Dialog
+      title={text.enableTitle(contract.name)}
+      onClose={onClose}
+      action={action}
+      confirm={{ label: text.enable, run }}
+    >
       <p>{text.enableEffect}</p>
       {contract.risk === 'high' && <Note tone="warn">{text.highRisk}</Note>}
     </Dialog>
@@ -49,11 +54,22 @@ function Disable({ internals: { contract, used_by }, onClose }: SwitchProps): Re
   const text = useText();
   const [reason, setReason] = useState('');
   const action = useAction('disable');
-  const run = () => action.mutate({ name: contract.name, reason: reason.trim() || undefined }, { onSuccess: onClose });
+  const run = () =>
+    action.mutate(
+      { name: contract.name, reason: reason.trim() || undefined },
+      { onSuccess: onClose },
+    );
   return (
-    <Dialog title={text.disableTitle(contract.name)} onClose={onClose} action={action} confirm={{ label: text.disable, danger: true, run }}>
+    <Dialog
+      title={text.disableTitle(contract.name)}
+      onClose={onClose}
+      action={action}
+      confirm={{ label: text.disable, danger: true, run }}
+    >
       <p>{text.disableEffect}</p>
-      {used_by.length > 0 && <Note tone="warn">{text.dependants(used_by.map(({ name }) => name).join(', '))}</Note>}
+      {used_by.length > 0 && (
+        <Note tone="warn">{text.dependants(used_by.map(({ name }) => name).join(', '))}</Note>
+      )}
       <Reason value={reason} onChange={setReason} />
     </Dialog>
   );

@@ -9,7 +9,13 @@ import { useText } from './text.js';
 
 type Move = 'rollout.promote' | 'rollout.rollback';
 
-export function LineActions({ release, line }: { release: ReleaseStatus; line: LineStatus }): ReactNode {
+export function LineActions({
+  release,
+  line,
+}: {
+  release: ReleaseStatus;
+  line: LineStatus;
+}): ReactNode {
   const text = useText();
   const [asked, setAsked] = useState<Move | 'start' | 'default'>();
   const { name } = release;
@@ -21,7 +27,11 @@ export function LineActions({ release, line }: { release: ReleaseStatus; line: L
     <>
       <ErrorNote error={pausing.error} />
       {rollout && 'steps' in rollout.plan && (
-        <Button icon={rollout.paused ? Play : Pause} busy={pausing.isPending} onClick={() => pausing.mutate({ name, version: rollout.version })}>
+        <Button
+          icon={rollout.paused ? Play : Pause}
+          busy={pausing.isPending}
+          onClick={() => pausing.mutate({ name, version: rollout.version })}
+        >
           {rollout.paused ? text.resume : text.pause}
         </Button>
       )}
@@ -30,7 +40,9 @@ export function LineActions({ release, line }: { release: ReleaseStatus; line: L
           {text.promote}
         </Button>
       )}
-      {live && release.default_line !== line.line && <Button onClick={() => setAsked('default')}>{text.makeDefault}</Button>}
+      {live && release.default_line !== line.line && (
+        <Button onClick={() => setAsked('default')}>{text.makeDefault}</Button>
+      )}
       {canGoBack && (
         <Button kind="risky" icon={Undo2} onClick={() => setAsked('rollout.rollback')}>
           {text.rollBack}
@@ -43,7 +55,9 @@ export function LineActions({ release, line }: { release: ReleaseStatus; line: L
       )}
       {asked === 'start' && <StartDialog {...dialog} />}
       {asked === 'default' && <DefaultDialog {...dialog} />}
-      {(asked === 'rollout.promote' || asked === 'rollout.rollback') && <MoveDialog {...dialog} move={asked} />}
+      {(asked === 'rollout.promote' || asked === 'rollout.rollback') && (
+        <MoveDialog {...dialog} move={asked} />
+      )}
     </>
   );
 }
@@ -65,12 +79,27 @@ function MoveDialog({ name, line, move, onClose }: DialogProps & { move: Move })
   const rollbackEffect = seen.rollout ? text.canaryOut(seen.live ?? '') : text.liveOut;
   const { title, effect, ...button } =
     move === 'rollout.promote'
-      ? { title: text.promoteTitle(version), effect: text.promoteEffect(version), label: text.promote }
-      : { title: text.rollBackTitle(version), effect: rollbackEffect, label: text.rollBack, danger: true };
+      ? {
+          title: text.promoteTitle(version),
+          effect: text.promoteEffect(version),
+          label: text.promote,
+        }
+      : {
+          title: text.rollBackTitle(version),
+          effect: rollbackEffect,
+          label: text.rollBack,
+          danger: true,
+        };
   // Naming the version keeps a rollback that the controller got to first from taking out the live one.
-  const run = () => action.mutate({ name, version, reason: reason.trim() || undefined }, { onSuccess: onClose });
+  const run = () =>
+    action.mutate({ name, version, reason: reason.trim() || undefined }, { onSuccess: onClose });
   return (
-    <Dialog title={title} onClose={onClose} action={action} confirm={hasMovedOn ? undefined : { ...button, run }}>
+    <Dialog
+      title={title}
+      onClose={onClose}
+      action={action}
+      confirm={hasMovedOn ? undefined : { ...button, run }}
+    >
       {hasMovedOn ? (
         <Note tone="warn">{text.movedOn}</Note>
       ) : (
@@ -88,7 +117,12 @@ function DefaultDialog({ name, line: { line }, onClose }: DialogProps): ReactNod
   const action = useAction('rollout.default');
   const run = () => action.mutate({ name, line }, { onSuccess: onClose });
   return (
-    <Dialog title={text.line(line)} onClose={onClose} action={action} confirm={{ label: text.makeDefault, run }}>
+    <Dialog
+      title={text.line(line)}
+      onClose={onClose}
+      action={action}
+      confirm={{ label: text.makeDefault, run }}
+    >
       <p>{text.makeDefaultEffect(line)}</p>
     </Dialog>
   );

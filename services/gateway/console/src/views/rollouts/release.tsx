@@ -41,8 +41,12 @@ function Line({ release, line }: { release: ReleaseStatus; line: LineStatus }): 
     <span className="row">
       {rollout && live ? `${live} → ${rollout.version}` : text.line(line.line)}
       {rollout?.paused && <Badge tone="warn">{text.paused}</Badge>}
-      {rollout?.paused === false && <Badge tone="info">{'weight' in rollout.plan ? text.pinned : text.running}</Badge>}
-      {release.lines.length > 1 && release.default_line === line.line && <Badge>{text.isDefault}</Badge>}
+      {rollout?.paused === false && (
+        <Badge tone="info">{'weight' in rollout.plan ? text.pinned : text.running}</Badge>
+      )}
+      {release.lines.length > 1 && release.default_line === line.line && (
+        <Badge>{text.isDefault}</Badge>
+      )}
     </span>
   );
   return (
@@ -51,7 +55,8 @@ function Line({ release, line }: { release: ReleaseStatus; line: LineStatus }): 
         <Canary name={release.name} live={live} rollout={rollout} />
       ) : (
         <p className="muted">
-          {live ? text.allLive(live) : text.noLive} {startableIn(line).length === 0 && text.nothingStaged}
+          {live ? text.allLive(live) : text.noLive}{' '}
+          {startableIn(line).length === 0 && text.nothingStaged}
         </p>
       )}
     </Card>

@@ -24,7 +24,9 @@ export function RolloutsPage(): ReactNode {
 function Canaries({ skills }: { skills: FleetSkill[] }): ReactNode {
   const text = useText();
   const format = useFormat();
-  const canaries = skills.flatMap(({ name, owner, rollouts }) => rollouts.map((rollout) => ({ name, owner, ...rollout })));
+  const canaries = skills.flatMap(({ name, owner, rollouts }) =>
+    rollouts.map((rollout) => ({ name, owner, ...rollout })),
+  );
   if (canaries.length === 0) {
     return (
       <Empty icon={GitBranch} title={text.none}>
@@ -40,10 +42,12 @@ function Canaries({ skills }: { skills: FleetSkill[] }): ReactNode {
             <Link to={skillPath(name, 'release')}>{name}</Link>
           </td>
           <td className="nowrap">
-            {version} <Badge tone={paused ? 'warn' : 'info'}>{paused ? text.paused : text.running}</Badge>
+            {version}{' '}
+            <Badge tone={paused ? 'warn' : 'info'}>{paused ? text.paused : text.running}</Badge>
           </td>
           <td className="nowrap">
-            <span className="share" style={{ backgroundSize: `${weight}% 100%` }} /> {format.percent(weight)}
+            <span className="share" style={{ backgroundSize: `${weight}% 100%` }} />{' '}
+            {format.percent(weight)}
           </td>
           <td className="nowrap">{owner ?? NONE}</td>
         </tr>

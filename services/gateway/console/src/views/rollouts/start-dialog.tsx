@@ -26,20 +26,41 @@ export function StartDialog({ name, line, onClose }: StartProps): ReactNode {
   const action = useAction('rollout.start');
   const versions = startableIn(line);
   const [kind, setKind] = useState<'steps' | 'weight'>('steps');
-  const [form, setForm] = useState({ version: versions[0] ?? '', steps: DEFAULT_STEPS.join(', '), minutes: '60', weight: '5' });
+  const [form, setForm] = useState({
+    version: versions[0] ?? '',
+    steps: DEFAULT_STEPS.join(', '),
+    minutes: '60',
+    weight: '5',
+  });
   const bind = (field: keyof typeof form) => ({
     required: true,
     value: form[field],
-    onChange: ({ target }: { target: { value: string } }) => setForm({ ...form, [field]: target.value }),
+    onChange: ({ target }: { target: { value: string } }) =>
+      setForm({ ...form, [field]: target.value }),
   });
 
-  const steps = form.steps.split(/[\s,，%]+/).filter(Boolean).map(Number);
-  const plan = kind === 'steps' ? { steps, hold_ms: Math.round(Number(form.minutes) * 60_000) } : { weight: Number(form.weight) };
+  const steps = form.steps
+    .split(/[\s,，%]+/)
+    .filter(Boolean)
+    .map(Number);
+  const plan =
+    kind === 'steps'
+      ? { steps, hold_ms: Math.round(Number(form.minutes) * 60_000) }
+      : { weight: Number(form.weight) };
   const run = () => action.mutate({ name, version: form.version, ...plan }, { onSuccess: onClose });
-  const changes = line.live && <Link to={skillPath(name, 'versions', { from: line.live, to: form.version })}>{text.seeChanges}</Link>;
+  const changes = line.live && (
+    <Link to={skillPath(name, 'versions', { from: line.live, to: form.version })}>
+      {text.seeChanges}
+    </Link>
+  );
 
   return (
-    <Dialog title={text.start} onClose={onClose} action={action} confirm={{ label: text.startIt, run }}>
+    <Dialog
+      title={text.start}
+      onClose={onClose}
+      action={action}
+      confirm={{ label: text.startIt, run }}
+    >
       <Field label={text.version} hint={changes}>
         <select {...bind('version')}>
           {versions.map((version) => (
@@ -50,12 +71,20 @@ export function StartDialog({ name, line, onClose }: StartProps): ReactNode {
       {!line.live && <Note>{text.goesLive}</Note>}
       {line.live && (
         <div>
-          <Segments<typeof kind> label={text.plan} options={text.plans} value={kind} onChange={setKind} />
+          <Segments<typeof kind>
+            label={text.plan}
+            options={text.plans}
+            value={kind}
+            onChange={setKind}
+          />
         </div>
       )}
       {line.live && kind === 'steps' && (
         <>
-          <Field label={text.stepsLabel} problem={isStepList(steps) ? undefined : text.stepsProblem}>
+          <Field
+            label={text.stepsLabel}
+            problem={isStepList(steps) ? undefined : text.stepsProblem}
+          >
             <input {...bind('steps')} />
           </Field>
           <Field label={text.hold}>

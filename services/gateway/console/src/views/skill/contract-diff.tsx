@@ -16,7 +16,11 @@ const LOOKS = {
 const LINE_CLASSES: Partial<Record<string, string>> = { '+': 'good', '-': 'bad' };
 const MOST_CHANGED_LINES = 2000;
 
-export function ContractDiff({ name, from, to }: Record<'name' | 'from' | 'to', string>): ReactNode {
+export function ContractDiff({
+  name,
+  from,
+  to,
+}: Record<'name' | 'from' | 'to', string>): ReactNode {
   const before = useOperation('inspect', { name, version: from });
   const after = useOperation('inspect', { name, version: to, against: from });
   const earlier = before.data?.internals?.contract;
@@ -25,7 +29,9 @@ export function ContractDiff({ name, from, to }: Record<'name' | 'from' | 'to', 
       {({ internals }) => (
         <>
           <Changes changes={internals?.changes ?? []} />
-          {earlier && internals && from !== to && <Lines before={earlier} after={internals.contract} />}
+          {earlier && internals && from !== to && (
+            <Lines before={earlier} after={internals.contract} />
+          )}
         </>
       )}
     </Loaded>
@@ -51,7 +57,10 @@ function Lines({ before, after }: Record<'before' | 'after', Contract>): ReactNo
   const text = useText();
   const patch = useMemo(() => {
     const yaml = (contract: Contract) => stringify(contract, { lineWidth: 0 });
-    return structuredPatch('', '', yaml(before), yaml(after), '', '', { context: 3, maxEditLength: MOST_CHANGED_LINES });
+    return structuredPatch('', '', yaml(before), yaml(after), '', '', {
+      context: 3,
+      maxEditLength: MOST_CHANGED_LINES,
+    });
   }, [before, after]);
   if (!patch) return <p className="muted">{text.tooDifferent}</p>;
   return (

@@ -19,7 +19,11 @@ export function ContractTab(): ReactNode {
           <ShapeTable label={text.input} shape={input} schema={skill.input_schema} />
         </Card>
         <Card title={text.output}>
-          {output ? <ShapeTable label={text.output} shape={output} schema={skill.output_schema} /> : <p className="muted">{text.anyOutput}</p>}
+          {output ? (
+            <ShapeTable label={text.output} shape={output} schema={skill.output_schema} />
+          ) : (
+            <p className="muted">{text.anyOutput}</p>
+          )}
         </Card>
         <DeclaredErrors errors={skill.errors} />
         {skill.instructions.trim() && (
@@ -71,11 +75,19 @@ function Sayings({ title, sayings }: { title: string; sayings: string[] }): Reac
   );
 }
 
-function Behaviour({ skill, contract }: { skill: SkillDescription; contract?: Contract }): ReactNode {
+function Behaviour({
+  skill,
+  contract,
+}: {
+  skill: SkillDescription;
+  contract?: Contract;
+}): ReactNode {
   const { facts, yes } = useText();
   const { duration } = useFormat();
   const http = contract?.implementation.kind === 'http' ? contract.implementation : undefined;
-  const rates = Object.entries(contract?.rate_limit ?? {}).map(([scope, { calls, per_ms }]) => `${calls} / ${duration(per_ms)} (${scope})`);
+  const rates = Object.entries(contract?.rate_limit ?? {}).map(
+    ([scope, { calls, per_ms }]) => `${calls} / ${duration(per_ms)} (${scope})`,
+  );
   const nameOf = (fallback: Fallback) => {
     if (fallback.kind === 'cache') return `${facts.cache} (${duration(fallback.max_age_ms)})`;
     return fallback.kind === 'skill' ? fallback.skill : JSON.stringify(fallback.value);

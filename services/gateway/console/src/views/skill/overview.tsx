@@ -77,16 +77,35 @@ function Charts({ traffic: { points, step_ms } }: { traffic: Traffic }): ReactNo
     <div className="columns">
       <div className="stack tight">
         <h3>{callsPer}</h3>
-        <TimeChart {...axis} label={callsPer} kind="bars" unit="count"
-          series={FATE_COLOURS.map(([fate, colour]) => ({ name: text.fates[fate], colour, values: points.map((point) => point[fate]) }))} />
+        <TimeChart
+          {...axis}
+          label={callsPer}
+          kind="bars"
+          unit="count"
+          series={FATE_COLOURS.map(([fate, colour]) => ({
+            name: text.fates[fate],
+            colour,
+            values: points.map((point) => point[fate]),
+          }))}
+        />
       </div>
       <div className="stack tight">
         <h3>{text.latency}</h3>
-        <TimeChart {...axis} label={text.latency} kind="lines" unit="duration"
+        <TimeChart
+          {...axis}
+          label={text.latency}
+          kind="lines"
+          unit="duration"
           series={[
             { name: 'p95', colour: 'accent', values: points.map(({ p95_ms }) => p95_ms) },
-            { name: text.median, colour: 'muted', dashed: true, values: points.map(({ p50_ms }) => p50_ms) },
-          ]} />
+            {
+              name: text.median,
+              colour: 'muted',
+              dashed: true,
+              values: points.map(({ p50_ms }) => p50_ms),
+            },
+          ]}
+        />
       </div>
     </div>
   );
@@ -95,12 +114,27 @@ function Charts({ traffic: { points, step_ms } }: { traffic: Traffic }): ReactNo
 function Rankings({ health }: { health: SkillHealth }): ReactNode {
   const text = useText();
   const period = usePeriod();
-  const link = (filter: Record<string, string>) => callsPath({ skill: health.name, period, ...filter });
-  const errors = health.top_errors.map(({ code, calls }) => ({ label: code, calls, to: link({ outcome: code }) }));
-  const callers = health.top_callers.map(({ caller, calls }) => ({ label: caller.name, calls, to: link({ caller: caller.name }) }));
+  const link = (filter: Record<string, string>) =>
+    callsPath({ skill: health.name, period, ...filter });
+  const errors = health.top_errors.map(({ code, calls }) => ({
+    label: code,
+    calls,
+    to: link({ outcome: code }),
+  }));
+  const callers = health.top_callers.map(({ caller, calls }) => ({
+    label: caller.name,
+    calls,
+    to: link({ caller: caller.name }),
+  }));
   return (
     <div className="columns">
-      <Card title={text.topErrors}>{errors.length > 0 ? <Ranking entries={errors} tone="bad" /> : <p className="muted">{text.noErrors}</p>}</Card>
+      <Card title={text.topErrors}>
+        {errors.length > 0 ? (
+          <Ranking entries={errors} tone="bad" />
+        ) : (
+          <p className="muted">{text.noErrors}</p>
+        )}
+      </Card>
       <Card title={text.topCallers}>
         <Ranking entries={callers} tone="info" />
       </Card>
@@ -121,7 +155,8 @@ function Ranking({ entries, tone }: RankingProps): ReactNode {
       {entries.map(({ label, calls, to }, index) => (
         <li key={index}>
           <Link to={to} style={{ backgroundSize: `${(100 * calls) / most}% 100%` }}>
-            <span className="truncate">{label}</span> <span className="number">{format.count(calls)}</span>
+            <span className="truncate">{label}</span>{' '}
+            <span className="number">{format.count(calls)}</span>
           </Link>
         </li>
       ))}

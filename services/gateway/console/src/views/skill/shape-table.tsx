@@ -37,7 +37,15 @@ export function plain(value: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
-export function ShapeTable({ label, shape, schema }: { label: string; shape: Shape; schema: unknown }): ReactNode {
+export function ShapeTable({
+  label,
+  shape,
+  schema,
+}: {
+  label: string;
+  shape: Shape;
+  schema: unknown;
+}): ReactNode {
   const text = useText();
   const whole = { parent: text.wholeValue, name: '', required: false, shape };
   const lines = [...(shape.types.includes('object') ? [] : [whole]), ...linesWithin(shape, '')];
@@ -74,7 +82,9 @@ function ShapeRow({ parent, name, required, shape }: Line): ReactNode {
         {shape.description}
         <div className="rules">
           {values && <small className="muted">{text.oneOf}</small>}
-          {values?.map((value, index) => <code key={index}>{plain(value)}</code>)}
+          {values?.map((value, index) => (
+            <code key={index}>{plain(value)}</code>
+          ))}
           {Object.entries(shape.rules).map(([rule, value]) => (
             <code key={rule}>{`${rule}: ${plain(value)}`}</code>
           ))}

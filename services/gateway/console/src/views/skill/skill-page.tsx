@@ -32,7 +32,8 @@ function Skill({ name }: { name: string }): ReactNode {
   const mesh = useMeshStatus();
   const disabled = internals?.disabled !== undefined;
   const needs_executor = skill?.kind !== 'steps' && skill?.kind !== 'instructions';
-  const diagnosis = skill && internals && diagnose({ ...skill, ...figures, disabled, needs_executor }, mesh);
+  const diagnosis =
+    skill && internals && diagnose({ ...skill, ...figures, disabled, needs_executor }, mesh);
 
   const badges = skill && (
     <>
@@ -56,8 +57,18 @@ function Skill({ name }: { name: string }): ReactNode {
     </>
   );
   return (
-    <Page title={name} back={{ to: '/skills', label: text.skills }} lead={skill?.description} badges={badges} actions={actions}>
-      {diagnosis?.cause && diagnosis.cause !== 'failures' && <Note tone={diagnosis.health === 'failing' ? 'bad' : 'warn'}>{causes[diagnosis.cause]}</Note>}
+    <Page
+      title={name}
+      back={{ to: '/skills', label: text.skills }}
+      lead={skill?.description}
+      badges={badges}
+      actions={actions}
+    >
+      {diagnosis?.cause && diagnosis.cause !== 'failures' && (
+        <Note tone={diagnosis.health === 'failing' ? 'bad' : 'warn'}>
+          {causes[diagnosis.cause]}
+        </Note>
+      )}
       <Loaded query={inspection}>{(loaded) => <Sections inspection={loaded} />}</Loaded>
     </Page>
   );
@@ -68,7 +79,10 @@ function Sections({ inspection }: { inspection: Inspection }): ReactNode {
   const key = useKey();
   const [{ version }, change] = useParameters<'version'>();
   const { skill, internals } = inspection;
-  const tab = (path: string, label: string, query = {}) => ({ to: skillPath(skill.name, path, query), label });
+  const tab = (path: string, label: string, query = {}) => ({
+    to: skillPath(skill.name, path, query),
+    label,
+  });
   const tabs = [
     internals && tab('', text.tabs.overview),
     tab('contract', text.tabs.contract, { version }),
@@ -79,9 +93,17 @@ function Sections({ inspection }: { inspection: Inspection }): ReactNode {
   return (
     <>
       {internals?.disabled && <Note tone="warn">{text.isDisabled(internals.disabled.reason)}</Note>}
-      {skill.deprecated && <Note tone="warn">{text.deprecated(skill.deprecated.replacement, skill.deprecated.retire_on)}</Note>}
+      {skill.deprecated && (
+        <Note tone="warn">
+          {text.deprecated(skill.deprecated.replacement, skill.deprecated.retire_on)}
+        </Note>
+      )}
       <Tabs tabs={tabs.filter((each) => each !== undefined)} />
-      {version && <Note action={<Button onClick={() => change({ version: '' })}>{text.unpin}</Button>}>{text.isPinned(skill.version)}</Note>}
+      {version && (
+        <Note action={<Button onClick={() => change({ version: '' })}>{text.unpin}</Button>}>
+          {text.isPinned(skill.version)}
+        </Note>
+      )}
       <Outlet context={inspection} />
     </>
   );

@@ -4,13 +4,26 @@ import { Link } from 'react-router';
 import type { ReleaseStatus, VersionState } from '#protocol';
 import { useOperation } from '../../api/operations.js';
 import { NONE } from '../../i18n/format.js';
-import { Badge, Card, Empty, Loaded, Table, Time, type Tone, useParameters } from '../../ui/index.js';
+import {
+  Badge,
+  Card,
+  Empty,
+  Loaded,
+  Table,
+  Time,
+  type Tone,
+  useParameters,
+} from '../../ui/index.js';
 import { skillPath } from '../paths.js';
 import { ContractDiff } from './contract-diff.js';
 import { useText } from './text.js';
 import { useSkill } from './use-skill.js';
 
-const TONES: Partial<Record<VersionState, Tone>> = { live: 'good', canary: 'info', rolled_back: 'bad' };
+const TONES: Partial<Record<VersionState, Tone>> = {
+  live: 'good',
+  canary: 'info',
+  rolled_back: 'bad',
+};
 
 export function Versions(): ReactNode {
   const status = useOperation('rollout.status', { name: useSkill().skill.name });
@@ -31,10 +44,19 @@ function VersionTable({ release }: { release: ReleaseStatus }): ReactNode {
   const versions = release.lines.flatMap((line) => line.versions).reverse();
   return (
     <Card>
-      <Table label={text.tabs.versions} columns={[text.version, text.state, text.published, text.by, text.commit]}>
+      <Table
+        label={text.tabs.versions}
+        columns={[text.version, text.state, text.published, text.by, text.commit]}
+      >
         {versions.map(({ version, state, published_at, published_by, commit }) => (
           <tr key={version}>
-            <td>{state === 'retired' ? version : <Link to={skillPath(release.name, 'contract', { version })}>{version}</Link>}</td>
+            <td>
+              {state === 'retired' ? (
+                version
+              ) : (
+                <Link to={skillPath(release.name, 'contract', { version })}>{version}</Link>
+              )}
+            </td>
             <td>
               <Badge tone={TONES[state]}>{text.states[state]}</Badge>
             </td>
@@ -54,7 +76,9 @@ function Comparison({ release }: { release: ReleaseStatus }): ReactNode {
   const text = useText();
   const live = useSkill().skill.version;
   const [chosen, change] = useParameters<'from' | 'to'>();
-  const versions = release.lines.flatMap((line) => line.versions).flatMap(({ version, state }) => (state === 'retired' ? [] : version));
+  const versions = release.lines
+    .flatMap((line) => line.versions)
+    .flatMap(({ version, state }) => (state === 'retired' ? [] : version));
   const to = chosen.to ?? versions.at(-1);
   const from = chosen.from ?? (to === live ? versions.findLast((each) => each !== live) : live);
   if (from === undefined || to === undefined) {
@@ -70,7 +94,11 @@ function Comparison({ release }: { release: ReleaseStatus }): ReactNode {
   const choices = (['from', 'to'] as const).map((end) => (
     <label key={end} className="row">
       <span className="muted">{text[end]}</span>
-      <select aria-label={text[end]} value={{ from, to }[end]} onChange={({ target }) => change({ from, to, [end]: target.value })}>
+      <select
+        aria-label={text[end]}
+        value={{ from, to }[end]}
+        onChange={({ target }) => change({ from, to, [end]: target.value })}
+      >
         {versions.map((version) => (
           <option key={version}>{version}</option>
         ))}

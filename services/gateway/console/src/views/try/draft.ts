@@ -38,9 +38,14 @@ export function inputOf(shape: Shape, draft: Draft): string {
 function valueAt(shape: Shape, draft: Draft, pointer: string, isNeeded: boolean): unknown {
   const control = controlOf(shape);
   if (control === 'group') {
-    const isUsed = Object.entries(draft).some(([path, text]) => text && path.startsWith(`${pointer}/`));
+    const isUsed = Object.entries(draft).some(
+      ([path, text]) => text && path.startsWith(`${pointer}/`),
+    );
     if (!isNeeded && !isUsed) return undefined;
-    const entries = shape.fields.map((field) => [field.name, valueAt(field, draft, pointerTo(pointer, field.name), field.required)]);
+    const entries = shape.fields.map((field) => [
+      field.name,
+      valueAt(field, draft, pointerTo(pointer, field.name), field.required),
+    ]);
     return Object.fromEntries(entries);
   }
   const text = draft[pointer];
@@ -63,12 +68,16 @@ function entriesAt(shape: Shape, value: unknown, pointer: string): [string, stri
   if (control === 'text') return typeof value === 'string' ? [[pointer, value]] : [];
   if (control !== 'group') return [[pointer, stringify(value)]];
   const given = new Map(isRecord(value) ? Object.entries(value) : []);
-  return shape.fields.flatMap((field) => entriesAt(field, given.get(field.name), pointerTo(pointer, field.name)));
+  return shape.fields.flatMap((field) =>
+    entriesAt(field, given.get(field.name), pointerTo(pointer, field.name)),
+  );
 }
 
 function canonical(value: unknown): string | undefined {
   return stringify(value, (_name, each) =>
-    isRecord(each) ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1))) : each,
+    isRecord(each)
+      ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : each,
   );
 }
 

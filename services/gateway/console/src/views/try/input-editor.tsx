@@ -30,7 +30,13 @@ interface EditorProps {
   onChange: (entry: Entry) => void;
 }
 
-export function InputEditor({ shape, examples, entry, violations, onChange }: EditorProps): ReactNode {
+export function InputEditor({
+  shape,
+  examples,
+  entry,
+  violations,
+  onChange,
+}: EditorProps): ReactNode {
   const text = useText();
   const [refused, setRefused] = useState<string>();
   const json = jsonOf(shape, entry);
@@ -41,16 +47,28 @@ export function InputEditor({ shape, examples, entry, violations, onChange }: Ed
     setRefused(next.editor === editor ? undefined : json);
     onChange(next);
   };
-  const fillIn = (index: number) => onChange(entryOf(shape, JSON.stringify(usable[index]?.input, null, 2)));
+  const fillIn = (index: number) =>
+    onChange(entryOf(shape, JSON.stringify(usable[index]?.input, null, 2)));
 
   return (
     <>
       <div className="row between">
         <h2>{text.input}</h2>
-        {controlOf(shape) === 'group' && <Segments<Entry['editor']> label={text.editor} options={text.editors} value={entry.editor} onChange={switchTo} />}
+        {controlOf(shape) === 'group' && (
+          <Segments<Entry['editor']>
+            label={text.editor}
+            options={text.editors}
+            value={entry.editor}
+            onChange={switchTo}
+          />
+        )}
       </div>
       {usable.length > 0 && (
-        <select aria-label={text.example} value="" onChange={({ target }) => fillIn(Number(target.value))}>
+        <select
+          aria-label={text.example}
+          value=""
+          onChange={({ target }) => fillIn(Number(target.value))}
+        >
           <option value="">{text.example}</option>
           {usable.map(({ say, input }, index) => (
             <option key={index} value={index}>
@@ -61,10 +79,21 @@ export function InputEditor({ shape, examples, entry, violations, onChange }: Ed
       )}
       {refused === json && <Note tone="warn">{text.cannotShow}</Note>}
       {entry.editor === 'form' ? (
-        <SchemaForm shape={shape} draft={entry.draft} violations={violations} onChange={(draft) => onChange({ editor: 'form', draft })} />
+        <SchemaForm
+          shape={shape}
+          draft={entry.draft}
+          violations={violations}
+          onChange={(draft) => onChange({ editor: 'form', draft })}
+        />
       ) : (
         <Field label="JSON" problem={readJson(json) === undefined ? text.notJson : undefined}>
-          <textarea className="mono" rows={8} spellCheck={false} value={json} onChange={({ target }) => onChange({ editor: 'json', json: target.value })} />
+          <textarea
+            className="mono"
+            rows={8}
+            spellCheck={false}
+            value={json}
+            onChange={({ target }) => onChange({ editor: 'json', json: target.value })}
+          />
         </Field>
       )}
     </>

@@ -26,7 +26,9 @@ export function Result({ reply, mayOpen, onApproved }: ResultProps): ReactNode {
         <span className="row">
           <Outcome outcome={error?.code ?? 'ok'} error={error} fallback={fallback} />
           {source === 'cache' && <Badge>{text.cached}</Badge>}
-          <span className="muted">{[version, format.duration(duration_ms)].filter(Boolean).join(' · ')}</span>
+          <span className="muted">
+            {[version, format.duration(duration_ms)].filter(Boolean).join(' · ')}
+          </span>
         </span>
         {mayOpen && skill && <Link to={callPath(request_id, skill)}>{text.openCall}</Link>}
       </div>
@@ -37,7 +39,9 @@ export function Result({ reply, mayOpen, onApproved }: ResultProps): ReactNode {
         <>
           {approval.approver === 'operator' && <Note>{text.waitsForOperator}</Note>}
           <Code label={text.wouldRun}>{approval.summary}</Code>
-          <Button onClick={() => onApproved(approval)}>{approval.approver === 'user' ? text.confirm : text.runApproved}</Button>
+          <Button onClick={() => onApproved(approval)}>
+            {approval.approver === 'user' ? text.confirm : text.runApproved}
+          </Button>
         </>
       )}
     </>

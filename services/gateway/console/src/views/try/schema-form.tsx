@@ -29,7 +29,9 @@ function Controls({ shape, pointer, form }: PartProps): ReactNode {
     const label = (
       <>
         {field.name}{' '}
-        <small className="muted">{[typeOf(field), ...(field.required ? [] : [text.optional])].join(' · ')}</small>
+        <small className="muted">
+          {[typeOf(field), ...(field.required ? [] : [text.optional])].join(' · ')}
+        </small>
       </>
     );
     if (controlOf(field) !== 'group') return <Control key={field.name} label={label} {...part} />;
@@ -48,12 +50,17 @@ function Control({ label, shape, pointer, form }: PartProps & { label: ReactNode
   const value = form.draft[pointer] ?? '';
   const bound = {
     value,
-    onChange: ({ target }: { target: { value: string } }) => form.onChange({ ...form.draft, [pointer]: target.value }),
+    onChange: ({ target }: { target: { value: string } }) =>
+      form.onChange({ ...form.draft, [pointer]: target.value }),
   };
   const usual = shape.rules.default === undefined ? undefined : plain(shape.rules.default);
   const violation = form.violations.find(({ path }) => `${path}/`.startsWith(`${pointer}/`));
   const isUnreadable = control === 'json' && value !== '' && readJson(value) === undefined;
-  const field = { label, hint: shape.description, problem: isUnreadable ? text.notJson : violation?.message };
+  const field = {
+    label,
+    hint: shape.description,
+    problem: isUnreadable ? text.notJson : violation?.message,
+  };
 
   if (control === 'choice') {
     return (
@@ -73,13 +80,24 @@ function Control({ label, shape, pointer, form }: PartProps & { label: ReactNode
   if (control === 'json' || value.includes('\n')) {
     return (
       <Field {...field}>
-        <textarea {...bound} className="mono" rows={3} spellCheck={false} placeholder={usual ?? text.asJson} />
+        <textarea
+          {...bound}
+          className="mono"
+          rows={3}
+          spellCheck={false}
+          placeholder={usual ?? text.asJson}
+        />
       </Field>
     );
   }
   return (
     <Field {...field}>
-      <input {...bound} type={shape.rules.sensitive ? 'password' : 'text'} autoComplete="off" placeholder={usual} />
+      <input
+        {...bound}
+        type={shape.rules.sensitive ? 'password' : 'text'}
+        autoComplete="off"
+        placeholder={usual}
+      />
     </Field>
   );
 }

@@ -25,7 +25,8 @@ export const useText = defineText({
     confirm: 'Confirm and run',
     waitsForOperator: 'An operator must approve this call.',
     runApproved: 'Run it once approved',
-    sameKey: 'It may have taken effect. Running the same input again is safe: it carries the same idempotency key.',
+    sameKey:
+      'It may have taken effect. Running the same input again is safe: it carries the same idempotency key.',
     copyAs: 'The same call from code',
     language: 'Language',
   },

@@ -1,6 +1,17 @@
 import { Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { Button, Card, Code, Empty, ErrorNote, Field, Loading, Note, Segments, useParameters } from '../../ui/index.js';
+import {
+  Button,
+  Card,
+  Code,
+  Empty,
+  ErrorNote,
+  Field,
+  Loading,
+  Note,
+  Segments,
+  useParameters,
+} from '../../ui/index.js';
 import { useSkill } from '../skill/use-skill.js';
 import { blankEntry, InputEditor, jsonOf } from './input-editor.js';
 import { Result } from './result.js';
@@ -23,10 +34,19 @@ export function TryIt(): ReactNode {
   const trial = useTrial();
 
   const isWrite = skill.effect === 'write';
-  const call: Call = { origin: location.origin, skill: skill.name, input: jsonOf(shape, entry), user: user.trim() || undefined, version, isWrite };
+  const call: Call = {
+    origin: location.origin,
+    skill: skill.name,
+    input: jsonOf(shape, entry),
+    user: user.trim() || undefined,
+    version,
+    isWrite,
+  };
   const { data: reply, variables: sent } = trial;
-  const violations = reply?.ok === false && reply.error.code === 'INVALID_INPUT' ? reply.error.details : undefined;
-  const mayHaveRun = trial.isError || (reply?.ok === false && reply.error.code === 'OUTCOME_UNKNOWN');
+  const violations =
+    reply?.ok === false && reply.error.code === 'INVALID_INPUT' ? reply.error.details : undefined;
+  const mayHaveRun =
+    trial.isError || (reply?.ok === false && reply.error.code === 'OUTCOME_UNKNOWN');
 
   return (
     <div className="columns top">
@@ -37,10 +57,20 @@ export function TryIt(): ReactNode {
           if (!trial.isPending) trial.mutate({ call });
         }}
       >
-        <InputEditor shape={shape} examples={skill.examples} entry={entry} violations={violations ?? []} onChange={setEntry} />
+        <InputEditor
+          shape={shape}
+          examples={skill.examples}
+          entry={entry}
+          violations={violations ?? []}
+          onChange={setEntry}
+        />
         {(skill.requires_user || skill.approver === 'user') && (
           <Field label={text.user} hint={text.userHint}>
-            <input required={skill.requires_user} value={user} onChange={({ target }) => setUser(target.value)} />
+            <input
+              required={skill.requires_user}
+              value={user}
+              onChange={({ target }) => setUser(target.value)}
+            />
           </Field>
         )}
         {isWrite && <Note tone="warn">{text.writeWarning}</Note>}
@@ -55,10 +85,26 @@ export function TryIt(): ReactNode {
           {trial.isIdle && <Empty icon={Play} title={text.notYet} />}
           {trial.isPending && <Loading />}
           <ErrorNote error={trial.error} />
-          {reply && sent && <Result reply={reply} mayOpen={internals !== undefined} onApproved={(approval) => trial.mutate({ call: sent.call, approval })} />}
+          {reply && sent && (
+            <Result
+              reply={reply}
+              mayOpen={internals !== undefined}
+              onApproved={(approval) => trial.mutate({ call: sent.call, approval })}
+            />
+          )}
           {isWrite && mayHaveRun && <Note tone="warn">{text.sameKey}</Note>}
         </Card>
-        <Card title={text.copyAs} actions={<Segments<Language> label={text.language} options={LANGUAGES} value={language} onChange={setLanguage} />}>
+        <Card
+          title={text.copyAs}
+          actions={
+            <Segments<Language>
+              label={text.language}
+              options={LANGUAGES}
+              value={language}
+              onChange={setLanguage}
+            />
+          }
+        >
           <Code label={language}>{SNIPPETS[language](call)}</Code>
         </Card>
       </div>

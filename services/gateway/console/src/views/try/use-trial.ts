@@ -22,7 +22,12 @@ export function useTrial(): UseMutationResult<Reply, Error, Trial> {
       if (idempotencyKey) unsettled.current.set(identity, idempotencyKey);
       if (approval?.approver === 'user') await request('approvals.grant', { id: approval.id });
 
-      const reply = await invoke(skill, input, { user, version, idempotencyKey, approvalId: approval?.id });
+      const reply = await invoke(skill, input, {
+        user,
+        version,
+        idempotencyKey,
+        approvalId: approval?.id,
+      });
       if (reply.ok || reply.meta.settled) unsettled.current.delete(identity);
       return reply;
     },
