@@ -35,18 +35,30 @@ const DAY = 24 * 60 * MINUTE;
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: 'var(--muted)', fontSize: 12 } };
 const TOOLTIP = { background: 'var(--surface)', border: '1px solid var(--line)', borderRadius: 8 };
 
+const TICK_GAPS = [
+  ...[5, 10, 30].map((seconds) => seconds * 1000),
+  ...[1, 2, 5, 10, 30, 60, 120, 360, 720].map((minutes) => minutes * MINUTE),
+];
+const MOST_TICKS = 7;
+
+/** The first step at or after each round local time. */
+function ticksOf(times: string[], stepMs: number): { ticks: string[]; everyMs: number } {
+  const everyMs = TICK_GAPS.find((gap) => gap * MOST_TICKS >= stepMs * times.length) ?? DAY;
+  const ticks = times.filter((at) => {
+    const date = new Date(at);
+    return (date.getTime() - date.getTimezoneOffset() * MINUTE) % everyMs < stepMs;
+  });
+  return { ticks, everyMs };
+}
+
 export function TimeChart({ label, kind, times, stepMs, series, unit }: TimeChartProps): ReactNode {
   const format = useFormat();
   const rows = times.map((at, index) => ({
     at,
     ...Object.fromEntries(series.map(({ values }, column) => [`v${column}`, values[index]])),
   }));
-  const isLong = stepMs * times.length > 2 * DAY;
-  const tickOf = isLong ? format.day : stepMs < MINUTE ? format.clock : format.minute;
-  // One tick for each label, or a week would name the same day several times.
-  const ticks = times.filter(
-    (at, index) => index > 0 && tickOf(at) !== tickOf(times[index - 1] ?? at),
-  );
+  const { ticks, everyMs } = ticksOf(times, stepMs);
+  const tickOf = everyMs >= DAY ? format.day : everyMs >= MINUTE ? format.minute : format.clock;
 
   return (
     <figure className="chart">
@@ -63,7 +75,8 @@ export function TimeChart({ label, kind, times, stepMs, series, unit }: TimeChar
             {...AXIS}
             ticks={ticks}
             tickFormatter={(at: string) => tickOf(at)}
-            minTickGap={48}
+            minTickGap={16}
+            interval="equidistantPreserveStart"
           />
           <YAxis
             {...AXIS}

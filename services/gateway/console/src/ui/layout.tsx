@@ -26,7 +26,7 @@ export function Page({ title, lead, badges, actions, back, children }: PageProps
           )}
           <div className="row">
             <h1>{title}</h1>
-            {badges}
+            {badges && <span className="row">{badges}</span>}
           </div>
           {lead && <p className="muted">{lead}</p>}
         </div>

@@ -9,6 +9,10 @@ export function skillPath(name: string, tab = '', query: Query = {}): string {
   return withQuery(`/skills/${encodeURIComponent(name)}${tab && `/${tab}`}`, query);
 }
 
+export function editorPath(name: string, version?: string): string {
+  return withQuery(`/editor/${encodeURIComponent(name)}`, { version });
+}
+
 export function callsPath(filter: Query): string {
   return withQuery('/calls', filter);
 }

@@ -6,12 +6,19 @@ import {
 import { useEffect, useEffectEvent } from 'react';
 import type { AuditPage } from '#protocol';
 import { request } from '../../api/operations.js';
+import { queries } from '../../api/queries.js';
 import { auditFilterOf, type Filters } from './filter.js';
 
 const PAGE_SIZE = 50;
 const WAIT_MS = 20_000;
 /** However busy the mesh is, the list changes no more often than a person can follow. */
 const REST_MS = 1000;
+
+const keyOf = (filters: Filters) => ['audit.query', 'calls', filters];
+
+function newestPageOf(data?: InfiniteData<AuditPage>): InfiniteData<AuditPage> | undefined {
+  return data && { pages: data.pages.slice(0, 1), pageParams: data.pageParams.slice(0, 1) };
+}
 
 /**
  * Following only says when to read the newest page again. So a flood of calls costs one page a
@@ -22,7 +29,7 @@ export function useCalls(
   isLive: boolean,
 ): UseInfiniteQueryResult<InfiniteData<AuditPage>> {
   const calls = useInfiniteQuery({
-    queryKey: ['audit.query', 'calls', filters],
+    queryKey: keyOf(filters),
     queryFn: ({ pageParam, signal }) =>
       request(
         'audit.query',
@@ -39,6 +46,7 @@ export function useCalls(
     const filter = auditFilterOf(filters);
     const position = await request('audit.follow', filter, signal).catch(() => undefined);
     signal.throwIfAborted();
+    if ((calls.data?.pages.length ?? 0) > 1) queries.setQueryData(keyOf(filters), newestPageOf);
     const { isError } = await calls.refetch({ cancelRefetch: false });
     if (position && !isError)
       await request('audit.follow', { ...filter, after: position.after, wait_ms: WAIT_MS }, signal);

@@ -95,7 +95,14 @@ function SkillRow({ row, index }: { row: Row; index: number }): ReactNode {
         <Sparkline values={row.trend ?? []} />
         <span>{format.count(row.calls)}</span>
       </td>
-      <td className="success">{format.percent(row.success_percent)}</td>
+      <td className="success">
+        {format.percent(row.success_percent)}
+        {row.cause === 'fallbacks' && (
+          <div className="muted">
+            {text.byFallback(format.percent(Math.round(row.fallback_percent ?? 0)))}
+          </div>
+        )}
+      </td>
       <td className="p95">{format.duration(row.p95_ms)}</td>
       <td className="version">
         <div className="truncate">{row.version ?? text.staged}</div>

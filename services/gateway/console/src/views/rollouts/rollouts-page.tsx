@@ -46,7 +46,7 @@ function Canaries({ skills }: { skills: FleetSkill[] }): ReactNode {
             <Badge tone={paused ? 'warn' : 'info'}>{paused ? text.paused : text.running}</Badge>
           </td>
           <td className="nowrap">
-            <span className="share" style={{ backgroundSize: `${weight}% 100%` }} />{' '}
+            <span className="portion" style={{ backgroundSize: `${weight}% 100%` }} />{' '}
             {format.percent(weight)}
           </td>
           <td className="nowrap">{owner ?? NONE}</td>

@@ -1,4 +1,4 @@
-import { Activity, ShieldAlert } from 'lucide-react';
+import { Activity, Pencil, ShieldAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, Outlet, useParams } from 'react-router';
 import type { Inspection } from '#protocol';
@@ -10,7 +10,7 @@ import { usePeriod } from '../../figures/period.js';
 import { useHealth, useMeshStatus } from '../../figures/queries.js';
 import { useText as useFigureText } from '../../figures/text.js';
 import { Badge, Button, Loaded, Note, Page, Tabs, useParameters } from '../../ui/index.js';
-import { callsPath, skillPath } from '../paths.js';
+import { callsPath, editorPath, skillPath } from '../paths.js';
 import { KillSwitch } from '../rollouts/kill-switch.js';
 import './skill.css';
 import { useText } from './text.js';
@@ -53,6 +53,12 @@ function Skill({ name }: { name: string }): ReactNode {
         <Activity />
         {text.seeCalls}
       </Link>
+      {skill?.kind === 'http' && (
+        <Link className="button" to={editorPath(name, version)}>
+          <Pencil />
+          {text.edit}
+        </Link>
+      )}
       <KillSwitch internals={internals} />
     </>
   );

@@ -12,6 +12,7 @@ export const useText = defineText({
     },
     calls: 'Calls',
     seeCalls: 'See calls',
+    edit: 'Edit',
     highRisk: 'High risk',
     isDisabled: (reason?: string) =>
       `This skill is disabled, and refuses every call.${reason ? ` Reason: ${reason}` : ''}`,
@@ -119,6 +120,7 @@ export const useText = defineText({
     },
     calls: '调用量',
     seeCalls: '查看调用',
+    edit: '编辑',
     highRisk: '高风险',
     isDisabled: (reason) => `此技能已停用，所有调用都会被拒绝。${reason ? `原因：${reason}` : ''}`,
     deprecated: (replacement, date) =>
@@ -133,7 +135,7 @@ export const useText = defineText({
     badInput: '输入违约',
     badOutput: '输出违约',
     traffic: '流量',
-    callsPer: (step) => `每 ${step}调用量`,
+    callsPer: (step) => `调用量 / ${step}`,
     latency: '延迟',
     median: '中位数',
     fates: { answered: '已响应', degraded: '降级', refused: '调用方错误', failed: '失败' },
