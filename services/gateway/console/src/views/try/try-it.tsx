@@ -42,7 +42,7 @@ export function TryIt(): ReactNode {
     version,
     isWrite,
   };
-  const { data: reply, variables: sent } = trial;
+  const reply = trial.data;
   const violations =
     reply?.ok === false && reply.error.code === 'INVALID_INPUT' ? reply.error.details : undefined;
   const mayHaveRun =
@@ -85,11 +85,11 @@ export function TryIt(): ReactNode {
           {trial.isIdle && <Empty icon={Play} title={text.notYet} />}
           {trial.isPending && <Loading />}
           <ErrorNote error={trial.error} />
-          {reply && sent && (
+          {trial.isSuccess && (
             <Result
-              reply={reply}
+              reply={trial.data}
               mayOpen={internals !== undefined}
-              onApproved={(approval) => trial.mutate({ call: sent.call, approval })}
+              onApproved={(approval) => trial.mutate({ call: trial.variables.call, approval })}
             />
           )}
           {isWrite && mayHaveRun && <Note tone="warn">{text.sameKey}</Note>}
