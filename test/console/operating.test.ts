@@ -143,6 +143,12 @@ describe('calls', () => {
       'warning',
     ]);
     await inspect(page, 'pipeline');
+
+    const key = await shop.mesh.keyFor({ roles: ['publisher'], domains: ['inventory'] });
+    await sees(
+      await shop.open(`/calls/${meta.request_id}?skill=weekly_report`, { key }),
+      'Steps are calls to other skills.',
+    );
   });
 
   it('are replayed against another version, with the difference', async () => {

@@ -70,7 +70,13 @@ function Call({ call, records, seesSteps }: CallProps): ReactNode {
   const others = records.filter((record) => record !== call);
   const steps = others.filter(({ kind }) => kind === 'step');
   const late = others.find(({ kind, skill }) => kind === 'late' && skill === call.skill);
-  const mayHideSteps = !seesSteps && call.attempts.length === 0 && call.source === 'live';
+  const { skill: name, version } = call;
+  const inspection = useOperation(
+    'inspect',
+    { name, version },
+    { enabled: !seesSteps && !!version },
+  );
+  const hidesSteps = !seesSteps && inspection.data?.skill.kind === 'steps';
   return (
     <>
       {call.kind === 'intent' && <Note tone="warn">{text.onlyIntent}</Note>}
@@ -94,7 +100,7 @@ function Call({ call, records, seesSteps }: CallProps): ReactNode {
               <Steps call={call} steps={steps} />
             </Card>
           )}
-          {mayHideSteps && <Note tone="neutral">{text.stepsHidden}</Note>}
+          {hidesSteps && <Note tone="neutral">{text.stepsHidden}</Note>}
           {call.attempts.length > 0 && (
             <Card title={text.attempts}>
               <Attempts attempts={call.attempts} />

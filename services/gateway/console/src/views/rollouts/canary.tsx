@@ -70,7 +70,7 @@ function SideBySide({ live, rollout, figures }: CanaryProps & { figures?: Figure
     read(figures?.live),
     read(figures?.canary),
   ];
-  const floor = figures ? ` (${text.floor(percent(figures.floor_percent))})` : '';
+  const floor = figures ? ` ≥ ${percent(figures.floor_percent)}` : '';
   const rows = [
     [text.figures.share, percent(100 - rollout.weight), percent(rollout.weight)],
     [text.figures.calls, ...both((side) => count(side?.calls))],
