@@ -5,6 +5,7 @@ import { stringify } from 'yaml';
 import type { Change, Contract } from '#contract';
 import { useOperation } from '../../api/operations.js';
 import { Badge, Loaded } from '../../ui/index.js';
+import './skill.css';
 import { useText } from './text.js';
 
 const LOOKS = {
@@ -38,7 +39,7 @@ export function ContractDiff({
   );
 }
 
-function Changes({ changes }: { changes: Change[] }): ReactNode {
+export function Changes({ changes }: { changes: Change[] }): ReactNode {
   const text = useText();
   if (changes.length === 0) return <p className="muted">{text.noChanges}</p>;
   return (
@@ -54,14 +55,20 @@ function Changes({ changes }: { changes: Change[] }): ReactNode {
 }
 
 function Lines({ before, after }: Record<'before' | 'after', Contract>): ReactNode {
+  const yaml = (contract: Contract) => stringify(contract, { lineWidth: 0 });
+  return <TextDiff before={yaml(before)} after={yaml(after)} />;
+}
+
+export function TextDiff({ before, after }: Record<'before' | 'after', string>): ReactNode {
   const text = useText();
-  const patch = useMemo(() => {
-    const yaml = (contract: Contract) => stringify(contract, { lineWidth: 0 });
-    return structuredPatch('', '', yaml(before), yaml(after), '', '', {
-      context: 3,
-      maxEditLength: MOST_CHANGED_LINES,
-    });
-  }, [before, after]);
+  const patch = useMemo(
+    () =>
+      structuredPatch('', '', before, after, '', '', {
+        context: 3,
+        maxEditLength: MOST_CHANGED_LINES,
+      }),
+    [before, after],
+  );
   if (!patch) return <p className="muted">{text.tooDifferent}</p>;
   return (
     <div className="diff mono" role="group" aria-label={text.fullDiff}>

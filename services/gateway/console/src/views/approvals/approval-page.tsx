@@ -1,0 +1,88 @@
+import type { ReactNode } from 'react';
+import { Link, useParams } from 'react-router';
+import type { Approval } from '#protocol';
+import { useAction, useOperation } from '../../api/operations.js';
+import { useKey } from '../../api/session.js';
+import { Badge, Card, Code, Facts, Loaded, Note, Page, Time } from '../../ui/index.js';
+import { spellOut } from './spell-out.js';
+import { useText } from './text.js';
+import { Verdict } from './verdict.js';
+import { useWaitingCalls } from './waiting.js';
+
+const TONES = {
+  pending: 'warn',
+  granted: 'good',
+  spent: 'good',
+  denied: 'warn',
+  expired: 'neutral',
+} as const;
+
+export function ApprovalPage(): ReactNode {
+  const text = useText();
+  const { id = '' } = useParams();
+  const approval = useOperation('approvals.get', { id });
+  const { data } = approval;
+  return (
+    <Page
+      title={data?.skill ?? text.call}
+      back={{ to: '/approvals', label: text.title }}
+      badges={data && <Badge>{data.version}</Badge>}
+    >
+      <Loaded query={approval}>{(loaded) => <Details key={id} approval={loaded} />}</Loaded>
+    </Page>
+  );
+}
+
+function Details({ approval }: { approval: Approval }): ReactNode {
+  const text = useText();
+  const { id, state, input, caller, user } = approval;
+  const isOwn = useKey().caller.id === caller.id && approval.approver === 'operator';
+  const [grant, deny] = [useAction('approvals.grant'), useAction('approvals.deny')];
+  const next = useWaitingCalls().data?.approvals.find((each) => each.id !== id);
+  const onward = next && (
+    <Link className="button" to={`/approvals/${next.id}`}>
+      {text.next}
+    </Link>
+  );
+  return (
+    <>
+      {state !== 'pending' && (
+        <Note tone={TONES[state]} action={onward}>
+          {text.states[state]}
+        </Note>
+      )}
+      <div className="columns top">
+        <Card title={text.about}>
+          <Facts
+            facts={[
+              [text.caller, caller.name],
+              [text.user, user && spellOut(user)],
+              [text.domain, approval.domain],
+              [text.asked, <Time at={approval.created_at} />],
+              [text.expires, state === 'pending' && <Time at={approval.expires_at} />],
+              [text.decidedBy, approval.decided_by?.name],
+              [text.reason, approval.reason],
+            ]}
+          />
+        </Card>
+        <Card title={state === 'pending' ? text.wouldRun : text.call}>
+          {input === undefined ? (
+            <Code label={text.summary}>{approval.summary}</Code>
+          ) : (
+            <>
+              <Code label={text.input}>{spellOut(JSON.stringify(input, null, 2))}</Code>
+              <p className="muted">{text.inputHint}</p>
+            </>
+          )}
+          {state === 'pending' && (
+            <Verdict
+              isOwn={isOwn}
+              yes={{ label: text.approve, action: grant, run: () => grant.mutate({ id }) }}
+              no={{ action: deny, run: (reason) => deny.mutate({ id, reason }) }}
+            />
+          )}
+        </Card>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import { Check, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Button, Dialog, ErrorNote, Field, Note } from '../../ui/index.js';
+import './approvals.css';
+import { useText } from './text.js';
+
+interface Progress {
+  isPending: boolean;
+  error: unknown;
+}
+
+interface VerdictProps {
+  /** One's own request can only be withdrawn. */
+  isOwn: boolean;
+  yes: { label: string; action: Progress; run: () => void };
+  no: { action: Progress; run: (reason?: string) => void };
+}
+
+export function Verdict({ isOwn, yes, no }: VerdictProps): ReactNode {
+  const text = useText();
+  const [reason, setReason] = useState<string>();
+  const label = isOwn ? text.withdraw : text.deny;
+  return (
+    <>
+      {isOwn && <Note>{text.own}</Note>}
+      <ErrorNote error={yes.action.error} />
+      <div className="row verdict">
+        {!isOwn && (
+          <Button kind="primary" icon={Check} busy={yes.action.isPending} onClick={yes.run}>
+            {yes.label}
+          </Button>
+        )}
+        <Button icon={X} onClick={() => setReason('')}>
+          {label}
+        </Button>
+      </div>
+      {reason !== undefined && (
+        <Dialog
+          title={label}
+          onClose={() => setReason(undefined)}
+          action={no.action}
+          confirm={{ label, danger: true, run: () => no.run(reason.trim() || undefined) }}
+        >
+          <Field label={text.reason} hint={text.reasonHint}>
+            <input
+              maxLength={500}
+              value={reason}
+              onChange={({ target }) => setReason(target.value)}
+            />
+          </Field>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,25 @@
+import type { ReactNode } from 'react';
+import { Card, ErrorNote, Note } from '../../ui/index.js';
+import { Changes } from '../skill/contract-diff.js';
+import { useText } from './text.js';
+import type { Check } from './use-check.js';
+
+export function Findings({ isCurrent, passed, problems, refusal }: Check): ReactNode {
+  const text = useText();
+  return (
+    <Card title={text.check} actions={!isCurrent && <span className="muted">{text.checking}</span>}>
+      <div className="stack tight">
+        <ErrorNote error={refusal} />
+        {passed?.created && <Note tone="good">{text.sound(passed.name, passed.version)}</Note>}
+        {passed?.created === false && <Note>{text.unchanged}</Note>}
+        {problems.map(({ severity, file, line, message }, index) => (
+          <Note key={index} tone={severity === 'error' ? 'bad' : 'warn'}>
+            <strong>{file.endsWith('.json') ? `${file}:${line}` : text.line(line)}</strong>{' '}
+            {message}
+          </Note>
+        ))}
+      </div>
+      {passed?.compared && <Changes changes={passed.compared.changes} />}
+    </Card>
+  );
+}

@@ -1,0 +1,187 @@
+import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import type { Skillbus } from '#client';
+import { TestProvider } from '../support/identity-provider.js';
+import { type MockUpstream, startUpstream } from '../support/index.js';
+import { codeOf, skill } from '../support/skill.js';
+import { inspect, PHONE, useConsole } from './browser.js';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+
+let upstream: MockUpstream;
+let provider: TestProvider;
+let agent: Skillbus;
+
+const app = useConsole(async () => {
+  upstream = await startUpstream(() => ({ in_stock: 12 }));
+  const at = (method: string) => ({ method, url: `${upstream.url}/orders` });
+  return {
+    skills: {
+      ...skill('refund_order', {
+        description: 'Refund a paid order, in part or in full.',
+        effect: 'write',
+        approval: 'operator',
+        http: at('POST'),
+      }),
+      ...skill('get_order_status', {
+        description: 'Look up the delivery status of one order.',
+        examples: [{ say: 'Where is my order?', input: {} }],
+        http: at('GET'),
+      }),
+    },
+  };
+});
+
+beforeAll(async () => {
+  const { mesh } = app;
+  provider = await TestProvider.start();
+  provider.accounts.set('1', { email: 'author@example.test', groups: ['team'] });
+  provider.accounts.set('2', { email: 'guest@example.test', groups: [] });
+  const team = { roles: ['publisher', 'approver'], domains: ['default'] };
+  const settings = provider.serve(mesh.httpUrl, { team });
+  await mesh.service('registry').stop();
+  await mesh.add('registry', { ...settings, SKILLBUS_REQUIRE_REVIEW: 'true' });
+  agent = await mesh.clientFor({ name: 'support-bot', permissions: ['order:*', 'ticket:write'] });
+});
+
+afterAll(() => {
+  provider.stop();
+  return upstream.close();
+});
+
+async function bySingleSignOn(subject: string, path: string) {
+  provider.atKeyboard = subject;
+  const page = await app.open(path, { key: null });
+  await page.getByRole('link', { name: 'Continue with single sign-on' }).click();
+  return page;
+}
+
+it('approves one call and denies another on a phone, as they arrive', async () => {
+  const key = await app.mesh.keyFor({ name: 'on-call', roles: ['approver'] });
+  const page = await app.open('/', { key, viewport: PHONE, hasTouch: true });
+  await page.getByText('No call is waiting').waitFor();
+
+  const inputs = [
+    { order_id: '2024050977203941', amount_cents: 1200, reason: 'One mug arrived broken.' },
+    { order_id: '2024052112345678', amount_cents: 99000, reason: `${MARKUP}\u202e` },
+  ];
+  const calls = [];
+  for (const input of inputs) {
+    const reply = await agent.invoke('refund_order', input, { user: 'customer-1' });
+    const approvalId = reply.ok ? '' : reply.error.approval!.id;
+    calls.push(() => agent.invoke('refund_order', input, { user: 'customer-1', approvalId }));
+  }
+  await page.getByText('99000').waitFor();
+  await inspect(page, 'inbox');
+  await page.getByRole('link', { name: '1200' }).tap();
+  expect(JSON.parse(await page.locator('pre').innerText())).toEqual(inputs[0]);
+  await inspect(page, 'approval');
+  await page.getByRole('button', { name: 'Approve' }).tap();
+
+  await page.getByRole('link', { name: 'Next waiting call' }).tap();
+  await page.getByText(`${MARKUP}\\u{202e}`).waitFor();
+  await page.getByRole('button', { name: 'Deny' }).tap();
+  await page.getByLabel('Reason').fill('More than was paid.');
+  await page.keyboard.press('Enter');
+  await page.getByText('Denied').waitFor();
+  expect(codeOf(await calls[0]!())).toBe('ok');
+  expect(JSON.stringify(await calls[1]!())).toContain('More than was paid.');
+});
+
+it('tells someone with no role why single sign-on did not let them in', async () => {
+  const page = await bySingleSignOn('2', '/editor');
+  await page.getByText('None of your groups has a role').waitFor();
+});
+
+it('registers a skill, which a second person must approve', async () => {
+  const page = await bySingleSignOn('1', '/editor');
+  const source = page.getByRole('textbox', { name: 'SKILL.md' });
+  const starter = await source.inputValue();
+  expect(await page.evaluate('document.cookie')).toBe('');
+
+  await source.fill(starter.replace('effect: read', 'effect: reed'));
+  await page.getByRole('alert').filter({ hasText: 'Line 6' }).waitFor();
+  expect(await page.getByRole('button', { name: 'Send a test call' }).isDisabled()).toBe(true);
+  await inspect(page, 'editor-problem');
+
+  await page.getByRole('link', { name: 'Search' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Cancel' }).click();
+  page.once('dialog', (leaving) => void leaving.accept());
+  await page.reload();
+  expect(await source.inputValue()).toContain('effect: reed');
+  await source.fill(starter.replace('https://api.example.com', upstream.url));
+  await page.getByRole('button', { name: 'Send a test call' }).click();
+  await page.getByText('"in_stock": 12').waitFor();
+  expect(upstream.requests.at(-1)?.url).toBe('/stock/MUG-BLUE');
+  await inspect(page, 'editor');
+  await page.getByRole('button', { name: 'Submit for review' }).click();
+  await page.getByText('Waiting for an approver').waitFor();
+
+  const again = await bySingleSignOn('1', page.url().split('/console')[1]!);
+  await again.getByText('someone else must approve').waitFor();
+  expect(codeOf(await agent.invoke('get_stock', { sku: 'a' }))).toBe('SKILL_NOT_FOUND');
+
+  const second = await app.open('/approvals');
+  await second.getByRole('link', { name: 'get_stock' }).click();
+  await second.getByText(`${upstream.url}/stock/{sku}`).waitFor();
+  await second.getByRole('button', { name: 'Approve and publish' }).click();
+  await second.getByText('Approved and published').waitFor();
+  expect(codeOf(await agent.invoke('get_stock', { sku: 'a' }))).toBe('ok');
+}, 120_000);
+
+it('edits a skill, and shows its reviewer what changed', async () => {
+  const page = await app.open('/skills/get_order_status');
+  await page.getByRole('link', { name: 'Edit' }).click();
+  const source = page.getByRole('textbox', { name: 'SKILL.md' });
+  await source.fill((await source.inputValue()).replace('/orders', '/v2/orders'));
+  await page.getByText('get_order_status 1.0.1 can be published').waitFor();
+  await page.getByRole('button', { name: 'Submit for review' }).click();
+  await page.locator('.diff .good', { hasText: '/v2/orders' }).waitFor();
+  await inspect(page, 'review');
+});
+
+it('creates a key, revokes it, and says who did', async () => {
+  const page = await app.open('/keys');
+  await page.getByRole('button', { name: 'Create a key' }).click();
+  const dialog = page.getByRole('dialog');
+  await dialog.getByLabel('Name').fill('returns-bot');
+  await dialog.getByLabel('Permissions').fill('order:read, ticket:*');
+  await inspect(page, 'key-form');
+  await dialog.getByRole('button', { name: 'Create' }).click();
+  const bot = await app.mesh.clientFor(await dialog.locator('pre').innerText());
+  expect((await bot.request('whoami', {})).permissions).toEqual(['order:read', 'ticket:*']);
+  await dialog.getByRole('button', { name: 'Close' }).click();
+  await inspect(page, 'keys');
+
+  await page.getByRole('button', { name: 'Revoke returns-bot' }).click();
+  await dialog.getByRole('button', { name: 'Revoke' }).click();
+  await page.getByRole('row', { name: 'returns-bot' }).waitFor({ state: 'detached' });
+  expect(codeOf(await bot.send('whoami', {}))).toBe('UNAUTHENTICATED');
+
+  const people = [await bySingleSignOn('1', '/search'), await bySingleSignOn('1', '/search')];
+  for (const person of people) await person.getByRole('searchbox').waitFor();
+  await page.reload();
+  await page.getByRole('button', { name: 'Revoke author@example.test' }).click();
+  await dialog.getByRole('button', { name: 'Revoke' }).click();
+  await page.getByRole('row', { name: 'author@' }).waitFor({ state: 'detached' });
+  for (const person of people)
+    expect((await person.request.get('/auth/session')).status()).toBe(401);
+
+  await page.getByRole('link', { name: 'Changes' }).click();
+  await page.getByRole('row', { name: /admin Revoked a key returns-bot/ }).waitFor();
+  await inspect(page, 'changes');
+  await page.getByLabel('Person or key').fill('nobody');
+  await page.getByText('No change matches').waitFor();
+}, 120_000);
+
+it('explains a search, and offers an agent no page beyond its role', async () => {
+  const page = await app.open('/search', { key: app.mesh.agentKey });
+  await page.getByRole('searchbox').fill('delivery status of my order');
+  await page.keyboard.press('Enter');
+  await page.getByRole('row', { name: /delivery.*description/ }).waitFor();
+  expect(await page.getByRole('heading', { level: 2 }).first().innerText()).toBe(
+    'get_order_status',
+  );
+  expect(page.url()).toContain('q=delivery');
+  await inspect(page, 'search');
+  expect(await page.getByRole('link', { name: /Keys|Changes|Register/ }).count()).toBe(0);
+});
