@@ -3,7 +3,6 @@ import { defineText } from '../../i18n/language.js';
 export const useText = defineText({
   en: {
     register: 'Register an HTTP skill',
-    editShort: 'Edit',
     edit: (name: string) => `Edit ${name}`,
     lead: 'One endpoint of an API, behind a contract. It is checked as you type.',
     fromFolder:
@@ -38,7 +37,6 @@ export const useText = defineText({
   },
   zh: {
     register: '注册 HTTP 技能',
-    editShort: '编辑',
     edit: (name) => `编辑 ${name}`,
     lead: '为 API 的一个端点加上契约。输入时会自动检查。',
     fromFolder:

@@ -10,7 +10,6 @@ import { usePeriod } from '../../figures/period.js';
 import { useHealth, useMeshStatus } from '../../figures/queries.js';
 import { useText as useFigureText } from '../../figures/text.js';
 import { Badge, Button, Loaded, Note, Page, Tabs, useParameters } from '../../ui/index.js';
-import { EditLink } from '../editor/edit-link.js';
 import { callsPath, editorPath, skillPath } from '../paths.js';
 import { KillSwitch } from '../rollouts/kill-switch.js';
 import './skill.css';
@@ -60,7 +59,6 @@ function Skill({ name }: { name: string }): ReactNode {
           {text.edit}
         </Link>
       )}
-      {skill?.kind === 'http' && <EditLink name={name} version={version} />}
       <KillSwitch internals={internals} />
     </>
   );
