@@ -189,6 +189,27 @@ describe('trying a skill', () => {
     await sees(page, 'skillbus.invoke("search_products"');
   });
 
+  it('does not do a write twice when its answer is lost', async () => {
+    await shop.mesh.publish(
+      shop.carrier('buy_label', '/good', {
+        effect: 'write',
+        approval: 'none',
+        input_schema: { order_id: 'string' },
+      }),
+    );
+    const page = await shop.open('/skills/buy_label/try');
+    await page.route('**/v1/invoke/buy_label', (route) => route.fetch().then(() => route.abort()), {
+      times: 1,
+    });
+    await page.getByLabel('order_id').fill(ORDER.order_id);
+    await press(page, 'Run the write');
+    await sees(page, 'It may have taken effect.');
+    await press(page, 'Run the write');
+    await sees(page, '"price_cents": 590');
+    const [second, first] = await recordsOf(shop.mesh, { skill: 'buy_label', kinds: ['reply'] });
+    expect(second?.repeat_of).toBe(first!.request_id);
+  });
+
   it('runs a write only once it is confirmed', async () => {
     const keys = { effect: 'write', approval: 'user', input_schema: { order_id: 'string' } };
     await shop.mesh.publish(shop.carrier('book_pickup', '/good', keys));

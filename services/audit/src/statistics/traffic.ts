@@ -8,6 +8,8 @@ import { periodSince } from './slots.js';
 
 const CHART_POINTS = 90;
 const TREND_POINTS = 30;
+/** Fewer, as a canary has few calls to spread over them. */
+const VERSION_POINTS = 30;
 
 type Timed = ReplyGroup & { start: number };
 
@@ -29,7 +31,7 @@ export async function attemptsOverTime(
   since: number,
   version: string,
 ): Promise<Traffic> {
-  const timeline = timelineOf('attempt_counts', since, Date.now(), CHART_POINTS);
+  const timeline = timelineOf('attempt_counts', since, Date.now(), VERSION_POINTS);
   const wanted = { ...timeline, skills: [skill] };
   const groups = await sumByStep(database, 'attempt_counts', wanted, [
     'version',

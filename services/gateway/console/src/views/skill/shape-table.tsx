@@ -24,7 +24,8 @@ function linesWithin({ fields, items, choices }: Shape, path: string): Line[] {
   ];
 }
 
-export function typeOf({ types, items, choices }: Shape): string {
+export function typeOf({ types, values, items, choices }: Shape): string {
+  if (types.length === 0 && values) return 'enum';
   const names = types.map((type) => {
     if (type !== 'array' || !items) return type;
     const item = typeOf(items);

@@ -41,9 +41,7 @@ function curl(call: Call): string {
 
 function nats(call: Call): string {
   // The nats command would take {{ for the start of a template. In JSON it occurs only within texts.
-  const body = oneLine(call.input)
-    .replaceAll('{{', '{\\u007b')
-    .replaceAll('u007b{', 'u007b\\u007b');
+  const body = oneLine(call.input).replaceAll('{{', '{\\u007b');
   return [
     'nats --server "$SKILLBUS_URL" --user "$SKILLBUS_KEY" --timeout 30s',
     '--inbox-prefix "_INBOX_$(echo "$SKILLBUS_KEY" | cut -d _ -f 2)"',
