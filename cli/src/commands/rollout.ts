@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Skillbus } from '#client';
-import type { ReleaseStatus } from '#protocol';
+import type { ReleaseStatus, RolloutRequest } from '#protocol';
 import { duration, line, percentage, percentages } from '../arguments.js';
 import { CliError } from '../failure.js';
 import { actOnRelease } from '../releases/act.js';
@@ -53,8 +53,9 @@ export function addRollout(program: Command): void {
   for (const move of Object.keys(MOVES) as (keyof typeof MOVES)[]) {
     about(move, MOVES[move])
       .option('--line <major>', 'needed when several lines have a rollout', line)
+      .option('--version <version>', 'refuse unless this is still the version that it acts on')
       .option('--reason <text>', 'for the record')
-      .action((name: string, { json, ...rest }: JsonOption & { line?: number; reason?: string }) =>
+      .action((name: string, { json, ...rest }: JsonOption & Omit<RolloutRequest, 'name'>) =>
         actOnRelease({ json }, (client) => client.request(`rollout.${move}`, { name, ...rest })),
       );
   }
