@@ -20,13 +20,11 @@ beforeAll(async () => {
     (_, index) => `skill_${String(index).padStart(4, '0')}`,
   );
   const copies = original.flatMap(({ kind, id, content }) =>
-    names
-      .slice(1)
-      .map((name) => ({
-        kind,
-        id: id.replace(FIRST, name),
-        content: content.replaceAll(FIRST, name),
-      })),
+    names.slice(1).map((name) => ({
+      kind,
+      id: id.replace(FIRST, name),
+      content: content.replaceAll(FIRST, name),
+    })),
   );
   while (copies.length > 0)
     await admin.request('restore', { entries: copies.splice(0, BACKUP_PAGE.entries) });
