@@ -124,8 +124,15 @@ audit:
     # With the key url and, for json or when `signed`, the key secret.
     existingSecret: ''
     signed: false
-  # What the brokers can hold while the audit service is down. It can grow, and never shrinks.
+  # What each partition can hold while the audit service is down. It can grow, and never shrinks.
   streamGiB: 1
+
+# See docs/scaling.md.
+partitions:
+  # Of the audit stream. It can grow, and never shrinks.
+  audit: 1
+  # Of the idempotency claims. The first start fixes it, and routers refuse another count.
+  writes: 1
 
 gateway:
   # Names under which it is reached, besides those of its Service and its Ingress.

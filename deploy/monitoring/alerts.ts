@@ -106,6 +106,14 @@ const mesh = [
     summary: 'The audit index is behind',
     description: 'Receipts are {{ $value | humanizeDuration }} late, and rollouts hold still.',
   }),
+  alert('SkillbusArchiveFailing', {
+    // A round is tried each minute, so one failure has left the window before this lasts.
+    expr: 'sum by (namespace) (increase(skillbus_audit_archive_failures_total[10m])) > 0',
+    lasting: '20m',
+    severity: 'warning',
+    summary: 'Audit records cannot be moved to the archive',
+    description: "They stay in the database, which grows. The audit service's log says why.",
+  }),
 ];
 
 const trends = [

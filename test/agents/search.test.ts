@@ -59,6 +59,13 @@ describe('search', () => {
     expect(await namesFor('帮我查一下发票')).toEqual(['query_invoice']);
   });
 
+  test('says when it is the domain that has nothing', async () => {
+    expect(await mesh.agent.search('send a message', { domain: 'mial' })).toMatchObject({
+      decision: 'none',
+      message: expect.stringContaining('no skill of the domain mial'),
+    });
+  });
+
   test('offers options when it is unclear, and keeps to a domain', async () => {
     expect(await mesh.agent.search('send a message')).toMatchObject({
       decision: 'clarify',

@@ -1,18 +1,18 @@
 /** Prints the table in docs/canary-judging.md, which gives the command. */
-import { parseArgs } from 'node:util';
+import { Command } from 'commander';
+import { wholeNumber } from '../../cli/src/arguments.js';
 import { SCENARIOS } from '../../services/registry/src/rollout/judge/testing/scenarios.js';
 import {
   type Ending,
   simulate,
 } from '../../services/registry/src/rollout/judge/testing/simulate.js';
 
-const { values } = parseArgs({
-  options: {
-    rollouts: { type: 'string', default: '1000' },
-    seed: { type: 'string', default: '1' },
-    only: { type: 'string', default: '' },
-  },
-});
+const options = new Command('rollouts')
+  .option('--rollouts <count>', 'of each scenario', wholeNumber(1, 1e6), 1000)
+  .option('--seed <number>', 'of the random calls', wholeNumber(0, 1e9), 1)
+  .option('--only <text>', 'the scenarios with this in their name', '')
+  .parse()
+  .opts<{ rollouts: number; seed: number; only: string }>();
 
 function medianAndP95(endings: Ending[]): string {
   const calls = endings.map(({ canaryCalls }) => canaryCalls).sort((a, b) => a - b);
@@ -23,8 +23,8 @@ function medianAndP95(endings: Ending[]): string {
 console.log('| Scenario | Promoted | Rolled back | Held | Canary calls: median / p95 |');
 console.log('|---|--:|--:|--:|--:|');
 for (const [name, scenario] of Object.entries(SCENARIOS)) {
-  if (!name.includes(values.only)) continue;
-  const endings = simulate(scenario, Number(values.rollouts), Number(values.seed));
+  if (!name.includes(options.only)) continue;
+  const endings = simulate(scenario, options.rollouts, options.seed);
   const counts = ['promote', 'rollback', 'hold'].map(
     (action) => endings.filter((ending) => ending.action === action).length,
   );

@@ -246,6 +246,12 @@ test.each<[string, Values, RegExp]>([
     /router has minReplicas above/,
   ],
   ['single sign-on with no groups', { signIn: { oidc: { enabled: true } } }, /needs groups/],
+  ['an audit stream that fills the volume', { audit: { streamGiB: 8 } }, /takes 8 GiB.*\(10Gi\)/],
+  [
+    'audit partitions that together fill it',
+    { partitions: { audit: 3 }, nats: { persistence: { size: '4000M' } } },
+    /takes 3 GiB on each broker/,
+  ],
   ['an Ingress with no host', { ingress: { enabled: true } }, /ingress needs hosts/],
 ])('%s is refused, by name', async (_, values, message) => {
   await expect(render(values)).rejects.toThrow(message);

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import Sqlite from 'libsql';
 import { v7 as uuid } from 'uuid';
-import { AUDIT_STREAM, AUDIT_SUBJECT } from '#events';
+import { AUDIT_STREAM, AUDIT_SUBJECT, encodeBatch } from '#events';
 import {
   type AuditFilter,
   type AuditRecord,
@@ -237,7 +237,7 @@ describe('records past their retention', () => {
       callAt(Date.now() - days * DAY, { caller, skill: 'aged' }),
     ) as [CallRecord, CallRecord];
     // Its batch is set aside for the other record, and is read again at each start.
-    await record(JSON.stringify({ format: 1, records: [old, { kind: 'unknown' }] }));
+    await record(encodeBatch([JSON.stringify(old), '{"kind":"unknown"}']));
     await record([recent]);
     await drained();
     const audit = mesh.service('audit');

@@ -1,8 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import type { Reply } from '#protocol';
+import { Skillbus } from '#client';
+import { NatsChannel } from '#delivery';
+import { inboxPrefixOf, keyIdOf, type Reply } from '#protocol';
+import { Requester } from '#requester';
 import { eventually, TestMesh } from '../support/index.js';
-import { codeOf, recordsOf, skill } from '../support/skill.js';
+import { codeOf, recordsOf, repeat, skill } from '../support/skill.js';
 
 const hasPython = spawnSync('python3', ['--version']).status === 0;
 const MEBIBYTE = 1024 * 1024;
@@ -235,6 +238,25 @@ describe('discovery', () => {
     expect(later.catalog_fingerprint).not.toBe(first.catalog_fingerprint);
   });
 
+  test("a key's fingerprint stands for what it sees, however that came about", async () => {
+    const plain = await mesh.clientFor({});
+    const seenBy = async (client = plain) =>
+      (await client.request('list', { names: [] })).catalog_fingerprint;
+    const [before, ofAll] = [await seenBy(), await seenBy(mesh.agent)];
+
+    await mesh.publish(skill('zoo_keys', { permissions: ['zoo:open'] }));
+    expect(await seenBy()).toBe(before);
+    expect(await seenBy(mesh.agent)).not.toBe(ofAll);
+    expect(await plain.request('list', { names: ['zoo_keys', 'echo', 'echo'] })).toMatchObject({
+      skills: [{ name: 'echo' }],
+    });
+
+    await mesh.publish(skill('zoo_map'));
+    expect(await seenBy()).not.toBe(before);
+    await mesh.admin.request('disable', { name: 'zoo_map' });
+    expect(await seenBy()).toBe(before);
+  });
+
   test('serves an instruction skill and its files', async () => {
     expect(await mesh.agent.invoke('style_guide')).toMatchObject({
       output: { instructions: expect.stringContaining('How to use style_guide.') },
@@ -290,4 +312,24 @@ test('after a broker restart, every router sees new skills and versions', async 
       return (await router.metrics()).includes('skill="newcomer",version="1.0.0",outcome="ok"');
     });
   }
+});
+
+test("calls that travel together keep their own key's rights, user and outcome", async () => {
+  const stranger = await mesh.keyFor({ permissions: [] });
+  const keys = [mesh.agentKey, stranger, `${stranger}x`];
+  // As in the gateway, where one connection carries the calls of many keys.
+  const inbox = inboxPrefixOf(keyIdOf(mesh.agentKey)!);
+  const channel = new NatsChannel(mesh.nats, new Requester(mesh.nats, inbox));
+  const mixed = await Promise.all(
+    keys.map((key) => new Skillbus(channel, key, 0).invoke('payroll')),
+  );
+  expect(mixed.map(codeOf)).toEqual(['ok', 'FORBIDDEN', 'UNAUTHENTICATED']);
+
+  // Enough of them for the routers to batch their runs too.
+  const replies = await repeat(2000, 64, (index) =>
+    mesh.agent.invoke('whoami', {}, { user: `用户 ${index}` }),
+  );
+  const users = replies.map((reply) => reply.ok && (reply.output as { user: string }).user);
+  expect(users).toEqual(replies.map((_, index) => `用户 ${index}`));
+  expect(new Set(replies.map(({ meta }) => meta.request_id)).size).toBe(2000);
 });

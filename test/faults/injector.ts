@@ -51,7 +51,7 @@ export class Injector {
     } else if (fault.harm === 'restart') {
       await victim.restart('SIGTERM');
     } else {
-      const revoke = isBroker ? await prepareRevocation(this.mesh) : undefined;
+      const revoke = isBroker ? await prepareRevocation(this.mesh, victim) : undefined;
       await victim.stop('SIGKILL');
       const lag = revoke?.().catch(() => Infinity);
       await sleep(fault.lastsMs);

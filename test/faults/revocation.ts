@@ -9,9 +9,14 @@ const BURST = 8;
  * Makes a key that works. The returned function revokes it, and gives how long after that the last
  * call that was still accepted was sent, once every router has been seen to refuse it.
  */
-export async function prepareRevocation(mesh: TestMesh): Promise<() => Promise<number>> {
+export async function prepareRevocation(
+  mesh: TestMesh,
+  doomed: { url: string },
+): Promise<() => Promise<number>> {
   const key = await eventually(() => mesh.keyFor());
-  const client = await mesh.clientFor(key);
+  // With its key revoked, a client on the doomed node could not connect again, to reach any router.
+  const { url } = mesh.brokers.find((broker) => broker !== doomed)!;
+  const client = await eventually(() => mesh.clientFor(key, { url }));
   await eventually(async () => (await client.invoke('spare', { id: '0' })).ok);
 
   return async () => {

@@ -93,7 +93,8 @@ async function run(): Promise<Check[]> {
     check(
       'a key revoked just after a broker node dies stops working on every router',
       injector.revocationLagsMs,
-      (lag) => lag > MAX_REVOCATION_LAG_MS && `it still worked ${lag} ms later`,
+      (lag) =>
+        lag > MAX_REVOCATION_LAG_MS && `not every router was seen to refuse it for ${lag} ms`,
     ),
     recovery,
   ];

@@ -26,12 +26,17 @@ async function census() {
 async function publishAndCall(name: string): Promise<void> {
   const folders = Array.from({ length: VERSIONS_OF_EACH }, (_, minor) => {
     const input_schema = { n: { type: 'integer', maximum: 1000 + minor } };
-    return skill(name, { version: `1.${minor}.0`, input_schema, http: { url: upstream.url } });
+    const http = { url: `${upstream.url}/{n}` };
+    return skill(name, { version: `1.${minor}.0`, input_schema, http, retries: 0 });
   });
   for (const files of folders) {
     const [source] = await sourcesOf(files);
     const { version } = await mesh.admin.request('publish', { source: source! });
     expect((await mesh.admin.invoke(name, { n: 1 }, { version })).ok).toBe(true);
+    // A fault gives the version a breaker, and a refused input a compiled validator.
+    for (const n of [500, 5000]) {
+      expect((await mesh.admin.invoke(name, { n }, { version })).ok).toBe(false);
+    }
   }
 }
 
@@ -47,7 +52,10 @@ async function churn(prefix: string, skills: number) {
 }
 
 beforeAll(async () => {
-  upstream = await startUpstream(() => ({}));
+  upstream = await startUpstream(({ url }, response) => {
+    response.statusCode = url === '/500' ? 500 : 200;
+    return {};
+  });
   const NODE_OPTIONS = `--expose-gc --import ${JSON.stringify(`${ROOT}/test/load/census.js`)}`;
   mesh = await TestMesh.start({ domains: ['default'], env: { router: { NODE_OPTIONS } } });
 });

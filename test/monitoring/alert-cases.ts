@@ -171,6 +171,15 @@ export const ALERT_CASES: AlertCase[] = [
     quiet: { 'at 59 s': { skillbus_audit_lag_seconds: steady(59) } },
   },
   {
+    alert: 'SkillbusArchiveFailing',
+    labels: {},
+    fires: { 'when each round fails': { skillbus_audit_archive_failures_total: perMinute(1) } },
+    quiet: {
+      'after one failed round': { skillbus_audit_archive_failures_total: '0+0x14 1+0x15' },
+      'once it works again': { skillbus_audit_archive_failures_total: '0+1x15 15+0x14' },
+    },
+  },
+  {
     alert: 'SkillbusDeprecatedUseRising',
     labels: { skill: 'a' },
     interval: '1h',

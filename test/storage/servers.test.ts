@@ -46,7 +46,10 @@ async function record(count: number, timeOf: (index: number) => number = Date.no
 }
 
 async function indexedIds(): Promise<string[]> {
-  const rows = await runSql(database, "select id from audit_records where kind = 'reply'");
+  const rows = await runSql(
+    database,
+    "select id from audit_records where body::json->>'kind' = 'reply'",
+  );
   return (rows as AuditRecord[]).map(({ id }) => id).sort();
 }
 
@@ -77,6 +80,8 @@ describe('on PostgreSQL', () => {
 
     await untilIndexHolds(records);
     const sum = 'select sum(count)::int as calls from reply_counts where span = 60000';
+    // Asking for figures brings the counts up to date.
+    await mesh.admin.request('health', {});
     expect(await runSql(database, sum)).toEqual([{ calls: records.length }]);
     expect(replicas.map(({ running }) => running)).toEqual([true, true, true]);
   });

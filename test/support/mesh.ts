@@ -1,4 +1,4 @@
-import { mkdir } from 'node:fs/promises';
+import { cp, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import {
   connect as connectNats,
@@ -42,6 +42,8 @@ export interface MeshOptions {
   audit?: boolean;
   /** More of nats-server's configuration. */
   brokerSettings?: string;
+  /** The folder of an earlier mesh's one broker, a copy of which this mesh starts with. */
+  brokerData?: string;
   env?: Partial<Record<ServiceName | 'all', Variables>>;
 }
 
@@ -184,6 +186,8 @@ export class TestMesh {
     const executors = ['default', ...domains].map((domain) => brokerUserOf('executor', domain));
     this.passwords = generatePasswords([OPERATOR, ...executors]);
     const settings = accountsConfig(this.passwords) + (this.options.brokerSettings ?? '');
+    const { brokerData } = this.options;
+    if (brokerData) await cp(brokerData, join(this.folder, 'broker-1'), { recursive: true });
     this.brokers = await BrokerNode.startAll(this.folder, brokers, settings);
 
     this.spawn('registry');

@@ -160,6 +160,9 @@ test.each([
   ['audit', '$KV.skillbus_catalog.key.x'],
   ['audit', 'mesh.run.default.http'],
   ['registry', '$JS.API.STREAM.MSG.GET.KV_skillbus_writes'],
+  ['registry', '$JS.API.STREAM.MSG.GET.KV_skillbus_writes_1'],
+  ['router', '$JS.API.STREAM.UPDATE.KV_skillbus_writes'],
+  ['audit', 'mesh.audit.records_1'],
   ['gateway', 'mesh.audit.records'],
 ])('the %s may not publish to %s', async (user, subject) => {
   expect(await mayPublish(await asService(user), subject)).toBe(false);

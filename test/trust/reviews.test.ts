@@ -131,6 +131,24 @@ describe('in a mesh that requires review', () => {
     ]);
   });
 
+  it('a follower is woken by a review that it may see, and by its decision', async () => {
+    const outsider = await mesh.clientFor({ roles: ['approver'], domains: ['billing'] });
+    const { after, pending } = await approver.request('reviews.follow', {});
+    const apart = { after: (await outsider.request('reviews.follow', {})).after, wait_ms: 0 };
+    const opening = approver.request('reviews.follow', { after });
+    const review = await submit(await draft('followed'));
+    const opened = await opening;
+    expect(opened).toMatchObject({ changed: true, pending: pending + 1 });
+    expect(await outsider.request('reviews.follow', apart)).toMatchObject({
+      changed: false,
+      pending: 0,
+    });
+
+    const closing = approver.request('reviews.follow', { after: opened.after });
+    await approver.request('reviews.reject', review);
+    expect(await closing).toMatchObject({ changed: true, pending });
+  });
+
   it('nobody is their own second person: not in a session, nor as an admin', async () => {
     const review = await submit(await draft('own'));
     const { key } = await author.request('sessions.open', {});

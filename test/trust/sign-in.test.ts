@@ -229,3 +229,24 @@ describe('by OpenID Connect', () => {
     await signedIn(mesh.adminKey);
   });
 });
+
+it('ends a session when its time is up, even for a browser that keeps the cookie', async () => {
+  const brief = await TestMesh.start({
+    gateway: true,
+    audit: false,
+    env: { registry: { SKILLBUS_SESSION_MS: '4000' } },
+  });
+  try {
+    const visitor = new Visitor(brief.httpUrl);
+    await visitor.signIn(brief.agentKey);
+    const { created_at, expires_at = '' } = await keyOf(visitor);
+    expect(Date.parse(expires_at) - Date.parse(created_at)).toBe(4000);
+    await hasEnded(visitor);
+    expect(Date.now()).toBeGreaterThanOrEqual(Date.parse(expires_at));
+    expect(visitor.cookies.has('skillbus_session')).toBe(true);
+    expect(codeOf(await visitor.post('/v1/list'))).toBe('UNAUTHENTICATED');
+    expect(codeOf(await visitor.signIn(brief.agentKey))).toBe('ok');
+  } finally {
+    await brief.stop();
+  }
+});

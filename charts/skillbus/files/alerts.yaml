@@ -116,6 +116,15 @@ groups:
           summary: The audit index is behind
           description: Receipts are {{ $value | humanizeDuration }} late, and rollouts hold still.
           runbook_url: docs/runbook.md#skillbusauditlagging
+      - alert: SkillbusArchiveFailing
+        expr: sum by (namespace) (increase(skillbus_audit_archive_failures_total[10m])) > 0
+        for: 20m
+        labels:
+          severity: warning
+        annotations:
+          summary: Audit records cannot be moved to the archive
+          description: They stay in the database, which grows. The audit service's log says why.
+          runbook_url: docs/runbook.md#skillbusarchivefailing
   - name: skillbus.trends
     interval: 4m
     rules:

@@ -42,3 +42,19 @@ files:
 {{- end }}
 {{- end }}
 {{- end }}
+
+{{/*
+A broker gives JetStream three quarters of its disk, and reserves each audit partition's whole size.
+Partitions are spread over the brokers, each on three of them at most.
+*/}}
+{{- define "skillbus.nats.requireRoom" -}}
+{{- $size := .Values.nats.persistence.size }}
+{{- $units := dict "K" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 }}
+{{- $volumeGiB := divf (mulf (regexFind "^[0-9.]+" $size) (get $units (regexFind "[A-Za-z]+$" $size))) 1073741824 }}
+{{- $brokers := .Values.nats.replicas }}
+{{- $partitions := ceil (divf (mul .Values.partitions.audit (min 3 $brokers)) $brokers) }}
+{{- $auditGiB := mul .Values.audit.streamGiB $partitions }}
+{{- if ge (float64 $auditGiB) (mulf 0.7 $volumeGiB) }}
+{{- fail (printf "The audit stream takes %d GiB on each broker, which must be under 70%% of nats.persistence.size (%s). Enlarge that, or lower audit.streamGiB or partitions.audit." $auditGiB $size) }}
+{{- end }}
+{{- end }}

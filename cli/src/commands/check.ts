@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
 import type { Problem } from '#contract';
 import { readSkills } from '../read-skills.js';
-import { kubernetesProblems, TARGETS } from '../targets.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { counted } from '../terminal/printable.js';
 import { hasErrors, labelOf, printProblems } from '../terminal/problems.js';
+
+const TARGETS = ['kubernetes'] as const;
 
 interface CheckOptions extends JsonOption {
   target?: (typeof TARGETS)[number];
@@ -26,6 +27,7 @@ export function addCheck(program: Command): void {
 async function check(dir: string, { json, target, strict }: CheckOptions): Promise<void> {
   const skills = await readSkills(dir);
   const { adviseOn } = await import('#advice');
+  const { kubernetesProblems } = await import('../kubernetes-problems.js');
   for (const loaded of skills) {
     const { skill, problems } = loaded;
     if (skill && target) problems.push(...kubernetesProblems(skill.contract));

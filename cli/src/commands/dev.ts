@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { wholeNumber } from '../arguments.js';
-import type { DevOptions } from '../dev/start-dev.js';
+import type * as Dev from '../dev/start-dev.js';
+import { loadAtOnce } from '../load-at-once.js';
 import { exitAfter, stopRequested } from '../shutdown.js';
 import { note } from '../terminal/output.js';
 import { indent } from '../terminal/printable.js';
@@ -18,9 +19,9 @@ export function addDev(program: Command): void {
     .action(dev);
 }
 
-async function dev(dir: string | undefined, options: DevOptions): Promise<void> {
+async function dev(dir: string | undefined, options: Dev.DevOptions): Promise<void> {
   const stop = stopRequested();
-  const { startDev } = await import('../dev/start-dev.js');
+  const { startDev } = loadAtOnce('./dev/start-dev.js') as typeof Dev;
   const mesh = await Promise.race([startDev(dir, options), stop]);
   if (mesh === 'stop') process.exit(0);
 

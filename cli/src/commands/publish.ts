@@ -79,9 +79,11 @@ async function publish(dir: string, options: Options): Promise<void> {
 async function inOrderOfPublication(skills: LoadedSkill[]): Promise<LoadedSkill[]> {
   const { rcompare } = (await import('semver')).default;
   const versionOf = ({ skill }: LoadedSkill): string => skill?.contract.version ?? '0.0.0';
-  const steps = new Set(skills.flatMap(stepsOf));
+  const { stepSkillsOf } = await import('#contract');
+  const stepsIn = ({ skill }: LoadedSkill): string[] => (skill ? stepSkillsOf(skill.contract) : []);
+  const steps = new Set(skills.flatMap(stepsIn));
   const levelOf = (each: LoadedSkill): number => {
-    if (stepsOf(each).length === 0) return 0;
+    if (stepsIn(each).length === 0) return 0;
     return steps.has(each.name ?? '') ? 1 : 2;
   };
   return skills.toSorted(
@@ -90,11 +92,6 @@ async function inOrderOfPublication(skills: LoadedSkill[]): Promise<LoadedSkill[
       (a.name ?? '').localeCompare(b.name ?? '') ||
       rcompare(versionOf(a), versionOf(b)),
   );
-}
-
-function stepsOf({ skill }: LoadedSkill): string[] {
-  const { implementation } = skill?.contract ?? {};
-  return implementation?.kind === 'steps' ? implementation.stages.flat().map((s) => s.skill) : [];
 }
 
 /** The version stays staged until its call has passed. */

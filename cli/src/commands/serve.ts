@@ -1,15 +1,13 @@
+import { setFlagsFromString } from 'node:v8';
 import { Argument, type Command } from 'commander';
 import type { ServiceName } from '#protocol';
 import type { RunningService, ServiceDefinition } from '#runtime';
+import { loadAtOnce } from '../load-at-once.js';
 import { exitAfter, stopRequested } from '../shutdown.js';
 
-const SERVICES: Record<ServiceName, () => Promise<ServiceDefinition>> = {
-  router: async () => (await import('../../../services/router/src/index.js')).router,
-  registry: async () => (await import('../../../services/registry/src/index.js')).registry,
-  executor: async () => (await import('../../../services/executor/src/index.js')).executor,
-  audit: async () => (await import('../../../services/audit/src/index.js')).audit,
-  gateway: async () => (await import('../../../services/gateway/src/index.js')).gateway,
-};
+const SERVICES: ServiceName[] = ['router', 'registry', 'executor', 'audit', 'gateway'];
+
+type Exports = Record<ServiceName, ServiceDefinition>;
 
 /** Beyond the time for draining: for closing stores and the connection. */
 const CLOSING_MS = 4000;
@@ -18,11 +16,13 @@ export function addServe(program: Command): void {
   program
     .command('serve')
     .description('run one service, configured by SKILLBUS_* variables')
-    .addArgument(new Argument('<service>').choices(Object.keys(SERVICES)))
+    .addArgument(new Argument('<service>').choices(SERVICES))
     .action(serve);
 }
 
 async function serve(name: ServiceName): Promise<void> {
+  // V8 would take the objects of calls in flight for long-lived ones, and fill its old heap with them.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const stop = stopRequested();
   const service = await Promise.race([start(name), stop]);
   // Start-up can wait for the broker without end, and there is no work to finish yet.
@@ -32,8 +32,9 @@ async function serve(name: ServiceName): Promise<void> {
 }
 
 async function start(name: ServiceName): Promise<RunningService & { stopLimitMs: number }> {
+  const definition = (loadAtOnce(`../../services/${name}/src/index.js`) as Exports)[name];
   const { loadConfig, ServiceConfig, startService } = await import('#runtime');
-  const service = await startService(await SERVICES[name](), { env: process.env });
+  const service = await startService(definition, { env: process.env });
   const { shutdownTimeoutMs } = loadConfig(ServiceConfig, process.env);
   return { ...service, stopLimitMs: shutdownTimeoutMs + CLOSING_MS };
 }

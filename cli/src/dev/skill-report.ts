@@ -13,7 +13,7 @@ export function isCallable({ publication, problems }: SkillState): boolean {
 export function printSkills(printer: Printer, skills: SkillState[]): void {
   const lines = table(skills.map(rowOf));
   skills.forEach((skill, index) => {
-    printer(lines[index] ?? '');
+    printer(`${isSound(skill) ? '✓' : '✗'} ${lines[index] ?? ''}`);
     printFaults(printer, skill);
   });
 }
@@ -40,8 +40,7 @@ export function printChanges(before: SkillState[], after: SkillState[]): void {
 
 function rowOf(skill: SkillState): string[] {
   const { domain = '', effect = '', implementation } = skill.contract ?? {};
-  const label = `${isSound(skill) ? '✓' : '✗'} ${labelOf(skill)}`;
-  return [label, domain, effect, implementation?.kind ?? '', stagedNote(skill, '')];
+  return [labelOf(skill), domain, effect, implementation?.kind ?? '', stagedNote(skill, '')];
 }
 
 function stagedNote({ publication }: SkillState, prefix: string): string {

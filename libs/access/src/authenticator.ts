@@ -29,8 +29,8 @@ export class Authenticator {
     }
 
     const hash = sha256(presented);
-    if (!this.find(id, hash)) await this.catalog.refresh();
-    const key = this.find(id, hash);
+    const key =
+      this.find(id, hash) ?? (await this.catalog.refresh().then(() => this.find(id, hash)));
     if (!key) throw refusal('This mesh does not know that key. Ask its operator for one.');
     const state = this.stateOf(key);
     if (state === 'active') return key;

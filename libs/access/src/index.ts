@@ -1,4 +1,5 @@
 export { Authenticator, requireRoleFor } from './authenticator.js';
+export { LongPolls } from './long-polls.js';
 export { Acting, type Actor, KeylessOperation, Operation } from './operation.js';
 export {
   isAdmin,

@@ -1,9 +1,12 @@
 import {
   domainOfUser,
+  firstPartitions,
   heartbeatSubject,
   inboxPrefixOf,
   INTERNAL_ROUTES,
+  MAX_PARTITIONS,
   OPERATIONS,
+  partitionName,
   runSubjects,
   serviceInboxOf,
   type ServiceName,
@@ -42,7 +45,19 @@ function write(bucket: string): string[] {
   return [...read(bucket), `$KV.skillbus_${bucket}.>`];
 }
 
-const RECORD = [...open('SKILLBUS_AUDIT'), 'mesh.audit.records'];
+/** A wildcard stands only for a whole name, so each partition that there could be is listed. */
+function partitionsOf(name: string): string[] {
+  return firstPartitions(MAX_PARTITIONS).map((partition) => partitionName(name, partition));
+}
+
+const AUDIT_STREAMS = partitionsOf('SKILLBUS_AUDIT');
+const FIND_AUDIT_STREAMS = ['$JS.API.STREAM.NAMES', ...AUDIT_STREAMS.flatMap(open)];
+const RECORD = [...FIND_AUDIT_STREAMS, ...partitionsOf('mesh.audit.records')];
+const CLAIM = partitionsOf('skillbus_writes').flatMap((bucket) => [
+  ...open(`KV_${bucket}`),
+  `$JS.API.STREAM.MSG.GET.KV_${bucket}`,
+  `$KV.${bucket}.>`,
+]);
 const NOTIFY = [...open('SKILLBUS_NOTICES'), 'mesh.notices'];
 
 /** What each needs besides its operations, which the protocol's tables give. */
@@ -51,7 +66,7 @@ const NEEDS: Record<CoreService, Permissions> = {
     publish: [
       ...read('catalog'),
       ...read('files'),
-      ...write('writes'),
+      ...CLAIM,
       ...write('approvals'),
       ...RECORD,
       ...NOTIFY,
@@ -69,16 +84,16 @@ const NEEDS: Record<CoreService, Permissions> = {
       ...RECORD,
       ...NOTIFY,
       runSubjects('*'),
-      // To enlarge it.
-      '$JS.API.STREAM.UPDATE.SKILLBUS_AUDIT',
+      // To enlarge them.
+      ...AUDIT_STREAMS.map((stream) => `$JS.API.STREAM.UPDATE.${stream}`),
     ],
     subscribe: [],
   },
   audit: {
     publish: [
       ...read('catalog'),
-      ...open('SKILLBUS_AUDIT'),
-      ...consume('SKILLBUS_AUDIT'),
+      ...FIND_AUDIT_STREAMS,
+      ...AUDIT_STREAMS.flatMap(consume),
       ...consume('SKILLBUS_NOTICES'),
       ...NOTIFY,
     ],

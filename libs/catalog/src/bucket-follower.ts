@@ -1,6 +1,8 @@
-import type { StreamAPI } from '@nats-io/jetstream';
+import type { StreamAPI, StreamInfo } from '@nats-io/jetstream';
 import type { KV } from '@nats-io/kv';
 import type { Logger } from '#runtime';
+
+const ASK_AGAIN_MS = 450;
 
 export interface BucketListener {
   /** Called in the bucket's own order. An empty value is a deletion. */
@@ -38,7 +40,7 @@ export class BucketFollower {
   /** Resolves once everything that was stored before this call has been applied. */
   async confirm(): Promise<void> {
     const appliedBefore = this.applied;
-    const { state, created, cluster } = await this.streams.info(this.stream);
+    const { state, created, cluster } = await this.askLeader();
     if (cluster?.replicas && !cluster.leader) throw new Error(`${this.stream} has no leader`);
 
     if (
@@ -65,6 +67,16 @@ export class BucketFollower {
   stop(): void {
     this.watch?.stop?.();
     this.watch = undefined;
+  }
+
+  /** A question that falls into an election is never answered, so it is repeated while it waits. */
+  private askLeader(): Promise<StreamInfo> {
+    let repeating: NodeJS.Timeout;
+    return new Promise<StreamInfo>((resolve, reject) => {
+      const ask = (): void => void this.streams.info(this.stream).then(resolve, reject);
+      repeating = setInterval(ask, ASK_AGAIN_MS);
+      ask();
+    }).finally(() => clearInterval(repeating));
   }
 
   private async watchAgain(): Promise<void> {

@@ -72,6 +72,11 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
     return this.follower.revision;
   }
 
+  /** How many entries there are, of every kind. */
+  get size(): number {
+    return Object.values(this.entries).reduce((sum, entries) => sum + entries.size, 0);
+  }
+
   key(id: string): StoredKey | undefined {
     return this.entries.key.get(id);
   }
@@ -113,6 +118,12 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
   defaultVersion({ name, lines, default_line = -1 }: Release): SkillVersion | undefined {
     const live = lines[default_line]?.live;
     return live === undefined ? undefined : this.version(name, live);
+  }
+
+  /** What agents are shown of a skill: its default version, unless it is disabled. */
+  offered(name: string): SkillVersion | undefined {
+    const release = this.release(name);
+    return release && !release.disabled ? this.defaultVersion(release) : undefined;
   }
 
   /**

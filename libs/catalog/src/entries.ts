@@ -109,6 +109,11 @@ export function versionId(name: string, version: string): string {
   return `${name}.${version}`;
 }
 
+/** The skill that a release's or a version's id belongs to. A name has no dot. */
+export function skillOf(id: string): string {
+  return id.split('.', 1)[0] ?? id;
+}
+
 /** The KV key of an entry, whose id is a key's or review's id, a `versionId`, or else the entry's name. */
 export function entryKey(kind: EntryKind, id: string): string {
   return `${kind}.${id}`;

@@ -1,5 +1,6 @@
 export { BucketFollower } from './bucket-follower.js';
 export { Catalog } from './catalog.js';
+export { ChangedSkills } from './changed-skills.js';
 export {
   CATALOG_BUCKET,
   type Domain,
@@ -11,6 +12,7 @@ export {
   infoOf,
   type Line,
   type Release,
+  skillOf,
   type SkillVersion,
   type StoredKey,
   type StoredReview,
@@ -18,3 +20,4 @@ export {
 } from './entries.js';
 export { Holders } from './holders.js';
 export { deprecationOf, isRetired, lineOf, skillsNeededBy, stateOf } from './lines.js';
+export { releasesWith } from './release-selection.js';

@@ -1,10 +1,9 @@
-import semver from 'semver';
-import type { Contract } from '#contract';
+import { type Contract, skillsCalledBy } from '#contract';
 import type { Deprecation, VersionState } from '#protocol';
 import type { Line, Release } from './entries.js';
 
 export function lineOf(release: Release | undefined, version: string): Line | undefined {
-  return release?.lines[semver.major(version)];
+  return release?.lines[Number.parseInt(version)];
 }
 
 export function stateOf(line: Line, version: string): VersionState {
@@ -30,17 +29,10 @@ export function deprecationOf(
   return lineOf(release, version)?.deprecation ?? declared;
 }
 
-export function skillsNeededBy({
-  dependencies,
-  implementation,
-  fallback,
-  errors,
-}: Contract): string[] {
-  const steps = implementation.kind === 'steps' ? implementation.stages.flat() : [];
+export function skillsNeededBy(contract: Contract): string[] {
   return [
-    ...dependencies,
-    ...steps.map(({ skill }) => skill),
-    ...fallback.flatMap((each) => (each.kind === 'skill' ? each.skill : [])),
-    ...Object.values(errors).flatMap((error) => error.fallback_skill ?? []),
+    ...contract.dependencies,
+    ...skillsCalledBy(contract),
+    ...Object.values(contract.errors).flatMap((error) => error.fallback_skill ?? []),
   ];
 }

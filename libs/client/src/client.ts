@@ -15,6 +15,7 @@ import {
   type OutputOf,
   type Receipt,
   type Reply,
+  type RequestHeaders,
   type RequestOf,
   type SearchRequest,
   type SearchResult,
@@ -89,7 +90,11 @@ function activeTraceparent(): string | undefined {
 }
 
 export class Skillbus {
-  private readonly knownReads = new LRUCache<string, boolean>({ max: 10_000 });
+  /** Bounded by size, as `max` would reserve all its room in each client that the gateway makes. */
+  private readonly knownReads = new LRUCache<string, boolean>({
+    maxSize: 10_000,
+    sizeCalculation: () => 1,
+  });
   private readonly authorization: string;
 
   /** Use `connect`. */
@@ -124,12 +129,12 @@ export class Skillbus {
     json: string,
     options: InvokeOptions = {},
   ): Promise<Reply<Output>> {
-    const keyed = { ...options, idempotencyKey: options.idempotencyKey ?? randomUUID() };
-    const reply = await this.call(name, json, keyed);
+    const idempotencyKey = options.idempotencyKey ?? randomUUID();
+    const reply = await this.call(name, json, idempotencyKey, options);
     const approval = reply.ok ? undefined : reply.error.approval;
     const isDecided = approval && (await seekDecision(this, approval, options));
     const last = isDecided
-      ? await this.call(name, json, { ...keyed, approvalId: approval.id })
+      ? await this.call(name, json, idempotencyKey, { ...options, approvalId: approval.id })
       : reply;
     return last as Reply<Output>;
   }
@@ -209,12 +214,25 @@ export class Skillbus {
     return this.channel.close();
   }
 
-  private async call(name: string, json: string, options: InvokeOptions): Promise<Reply<unknown>> {
-    const { timeoutMs, confirm, waitForOperatorMs, onWait, ...rest } = options;
-    const traceparent = options.traceparent ?? activeTraceparent();
-    const headers = { ...rest, traceparent, authorization: this.authorization };
+  private async call(
+    name: string,
+    json: string,
+    idempotencyKey: string,
+    options: InvokeOptions,
+  ): Promise<Reply<unknown>> {
+    const { timeoutMs, version, approvalId } = options;
+    const headers: RequestHeaders = {
+      authorization: this.authorization,
+      user: options.user,
+      conversation: options.conversation,
+      version,
+      fingerprint: options.fingerprint,
+      idempotencyKey,
+      approvalId,
+      traceparent: options.traceparent ?? activeTraceparent(),
+    };
 
-    const target = `${name}@${options.version ?? ''}`;
+    const target = version === undefined ? name : `${name}@${version}`;
     const reply = await deliver(
       this.channel,
       { address: `invoke.${name}`, headers, body: json },
@@ -226,8 +244,7 @@ export class Skillbus {
       },
     );
     if (reply.meta.effect) this.knownReads.set(target, reply.meta.effect === 'read');
-    if (!this.knownReads.get(target)) reply.meta.idempotency_key = options.idempotencyKey;
-    const { approvalId } = options;
+    if (!this.knownReads.get(target)) reply.meta.idempotency_key = idempotencyKey;
     if (approvalId && approvalId !== ANY_APPROVAL) reply.meta.approval_id = approvalId;
     return reply;
   }

@@ -24,7 +24,7 @@ export { RAW_SOCKETS } from './contract.js';
 export { parseDuration } from './duration.js';
 export { mergeProblems } from './merge-problems.js';
 export { MESH_ERROR_CODES, type MeshErrorCode } from './mesh-codes.js';
-export { nearestNames } from './nearest-names.js';
+export { nearestNames, nearestSpellings, type Spelling, spellingOf } from './nearest-names.js';
 export { type Expectation, parseCases, type Stub, type WrittenCase } from './parse/cases.js';
 export { isContractFile, isHandlerFile, isSkillFile, SOURCE_LIMITS } from './parse/files.js';
 export { locatorOf, type Place } from './parse/locate.js';
@@ -33,7 +33,7 @@ export type { FindSkill } from './parse/steps.js';
 export { Evaluator } from './pipeline/evaluator.js';
 export { type Expression, ExpressionError } from './pipeline/expression.js';
 export { type Mapping, parseCondition, parseMapping } from './pipeline/mapping.js';
-export { skillsCalledBy } from './pipeline/steps-of.js';
+export { skillsCalledBy, stepSkillsOf } from './pipeline/steps-of.js';
 export { type CheckedInput, compileInput, compileOutput } from './schema/compile.js';
 export {
   nameOfPath,

@@ -6,20 +6,33 @@ const MAX_NAME_LENGTH = 200;
 /** Words that so many names share that they say nothing about which one was meant. */
 const COMMON_WORDS = new Set(['a', 'an', 'by', 'for', 'get', 'id', 'is', 'of', 'the', 'to']);
 
+/** A name, made ready to be compared. Whoever compares with many names again and again keeps these. */
+export interface Spelling {
+  name: string;
+  letters: string;
+  words: string[];
+}
+
+export function spellingOf(name: string): Spelling {
+  return { name, letters: lettersOf(name), words: [...wordsOf(name)] };
+}
+
 /** The candidates that `name` may have been meant as, likeliest first. */
 export function nearestNames(name: string, candidates: Iterable<string>, limit = 3): string[] {
   if (name.length > MAX_NAME_LENGTH) return [];
-  const letters = lettersOf(name);
-  const words = wordsOf(name);
-  return [...new Set(candidates)]
-    .map((candidate) => ({
-      candidate,
-      score: spellingScore(letters, lettersOf(candidate)) || wordScore(words, wordsOf(candidate)),
+  return nearestSpellings(spellingOf(name), Array.from(new Set(candidates), spellingOf), limit);
+}
+
+export function nearestSpellings(given: Spelling, candidates: Spelling[], limit = 3): string[] {
+  return candidates
+    .map(({ name, letters, words }) => ({
+      name,
+      score: spellingScore(given.letters, letters) || wordScore(given.words, words),
     }))
     .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score || (a.candidate < b.candidate ? -1 : 1))
+    .sort((a, b) => b.score - a.score || (a.name < b.name ? -1 : 1))
     .slice(0, limit)
-    .map(({ candidate }) => candidate);
+    .map(({ name }) => name);
 }
 
 /** The candidate that differs from `name` only in case, separators or one slip of the hand. */
@@ -41,9 +54,9 @@ function spellingScore(a: string, b: string): number {
   return slips <= allowed ? 2 - slips / length : 0;
 }
 
-function wordScore(a: Set<string>, b: Set<string>): number {
-  const shared = [...a].filter((word) => b.has(word)).length;
-  const score = (2 * shared) / (a.size + b.size);
+function wordScore(a: string[], b: string[]): number {
+  const shared = a.filter((word) => b.includes(word)).length;
+  const score = (2 * shared) / (a.length + b.length);
   return score >= 0.5 ? score : 0;
 }
 

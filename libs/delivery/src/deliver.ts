@@ -60,8 +60,8 @@ export async function deliver(
   }
 }
 
-function withTimeout(request: Outgoing, timeoutMs: number): Outgoing {
-  return { ...request, headers: { ...request.headers, timeoutMs: String(timeoutMs) } };
+function withTimeout({ address, headers, body }: Outgoing, timeoutMs: number): Outgoing {
+  return { address, headers: Object.assign({}, headers, { timeoutMs: String(timeoutMs) }), body };
 }
 
 /** The write in progress is our own earlier copy, and its outcome is the one that we want. */

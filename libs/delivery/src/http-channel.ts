@@ -1,4 +1,4 @@
-import { headerEntries, httpPathOf, type Reply } from '#protocol';
+import { httpPathOf, namedHeaders, type Reply } from '#protocol';
 import type { Channel, Exchange, Outgoing } from './channel.js';
 
 /** With these, no connection was made, so nothing was sent. */
@@ -22,7 +22,10 @@ export class HttpChannel implements Channel {
         method: 'POST',
         headers: [
           ['Content-Type', 'application/json'],
-          ...headerEntries(headers).map(([name, value]) => [name, asUtf8Bytes(value)]),
+          ...Object.entries(namedHeaders(headers)).map(([name, value]) => [
+            name,
+            asUtf8Bytes(value),
+          ]),
         ],
         body,
         signal: AbortSignal.timeout(Math.ceil(timeoutMs)),

@@ -1,17 +1,25 @@
 import { AuthorizationError, connect, type NatsConnection } from '@nats-io/transport-node';
-import { headerEntries, inboxPrefixOf, type Reply, SkillbusError, subjectOf } from '#protocol';
-import { PERSISTENT_CONNECTION, Requester, serversAt } from '#requester';
+import { decodeJson } from '#json';
+import { inboxPrefixOf, namedHeaders, type Reply, SkillbusError, subjectOf } from '#protocol';
+import { Batcher, PERSISTENT_CONNECTION, Requester, serversAt } from '#requester';
 import type { Channel, Exchange, Outgoing } from './channel.js';
 import { localFailure } from './local-failure.js';
 
 /** Room for the headers, which the broker counts against `max_payload`. */
 const HEADER_ALLOWANCE_BYTES = 16 * 1024;
 
+/** Few enough that the services work on several batches at once, and routers share a burst. */
+const CALLS_IN_A_BATCH = 32;
+
 export class NatsChannel implements Channel {
+  private readonly batcher: Batcher;
+
   constructor(
     private readonly connection: NatsConnection,
     private readonly requester: Requester,
-  ) {}
+  ) {
+    this.batcher = new Batcher(requester);
+  }
 
   static async open(url: string, key: string, keyId: string): Promise<NatsChannel> {
     const inboxPrefix = inboxPrefixOf(keyId);
@@ -30,10 +38,11 @@ export class NatsChannel implements Channel {
       return { status: 'answered', reply: localFailure('TOO_LARGE', message) };
     }
 
-    const options = { timeoutMs, headers: headerEntries(headers) };
-    const delivery = await this.requester.send(subjectOf(address), body, options);
+    const batchSize = address.startsWith('invoke.') ? CALLS_IN_A_BATCH : 1;
+    const options = { timeoutMs, headers: namedHeaders(headers) };
+    const delivery = await this.batcher.send(subjectOf(address), body, options, batchSize);
     if (delivery.status === 'answered') {
-      return { status: 'answered', reply: delivery.message.json<Reply<unknown>>() };
+      return { status: 'answered', reply: decodeJson(delivery.message.data) as Reply<unknown> };
     }
     if (delivery.status !== 'unheard') return { status: 'lost' };
     const cause = this.requester.connected

@@ -13,7 +13,7 @@ export function refuseUnsendable(request: Outgoing, timeoutMs?: number): Failure
     const name = JSON.stringify(address.replace(/^invoke\./, '').slice(0, 80));
     return localFailure('SKILL_NOT_FOUND', `No skill is named ${name}. Use a name from the list.`);
   }
-  const timed = timeoutMs === undefined ? {} : { timeoutMs: String(Math.ceil(timeoutMs)) };
-  const fault = faultInHeaders({ ...headers, ...timed });
+  const timed = { timeoutMs: timeoutMs === undefined ? undefined : String(Math.ceil(timeoutMs)) };
+  const fault = faultInHeaders(headers) ?? faultInHeaders(timed);
   return fault === undefined ? undefined : localFailure('BAD_REQUEST', fault);
 }

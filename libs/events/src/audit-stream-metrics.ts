@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { Gauge } from 'prom-client';
 import { Lifecycle, Metrics, pause, Storage } from '#runtime';
-import { AUDIT_STREAM } from './audit-stream.js';
+import { AUDIT_STREAM, auditStreamInfos, backlogOf } from './audit-stream.js';
 
 const INTERVAL_MS = 1000;
 
@@ -52,12 +52,10 @@ export class AuditStreamMetrics implements OnApplicationBootstrap {
   }
 
   private async measure(): Promise<void> {
-    const { streams } = await this.storage.manager();
-    const { state, config } = await streams.info(AUDIT_STREAM);
-    const waitedMs = state.messages === 0 ? 0 : Date.now() - Date.parse(state.first_ts);
-    this.batches.set(state.messages);
-    this.bytes.set(state.bytes);
-    this.limit.set(config.max_bytes < 0 ? Infinity : config.max_bytes);
-    this.lag.set(Math.max(0, waitedMs) / 1000);
+    const { batches, bytes, limitBytes, lagMs } = backlogOf(await auditStreamInfos(this.storage));
+    this.batches.set(batches);
+    this.bytes.set(bytes);
+    this.limit.set(limitBytes);
+    this.lag.set(lagMs / 1000);
   }
 }

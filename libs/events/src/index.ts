@@ -1,11 +1,17 @@
 export { type AdminAct, AdminTrail, type Author, authorOf, meshAuthor } from './admin-trail.js';
 export { AuditLog, type NewRecord } from './audit-log.js';
+export { decodeBatch, encodeBatch } from './audit-batch.js';
 export {
-  AUDIT_BATCH_FORMAT,
   AUDIT_STREAM,
   AUDIT_SUBJECT,
+  auditPartitions,
+  auditStreamInfos,
+  auditStreamOf,
+  auditSubjectOf,
+  backlogOf,
   ensureAuditStream,
   growAuditStream,
+  isLeaderless,
 } from './audit-stream.js';
 export { AuditStreamMetrics } from './audit-stream-metrics.js';
 export {

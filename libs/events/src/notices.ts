@@ -24,6 +24,6 @@ export class Notices implements OnModuleInit {
       throw new Error("A notice's id must be 1 to 128 letters, digits, _ and -.");
     }
     const body = NOTICE_FORMAT.encode(notice);
-    await publishOnce(this.storage, { subject: NOTICE_SUBJECT, id: notice.id, body });
+    await publishOnce(this.storage, { subjects: [NOTICE_SUBJECT], id: notice.id, body });
   }
 }

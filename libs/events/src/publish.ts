@@ -8,15 +8,23 @@ const RESEND = { retries: Infinity, minTimeout: 50, maxTimeout: 500, maxRetryTim
 const MESSAGE_TOO_LARGE = 10054;
 const STREAM_FULL = 10077;
 
-/** Resends until the broker confirms. The id makes it keep one copy. */
+/**
+ * Resends until the broker confirms, to each of the subjects in turn, and fails once all have
+ * refused. The id makes each stream keep one copy.
+ */
 export async function publishOnce(
   storage: Storage,
-  message: { subject: string; id: string; body: string },
+  message: { subjects: string[]; id: string; body: string },
 ): Promise<void> {
-  const { subject, id, body } = message;
-  await pRetry(() => storage.client.publish(subject, body, { msgID: id }), {
+  const { subjects, id, body } = message;
+  const subjectOf = (attempt: number): string => subjects[(attempt - 1) % subjects.length] ?? '';
+  const refusing = new Set<string>();
+  await pRetry((attempt) => storage.append(subjectOf(attempt), id, body), {
     ...RESEND,
-    shouldRetry: ({ error }) => !isFinalRefusal(error),
+    shouldRetry: ({ error, attemptNumber }) => {
+      if (isFinalRefusal(error)) refusing.add(subjectOf(attemptNumber));
+      return refusing.size < subjects.length;
+    },
   });
 }
 

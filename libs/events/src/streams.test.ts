@@ -1,15 +1,11 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { pino } from 'pino';
-import { MEBIBYTE } from '#protocol';
+import { type AuditRecord, MEBIBYTE } from '#protocol';
 import { Broker, loadConfig, ServiceConfig, Storage } from '#runtime';
 import { BrokerNode, removeFolder, temporaryFolder } from '../../../test/support/index.js';
 import { AuditLog, type NewRecord } from './audit-log.js';
-import {
-  AUDIT_BATCH_FORMAT,
-  AUDIT_STREAM,
-  ensureAuditStream,
-  growAuditStream,
-} from './audit-stream.js';
+import { decodeBatch } from './audit-batch.js';
+import { AUDIT_STREAM, ensureAuditStream, growAuditStream } from './audit-stream.js';
 import { type Notice, NOTICE_FORMAT, NOTICE_STREAM } from './notice-stream.js';
 import { Notices } from './notices.js';
 
@@ -52,7 +48,9 @@ describe('AuditLog', () => {
     details: {},
   });
   const stored = async () =>
-    (await messagesIn(AUDIT_STREAM)).map((text) => AUDIT_BATCH_FORMAT.decode(text).records);
+    (await messagesIn(AUDIT_STREAM)).map((text) =>
+      decodeBatch(text).map((line) => JSON.parse(line) as AuditRecord),
+    );
 
   beforeEach(async () => {
     log = new AuditLog(storage, logger, new ServiceConfig());
@@ -61,7 +59,7 @@ describe('AuditLog', () => {
   });
 
   it('stores records that come together as one batch, with their text intact', async () => {
-    const records = ['$& []', '\0\ud800', '订单'].map(record);
+    const records = ['$& []', '\0\ud800', '订单\n'].map(record);
     await Promise.all(records.map((one) => log.append(one)));
     const batches = await stored();
     expect(batches).toMatchObject([records]);
@@ -86,7 +84,7 @@ describe('AuditLog', () => {
 describe("the audit stream's size", () => {
   async function sizeAfter(auditStreamBytes?: number): Promise<number> {
     await ensureAuditStream(storage, { auditStreamBytes });
-    await growAuditStream(storage, { auditStreamBytes });
+    await growAuditStream(storage, { auditStreamBytes, auditPartitions: 1 });
     return (await (await storage.manager()).streams.info(AUDIT_STREAM)).config.max_bytes;
   }
 

@@ -7,3 +7,4 @@ export {
   type ParsedJson,
   parseJson,
 } from './parse.js';
+export { decodeJson } from './decode.js';

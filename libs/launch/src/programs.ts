@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
@@ -9,10 +10,11 @@ export interface FindOptions {
   env?: NodeJS.ProcessEnv;
 }
 
-/** Where a program may already be: on PATH, or else where it was fetched to. */
+/** Where a program already is: on PATH, or else where it was fetched to. */
 export function placesOf(program: string, env: NodeJS.ProcessEnv): string[] {
   const pathFolders = (env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  return [...pathFolders.map((folder) => join(folder, program)), cachePathOf(program, env)];
+  const onPath = pathFolders.map((folder) => join(folder, program));
+  return [...onPath, cachePathOf(program, env)].filter((path) => existsSync(path));
 }
 
 export function cachePathOf(program: string, { XDG_CACHE_HOME }: NodeJS.ProcessEnv): string {

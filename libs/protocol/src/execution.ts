@@ -1,5 +1,4 @@
 import type { Contract, HttpImplementation, McpImplementation } from '#contract';
-import type { Json } from '#json';
 import type { LogLine } from './audit.js';
 import type { Caller } from './keys.js';
 
@@ -43,7 +42,8 @@ export interface RunRequest {
   /** In epoch milliseconds, so that time spent in any queue on the way counts. */
   deadline: number;
   skill: RunnableSkill;
-  input: Json;
+  /** On one line. */
+  input_json: string;
   /** The values of the input's `sensitive` fields, to be kept out of logs and diagnoses. */
   sensitive_values: string[];
   /** Set for writes. The executor hands it back unread with a late result. */

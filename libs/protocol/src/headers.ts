@@ -15,12 +15,14 @@ export const HEADERS = {
 
 export type RequestHeaders = Partial<Record<keyof typeof HEADERS, string>>;
 
-/** Header names and values as they are sent, leaving out those that are not set. */
-export function headerEntries(headers: RequestHeaders): [name: string, value: string][] {
-  return Object.entries(HEADERS).flatMap(([field, name]) => {
+/** By their names on the wire, leaving out those that are not set. */
+export function namedHeaders(headers: RequestHeaders): Record<string, string> {
+  const named: Record<string, string> = {};
+  for (const field in headers) {
     const value = headers[field as keyof RequestHeaders];
-    return value === undefined ? [] : [[name, value]];
-  });
+    if (value !== undefined) named[HEADERS[field as keyof RequestHeaders]] = value;
+  }
+  return named;
 }
 
 /** What is wrong with these headers, in words for the caller, if anything is. */

@@ -28,6 +28,8 @@ export interface ShapeField extends Shape {
 export interface SkillLink {
   name: string;
   via: 'step' | 'fallback' | 'dependency';
+  /** Its own links in the same direction. Each skill has them at its nearest place only. */
+  further?: SkillLink[];
 }
 
 export interface Inspection {

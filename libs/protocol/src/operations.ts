@@ -244,6 +244,7 @@ export const OPERATIONS = {
   'reviews.list': reviewOperation<ReviewListRequest, ReviewList>(
     'The publications that wait for a second person.',
   ),
+  'reviews.follow': reviewOperation<FollowRequest, ApprovalUpdate>('Wait for that list to change.'),
   'reviews.get': reviewOperation<{ id: string }, ReviewWithFiles>('One review, with its files.'),
   'reviews.approve': reviewOperation<{ id: string }, Review>("Publish someone else's submission."),
   'reviews.reject': reviewOperation<{ id: string; reason?: string }, Review>(

@@ -1,6 +1,7 @@
-import { randomBytes } from 'node:crypto';
-import { headers as createHeaders, type Msg, type NatsConnection } from '@nats-io/transport-node';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { type Msg, MsgHdrsImpl, type NatsConnection } from '@nats-io/transport-node';
 import { heartbeatSubject } from '#protocol';
+import type { Body, Headers } from './batch-format.js';
 
 /** Names an inbox whose `heartbeatSubject` gets an empty message at intervals while work goes on. */
 export const HEARTBEAT_HEADER = 'Heartbeat';
@@ -10,8 +11,8 @@ export const HEARTBEAT_INTERVAL_MS = 500;
 const MAX_SILENT_INTERVALS = 6;
 const NO_RESPONDERS = 503;
 
-export type Delivery =
-  | { status: 'answered'; message: Msg }
+export type Delivery<Message = Msg> =
+  | { status: 'answered'; message: Message }
   /** Certainly not delivered: nobody listens, or there is no connection. */
   | { status: 'unheard' }
   /** Perhaps delivered, but whoever took it has stopped sending heartbeats. */
@@ -20,11 +21,14 @@ export type Delivery =
 
 export interface SendOptions {
   timeoutMs: number;
-  headers?: Iterable<[name: string, value: string]>;
+  headers?: Headers;
+  /** For heartbeats that carry something. */
+  onProgress?: (data: Uint8Array) => void;
 }
 
 interface Pending {
   silentIntervals: number;
+  onProgress: SendOptions['onProgress'];
   settle(delivery: Delivery): void;
 }
 
@@ -62,15 +66,21 @@ export class Requester {
   }
 
   /** Rejects only for a request that cannot be sent at all, such as one over `max_payload`. */
-  send(subject: string, body: string | Uint8Array, options: SendOptions): Promise<Delivery> {
+  send(subject: string, body: Body, options: SendOptions): Promise<Delivery> {
     if (!this.connected) return Promise.resolve({ status: 'unheard' });
 
     return new Promise((resolve) => {
-      const reply = `${this.inbox}.${this.nextToken++}`;
-      const headers = createHeaders();
-      headers.append(HEARTBEAT_HEADER, reply);
-      for (const [name, value] of options.headers ?? []) headers.append(name, value);
-      this.connection.publish(subject, body, { reply, headers });
+      const { onProgress } = options;
+      // Every receiver learns the inbox, and must not be able to write into another's exchange.
+      const reply = `${this.inbox}.${onProgress ? randomUUID() : this.nextToken++}`;
+      const headers = new MsgHdrsImpl();
+      // The library's `append` searches all names for each one that it adds.
+      headers.headers.set(HEARTBEAT_HEADER, [reply]);
+      for (const [name, value] of Object.entries(options.headers ?? {})) {
+        headers.headers.set(name, [MsgHdrsImpl.validHeaderValue(value)]);
+      }
+      const bytes = typeof body === 'string' ? Buffer.from(body) : body;
+      this.connection.publish(subject, bytes, { reply, headers });
 
       const settle = (delivery: Delivery): void => {
         clearTimeout(timer);
@@ -78,7 +88,7 @@ export class Requester {
         resolve(delivery);
       };
       const timer = setTimeout(settle, options.timeoutMs, { status: 'timed_out' } as const);
-      this.pending.set(reply, { silentIntervals: 0, settle });
+      this.pending.set(reply, { silentIntervals: 0, onProgress, settle });
     });
   }
 
@@ -94,9 +104,11 @@ export class Requester {
     }
   }
 
-  private hearHeartbeat({ subject }: Msg): void {
+  private hearHeartbeat({ subject, data }: Msg): void {
     const pending = this.pending.get(subject.slice(subject.indexOf(this.inbox)));
-    if (pending) pending.silentIntervals = 0;
+    if (!pending) return;
+    pending.silentIntervals = 0;
+    if (data.length > 0) pending.onProgress?.(data);
   }
 
   private async followConnection(): Promise<void> {

@@ -11,7 +11,7 @@ import {
   SkillbusError,
   unwrap,
 } from '#protocol';
-import { PERSISTENT_CONNECTION, Requester, serversAt } from '#requester';
+import { Batcher, PERSISTENT_CONNECTION, Requester, serversAt } from '#requester';
 import { ConfigError, type ServiceConfig } from './config.js';
 import type { Logger } from './logger.js';
 import { within } from './time.js';
@@ -21,12 +21,14 @@ const FLUSH_TIMEOUT_MS = 2000;
 /** A service's one connection to NATS. */
 export class Broker {
   readonly requester: Requester;
+  readonly batcher: Batcher;
 
   constructor(
     readonly connection: NatsConnection,
     private readonly user: string,
   ) {
     this.requester = new Requester(connection, serviceInboxOf(user));
+    this.batcher = new Batcher(this.requester);
   }
 
   /** Waits for a broker that is not up yet, as services and brokers start in any order. */

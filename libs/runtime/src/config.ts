@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { applyDecorators } from '@nestjs/common';
 import { plainToInstance, Transform } from 'class-transformer';
 import { IsBoolean, IsIn, IsOptional, Matches, validateSync } from 'class-validator';
-import { DEFAULT_MAX_PAYLOAD_BYTES, MEBIBYTE } from '#protocol';
+import { DEFAULT_MAX_PAYLOAD_BYTES, MAX_PARTITIONS, MEBIBYTE } from '#protocol';
 import { Satisfies } from './requests.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -84,10 +84,14 @@ export class ServiceConfig {
   @IsWholeNumber(1, 5)
   streamReplicas = 1;
 
-  /** The size of the audit stream. The registry enlarges one that exists, and nothing shrinks it. */
+  /** The size of each audit partition. The registry enlarges one that exists, and nothing shrinks it. */
   @IsOptional()
   @IsWholeNumber(16 * MEBIBYTE, Number.MAX_SAFE_INTEGER)
   auditStreamBytes?: number;
+
+  /** The registry adds partitions up to this count, and nothing removes one. */
+  @IsWholeNumber(1, MAX_PARTITIONS)
+  auditPartitions = 1;
 
   /** Input and output must fit in one audit record together, within the broker's 8 MiB. */
   @IsWholeNumber(1024, 3 * MEBIBYTE)

@@ -11,10 +11,11 @@ export {
   loadConfig,
   ServiceConfig,
 } from './config.js';
+export type { Incoming } from './incoming.js';
 export { Lifecycle } from './lifecycle.js';
 export { Logger } from './logger.js';
 export { Metrics } from './metrics.js';
-export { NatsTransport, WHOLE_REPLY } from './nats-transport.js';
+export { NatsTransport } from './nats-transport.js';
 export { RequestContext } from './request-context.js';
 export {
   AskingDomain,
@@ -35,6 +36,7 @@ export {
 export { IsSkillSource } from './skill-source.js';
 export { isWriteConflict, Storage } from './storage.js';
 export { pause, within } from './time.js';
+export { newId } from './new-id.js';
 export { sha256 } from './hash.js';
 export { NewerFormatError, type StoredFormat, storedFormat } from './stored-format.js';
 export { type Page, pageOf } from './page.js';

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   collectDefaultMetrics,
   Counter,
@@ -9,10 +10,13 @@ import {
   Registry,
 } from 'prom-client';
 
+const PIECE_LENGTH = 65_536;
+
 /** The metrics of one process. Services that share a process share a metric of the same name. */
 export class Metrics {
   readonly registry = new Registry();
   private readonly collectors = new Map<string, () => Promise<void> | void>();
+  private readonly writers = new Map<string, () => Iterable<string>>();
 
   constructor() {
     collectDefaultMetrics({ register: this.registry });
@@ -38,9 +42,29 @@ export class Metrics {
     this.collectors.set(topic, collect);
   }
 
-  async scrape(): Promise<string> {
+  /** For series that are too many for prom-client. `write` gives lines in Prometheus's text format. */
+  addText(topic: string, write: () => Iterable<string>): void {
+    this.writers.set(topic, write);
+  }
+
+  /** In pieces, between which calls go on. */
+  async scrape(): Promise<AsyncIterable<string>> {
     await Promise.all([...this.collectors.values()].map(async (collect) => collect()));
-    return this.registry.metrics();
+    return this.piecesAfter(await this.registry.metrics());
+  }
+
+  private async *piecesAfter(start: string): AsyncGenerator<string> {
+    let piece = start;
+    for (const write of this.writers.values()) {
+      for (const lines of write()) {
+        piece += lines;
+        if (piece.length < PIECE_LENGTH) continue;
+        yield piece;
+        piece = '';
+        await nextTurn();
+      }
+    }
+    yield piece;
   }
 
   private obtain<Options extends { name: string }, Metric>(

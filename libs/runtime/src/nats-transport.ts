@@ -1,4 +1,5 @@
-import type { Msg, NatsConnection, Subscription } from '@nats-io/transport-node';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { NatsConnection, Subscription } from '@nats-io/transport-node';
 import { type CustomTransportStrategy, type MessageHandler, Server } from '@nestjs/microservices';
 import { isObservable, lastValueFrom } from 'rxjs';
 import {
@@ -9,20 +10,32 @@ import {
   SkillbusError,
   traceIdOf,
 } from '#protocol';
-import { HEARTBEAT_HEADER, HEARTBEAT_INTERVAL_MS } from '#requester';
+import { BATCH_HEADER, HEARTBEAT_HEADER, HEARTBEAT_INTERVAL_MS } from '#requester';
 import type { Broker } from './broker.js';
+import { IncomingBatch } from './incoming-batch.js';
+import { type Incoming, incomingFrom } from './incoming.js';
 import type { Logger } from './logger.js';
-import { readHeaders, RequestContext } from './request-context.js';
+import { newId } from './new-id.js';
+import { RequestContext } from './request-context.js';
 import { within } from './time.js';
 
 const DRAIN_TIMEOUT_MS = 2000;
+/**
+ * A large batch gets a turn of its own, so that the next service has it while we begin another.
+ * Small ones that are read together share a turn, and go on as one.
+ */
+const LARGE_BATCH = 16;
 /** A caller writes it, and it goes into a subject. */
 const INBOX = /^_INBOX[\w-]{0,64}(\.[\w-]{1,96}){1,4}$/;
 
-type RequestHandler = (message: Msg) => Promise<void> | void;
+type RequestHandler = (request: Incoming) => Promise<void> | void;
 
-/** Pass to `@MessagePattern` when the handler returns a whole reply, not only its output. */
-export const WHOLE_REPLY = { wholeReply: true };
+interface Work {
+  ended: Promise<unknown>;
+  beat(): void;
+}
+
+type Replier = (context: RequestContext) => Promise<Reply<unknown>>;
 
 /**
  * Serves `@MessagePattern` handlers as plain JSON over NATS request/reply. Nest's own strategy
@@ -31,8 +44,9 @@ export const WHOLE_REPLY = { wholeReply: true };
  */
 export class NatsTransport extends Server implements CustomTransportStrategy {
   private readonly subscriptions = new Set<Subscription>();
-  private readonly inFlight = new Map<Msg, Promise<void>>();
-  private readonly heartbeat = setInterval(() => this.beat(), HEARTBEAT_INTERVAL_MS).unref();
+  private readonly inFlight = new Set<Work>();
+  private readonly repliers = new Map<string, Replier>();
+  private readonly heartbeat = setInterval(() => this.beatAll(), HEARTBEAT_INTERVAL_MS).unref();
   private closing?: Promise<void>;
 
   constructor(
@@ -45,9 +59,17 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
 
   listen(done: (error?: unknown) => void): void {
     for (const [subject, handler] of this.messageHandlers) {
-      this.serve(subject, (message) => this.answer(message, handler));
+      this.replyOn(subject, (context) => replyFrom(handler, context));
+    }
+    for (const [subject, replier] of this.repliers) {
+      this.serve(subject, (message) => this.answer(message, replier));
     }
     this.broker.connection.flush().then(() => done(), done);
+  }
+
+  /** Like `@MessagePattern`, without the cost of Nest's pipeline. Call it before the service starts. */
+  replyOn(subject: string, replier: Replier): void {
+    this.repliers.set(subject, replier);
   }
 
   /**
@@ -60,7 +82,7 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
       callback: (error, message) => {
         if (error) this.log.error({ err: error, subject }, 'A subscription failed');
         // Without a reply subject nobody could learn the outcome, so nothing is done.
-        else if (message.reply) this.track(message, handle);
+        else if (message.reply) this.accept(incomingFrom(message), handle);
       },
     });
     this.subscriptions.add(subscription);
@@ -71,7 +93,7 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
   close(): Promise<void> {
     return (this.closing ??= (async () => {
       await Promise.all([...this.subscriptions].map((subscription) => this.drain(subscription)));
-      await Promise.all(this.inFlight.values());
+      await Promise.all([...this.inFlight].map((work) => work.ended));
       clearInterval(this.heartbeat);
     })());
   }
@@ -85,24 +107,49 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
     return this.broker.connection as Connection;
   }
 
-  private track(message: Msg, handle: RequestHandler): void {
-    const work = (async () => handle(message))()
-      .catch((err: unknown) => this.log.error({ err }, `Could not answer on ${message.subject}`))
-      .finally(() => this.inFlight.delete(message));
-    this.inFlight.set(message, work);
+  private accept(message: Incoming, handle: RequestHandler): void {
+    const work =
+      message.headers[BATCH_HEADER] === undefined
+        ? { ended: this.run(message, handle), beat: () => this.beat(message) }
+        : this.runBatch(message, handle);
+    if (!work) return;
+    this.inFlight.add(work);
+    void work.ended.then(() => this.inFlight.delete(work));
   }
 
-  private async answer(message: Msg, handler: MessageHandler): Promise<void> {
-    const context = new RequestContext(message);
-    const meta = { request_id: context.requestId };
+  private async run(request: Incoming, handle: RequestHandler): Promise<void> {
     try {
-      const returned: unknown = await handler(context.body, context);
-      const output = isObservable(returned) ? await lastValueFrom(returned) : returned;
-      const reply = handler.extras?.wholeReply ? output : { ok: true, output, meta };
-      message.respond(JSON.stringify(reply));
+      await handle(request);
+    } catch (err) {
+      this.log.error({ err }, `Could not answer on ${request.subject}`);
+    }
+  }
+
+  private runBatch(message: Incoming, handle: RequestHandler): Work | undefined {
+    let batch: IncomingBatch;
+    try {
+      batch = new IncomingBatch(message, (data) => this.beat(message, data));
+    } catch {
+      const cause = `The ${BATCH_HEADER} header is for Skillbus's own clients. Leave it out.`;
+      const meta = { request_id: newId() };
+      respond(message, { ok: false, error: meshError('BAD_REQUEST', cause), meta });
+      return undefined;
+    }
+    const handleAll = async (): Promise<void> => {
+      if (batch.requests.length >= LARGE_BATCH) await nextTurn();
+      await Promise.all(batch.requests.map((request) => this.run(request, handle)));
+      batch.finish();
+    };
+    return { ended: this.run(message, handleAll), beat: () => batch.beat() };
+  }
+
+  private async answer(request: Incoming, replier: Replier): Promise<void> {
+    const context = new RequestContext(request);
+    try {
+      respond(request, await replier(context));
     } catch (thrown) {
-      const reply: Reply = { ok: false, error: this.explain(thrown, context), meta };
-      message.respond(JSON.stringify(reply));
+      const meta = { request_id: context.requestId };
+      respond(request, { ok: false, error: this.explain(thrown, context), meta });
     }
   }
 
@@ -117,12 +164,18 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
     );
   }
 
-  private beat(): void {
-    if (!this.broker.requester.connected) return;
+  private beatAll(): void {
+    for (const work of this.inFlight) work.beat();
+  }
+
+  private beat(message: Incoming, data?: Uint8Array): void {
+    const inbox = message.headers[HEARTBEAT_HEADER] ?? '';
+    if (!this.broker.requester.connected || !INBOX.test(inbox)) return;
     const source = this.service === 'executor' ? 'executor' : 'mesh';
-    for (const message of this.inFlight.keys()) {
-      const [inbox = ''] = new Map(readHeaders(message)).get(HEARTBEAT_HEADER) ?? [];
-      if (INBOX.test(inbox)) this.broker.connection.publish(heartbeatSubject(source, inbox));
+    try {
+      this.broker.connection.publish(heartbeatSubject(source, inbox), data);
+    } catch (err) {
+      this.log.error({ err }, `Could not answer on ${message.subject}`);
     }
   }
 
@@ -131,4 +184,17 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
     // Draining needs a round trip to the broker, which may be gone.
     await within(DRAIN_TIMEOUT_MS, subscription.drain()).catch(() => undefined);
   }
+}
+
+async function replyFrom(
+  handler: MessageHandler,
+  context: RequestContext,
+): Promise<Reply<unknown>> {
+  const returned: unknown = await handler(context.body, context);
+  const output = isObservable(returned) ? await lastValueFrom(returned) : returned;
+  return { ok: true, output, meta: { request_id: context.requestId } };
+}
+
+function respond(request: Incoming, reply: Reply<unknown>): void {
+  request.respond(JSON.stringify(reply));
 }

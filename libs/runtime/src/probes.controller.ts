@@ -1,4 +1,5 @@
-import { Controller, Get, Header, Res } from '@nestjs/common';
+import { Readable } from 'node:stream';
+import { Controller, Get, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Registry } from 'prom-client';
 import { Lifecycle } from './lifecycle.js';
@@ -24,8 +25,8 @@ export class ProbesController {
   }
 
   @Get('metrics')
-  @Header('Content-Type', Registry.PROMETHEUS_CONTENT_TYPE)
-  scrape(): Promise<string> {
-    return this.metrics.scrape();
+  async scrape(@Res() response: FastifyReply): Promise<void> {
+    const text = Readable.from(await this.metrics.scrape(), { objectMode: false });
+    await response.type(Registry.PROMETHEUS_CONTENT_TYPE).send(text);
   }
 }

@@ -1,4 +1,5 @@
 import {
+  type ApiError,
   jetstream,
   JetStreamApiCodes,
   JetStreamApiError,
@@ -34,6 +35,19 @@ export class Storage {
   manager(): Promise<JetStreamManager> {
     const options = { timeout: REQUEST_TIMEOUT_MS, checkAPI: false };
     return (this.managerOnce ??= jetstreamManager(this.broker.connection, options));
+  }
+
+  /**
+   * Adds a message to a stream, which keeps one copy of each id. It is the client's `publish` without
+   * the stack trace that this takes for every request, which costs as much as a whole call.
+   */
+  async append(subject: string, id: string, body: string): Promise<void> {
+    const options = { timeoutMs: REQUEST_TIMEOUT_MS, headers: { 'Nats-Msg-Id': id } };
+    const delivery = await this.broker.requester.send(subject, body, options);
+    if (delivery.status !== 'answered') throw new Error(`No stream answered on ${subject}.`);
+    const { error, stream } = delivery.message.json<{ error?: ApiError; stream?: string }>();
+    if (error) throw new JetStreamApiError(error);
+    if (!stream) throw new Error(`What answered on ${subject} is not a stream.`);
   }
 
   bucket(name: string, options: Partial<KvOptions> = {}): Promise<KV> {

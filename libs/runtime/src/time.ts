@@ -6,18 +6,12 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
 }
 
 /** The result of `work`, or undefined if it takes longer than `ms`. The work itself goes on. */
-export async function within<Result>(
-  ms: number,
-  work: Promise<Result>,
-): Promise<Result | undefined> {
+export function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
   if (ms === Infinity) return work;
-  let timer: NodeJS.Timeout | undefined;
-  const expiry = new Promise<undefined>((resolve) => {
-    timer = setTimeout(resolve, Math.max(0, ms), undefined);
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, Math.max(0, ms), undefined);
+    const stopTimer = (): void => clearTimeout(timer);
+    work.then(stopTimer, stopTimer);
+    work.then(resolve, reject);
   });
-  try {
-    return await Promise.race([work, expiry]);
-  } finally {
-    clearTimeout(timer);
-  }
 }

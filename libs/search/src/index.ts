@@ -1,4 +1,4 @@
-export { nearDuplicatesOf } from './near-duplicates.js';
+export { NearDuplicates } from './near-duplicates.js';
 export { isPreferred, isUsableKeyword } from './ranking/rules.js';
 export { textToEmbed } from './ranking/semantic.js';
 export { type Found, search, type SearchOptions } from './search.js';

@@ -7,32 +7,78 @@ type Described = Pick<Searchable, 'name' | 'description'>;
 const NEARLY_THE_SAME = 0.85;
 /** Two descriptions such as "Sends it" are alike only in saying nothing. */
 const FEWEST_WORDS = 3;
+/** What follows for either skill alone: at least this share of its words is in the other. */
+const LEAST_SHARED = NEARLY_THE_SAME / (2 - NEARLY_THE_SAME);
 
-const vocabularies = new WeakMap<Described, Record<'description' | 'withName', Set<string>>>();
+type Vocabulary = Record<'description' | 'withName', Set<string>>;
 
-/** The other skills that say nearly the same of themselves, the most alike first. */
-export function nearDuplicatesOf<Skill extends Described>(
-  skill: Described,
-  others: Iterable<Skill>,
-): Skill[] {
-  const own = vocabularyOf(skill);
-  const found: { other: Skill; likeness: number }[] = [];
-  for (const other of others) {
-    if (other.name === skill.name) continue;
-    const { description, withName } = vocabularyOf(other);
-    const likeness = Math.max(dice(own.description, description), dice(own.withName, withName));
-    if (likeness >= NEARLY_THE_SAME) found.push({ other, likeness });
-  }
-  return found.sort((a, b) => b.likeness - a.likeness).map(({ other }) => other);
+interface Entry<Skill> extends Vocabulary {
+  skill: Skill;
 }
 
-function vocabularyOf(skill: Described): Record<'description' | 'withName', Set<string>> {
-  const vocabulary = vocabularies.get(skill) ?? {
-    description: subjectsOf(skill.description),
-    withName: subjectsOf(`${skill.name} ${skill.description}`),
-  };
-  vocabularies.set(skill, vocabulary);
-  return vocabulary;
+/** Finds the skills that say nearly the same of themselves, without looking at all of them. */
+export class NearDuplicates<Skill extends Described> {
+  private readonly byName = new Map<string, Entry<Skill>>();
+  private readonly byWord = new Map<string, Set<Entry<Skill>>>();
+
+  constructor(skills: Iterable<Skill> = []) {
+    for (const skill of skills) this.set(skill);
+  }
+
+  /** Adds a skill, in place of any of the same name. */
+  set(skill: Skill): void {
+    this.delete(skill.name);
+    const entry = { skill, ...vocabularyOf(skill) };
+    this.byName.set(skill.name, entry);
+    for (const word of entry.withName) {
+      this.byWord.set(word, (this.byWord.get(word) ?? new Set()).add(entry));
+    }
+  }
+
+  delete(name: string): void {
+    const entry = this.byName.get(name);
+    if (!entry) return;
+    this.byName.delete(name);
+    for (const word of entry.withName) {
+      const holders = this.byWord.get(word);
+      holders?.delete(entry);
+      if (holders?.size === 0) this.byWord.delete(word);
+    }
+  }
+
+  /** The others that are like this skill, the most alike first. */
+  of(skill: Described): Skill[] {
+    const own = vocabularyOf(skill);
+    return [...new Set([...this.suspects(own.description), ...this.suspects(own.withName)])]
+      .map((entry) => ({ other: entry.skill, likeness: likenessOf(own, entry) }))
+      .filter(({ other, likeness }) => other.name !== skill.name && likeness >= NEARLY_THE_SAME)
+      .sort((a, b) => b.likeness - a.likeness || (a.other.name < b.other.name ? -1 : 1))
+      .map(({ other }) => other);
+  }
+
+  /** A near duplicate lacks only a few of these words, so it has at least one of the rarest. */
+  private suspects(words: Set<string>): Entry<Skill>[] {
+    const mayLack = words.size - Math.floor(LEAST_SHARED * words.size);
+    return Array.from(words, (word) => this.byWord.get(word) ?? new Set<Entry<Skill>>())
+      .sort((a, b) => a.size - b.size)
+      .slice(0, mayLack + 1)
+      .flatMap((holders) => [...holders]);
+  }
+}
+
+export function areNearDuplicates(first: Described, second: Described): boolean {
+  return likenessOf(vocabularyOf(first), vocabularyOf(second)) >= NEARLY_THE_SAME;
+}
+
+function vocabularyOf({ name, description }: Described): Vocabulary {
+  return { description: subjectsOf(description), withName: subjectsOf(`${name} ${description}`) };
+}
+
+function likenessOf(first: Vocabulary, second: Vocabulary): number {
+  return Math.max(
+    dice(first.description, second.description),
+    dice(first.withName, second.withName),
+  );
 }
 
 function dice(first: Set<string>, second: Set<string>): number {

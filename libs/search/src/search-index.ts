@@ -1,4 +1,6 @@
 import type { SearchField } from '#protocol';
+import { PostingLists } from './posting-lists.js';
+import { postingOf, type Postings } from './postings.js';
 import { type Saying, sayingsOf } from './ranking/lift.js';
 import { type Exclusions, exclusionsOf } from './ranking/push-down.js';
 import { type Searchable, type SkillText, textOf } from './text/skill-text.js';
@@ -25,21 +27,13 @@ export interface Entry<Skill extends Searchable = Searchable> {
   exclusions?: Exclusions;
 }
 
-/** The skills that have one term, and how often each has it. */
-export interface Postings {
-  slots: number[];
-  counts: number[];
-  /** The sum of the counts. */
-  total: number;
-}
-
 /**
  * An inverted index. Nothing that it holds for one skill depends on another, so a change touches
  * that skill's terms alone, and a search can work as if the skills hidden from it did not exist.
  */
 export class SearchIndex<Skill extends Searchable = Searchable> {
   private readonly byName = new Map<string, Entry<Skill>>();
-  private readonly postings = new Map<string, Postings>();
+  private readonly postings = new PostingLists();
   private readonly freeSlots: number[] = [];
 
   constructor(skills: Iterable<Skill> = []) {
@@ -59,7 +53,7 @@ export class SearchIndex<Skill extends Searchable = Searchable> {
   }
 
   postingsOf(key: string): Postings {
-    return this.postings.get(key) ?? { slots: [], counts: [], total: 0 };
+    return this.postings.of(key);
   }
 
   /** Adds a skill, in place of any of the same name. */
@@ -69,29 +63,16 @@ export class SearchIndex<Skill extends Searchable = Searchable> {
     const text = textOf(skill);
     const { counts, length } = countTerms(text);
     const slot = this.freeSlots.pop() ?? this.slotCount;
-    const [sayings, exclusions] = [sayingsOf(text), exclusionsOf(text)];
+    const [sayings, exclusions] = [sayingsOf(text), exclusionsOf(skill, text)];
     this.byName.set(skill.name, { skill, slot, length, sayings, exclusions });
-    for (const [key, count] of counts) {
-      const postings = this.postings.get(key);
-      if (postings) {
-        postings.slots.push(slot);
-        postings.counts.push(count);
-        postings.total += count;
-      } else {
-        this.postings.set(key, { slots: [slot], counts: [count], total: count });
-      }
-    }
+    for (const [key, count] of counts) this.postings.add(key, postingOf(slot, count));
   }
 
   delete(name: string): void {
     const entry = this.byName.get(name);
     if (!entry) return;
     for (const key of countTerms(textOf(entry.skill)).counts.keys()) {
-      const postings = this.postingsOf(key);
-      const place = postings.slots.indexOf(entry.slot);
-      postings.slots.splice(place, 1);
-      postings.total -= postings.counts.splice(place, 1)[0] ?? 0;
-      if (postings.slots.length === 0) this.postings.delete(key);
+      this.postings.remove(key, entry.slot);
     }
     this.byName.delete(name);
     this.freeSlots.push(entry.slot);

@@ -135,3 +135,14 @@ it("checks a pipeline against its step's highest version, and warns of a name th
     [{ severity: 'warning', message: expect.stringContaining('Did you mean greet?') }],
   ]);
 });
+
+it('parses a folder again only when it has changed', async () => {
+  const root = await folderWith({ 'a/SKILL.md': md(), 'b/SKILL.md': md() });
+  const contracts = async () => (await loadSkills(root)).map(({ skill }) => skill?.contract);
+  const [a] = await contracts();
+  await writeFile(join(root, 'b/SKILL.md'), md('version: 2.0.0'));
+
+  const again = await contracts();
+  expect(again[0]).toBe(a);
+  expect(again).toMatchObject([{ name: 'a' }, { name: 'b', version: '2.0.0' }]);
+});

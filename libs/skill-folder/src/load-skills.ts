@@ -4,12 +4,12 @@ import {
   type Contract,
   isContractFile,
   isSkillFile,
-  parseSkill,
   type Problem,
   type SkillSource,
 } from '#contract';
 import { checkPipelines } from './check-pipelines.js';
 import { digestOf } from './digest.js';
+import { parseOnce } from './parse-once.js';
 import { FileFault, readSource } from './read-source.js';
 import { findSkillFolders, listFiles } from './walk.js';
 
@@ -48,12 +48,12 @@ async function loadSkill(path: string): Promise<LoadedSkill> {
     if (problems.some(({ file }) => isSkillFile(file))) return loaded;
 
     let source = await readSource(path, paths, isContractFile);
-    let parsed = parseSkill(source);
+    let parsed = parseOnce(source);
     Object.assign(loaded, { name: parsed.name, version: parsed.version });
     // Only the contract can tell whether the other files are published too.
     if (parsed.contract?.implementation.kind === 'instructions' && !paths.every(isContractFile)) {
       source = await readSource(path, paths, () => true);
-      parsed = parseSkill(source);
+      parsed = parseOnce(source);
     }
 
     loaded.problems.push(...parsed.problems);

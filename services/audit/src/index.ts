@@ -16,7 +16,7 @@ import { AuditController } from './reading/audit.controller.js';
 import { ReceiptsService } from './reading/receipts.service.js';
 import { TrailAccess } from './reading/trail-access.js';
 import { TrailService } from './reading/trail.service.js';
-import { Pruner } from './statistics/pruner.js';
+import { CountKeeper } from './statistics/count-keeper.js';
 import { StatisticsController } from './statistics/statistics.controller.js';
 import { StatisticsService } from './statistics/statistics.service.js';
 import { WorkQueue } from './work-queue.js';
@@ -37,7 +37,7 @@ import { WorkQueue } from './work-queue.js';
     Backlog,
     AuditStreamMetrics,
     Archiver,
-    Pruner,
+    CountKeeper,
     TrailService,
     ReceiptsService,
     TrailAccess,

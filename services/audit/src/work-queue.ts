@@ -22,6 +22,8 @@ export interface Work {
   /** The most messages that all replicas together may hold. */
   maxHeld: number;
   ensureStream(): Promise<void>;
+  /** Waited for before each run of `handle`. The signal says that no more can come until then. */
+  gather?(full: AbortSignal): Promise<void>;
   /** Gets all that came during its last run. They are acknowledged if it resolves. */
   handle(messages: JsMsg[]): Promise<void>;
 }
@@ -78,9 +80,12 @@ export class WorkQueue {
 
     const held = new Set<JsMsg>();
     const renewal = setInterval(() => held.forEach((one) => one.working()), ACK_WAIT_MS / 4);
+    const ended = new AbortController();
+    let isDue = false;
     const handleHeld = async (): Promise<void> => {
+      await work.gather?.(ended.signal);
+      isDue = false;
       const group = [...held];
-      if (group.length === 0) return;
       await work.handle(group);
       for (const message of group) {
         message.ack();
@@ -92,12 +97,15 @@ export class WorkQueue {
     try {
       for await (const message of messages) {
         held.add(message);
+        if (isDue) continue;
+        isDue = true;
         handled = handled.then(handleHeld);
         handled.catch(stop);
       }
     } catch (error) {
       if (!PULL_IS_FULL.test(String(error))) throw error;
     } finally {
+      ended.abort();
       clearTimeout(watchdog);
       this.lifecycle.stopping.removeEventListener('abort', stop);
       await handled.finally(() => clearInterval(renewal));

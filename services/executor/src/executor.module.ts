@@ -11,8 +11,7 @@ import { ProcessPool } from './code/process-pool.js';
 import { ProgramBuilder } from './code/program-builder.js';
 import { Python } from './code/python.js';
 import { HttpModule } from './http/index.js';
-import { McpRunner } from './mcp/mcp-runner.js';
-import { McpTargets } from './mcp/targets.js';
+import { McpSkills } from './mcp/mcp-skills.js';
 import { ExecutorMetrics } from './metrics.js';
 import { PolicyModule } from './policy/policy.module.js';
 import { Sandbox } from './sandbox/sandbox.js';
@@ -33,8 +32,7 @@ import { SkillShelf } from './shelf/skill-shelf.js';
     Holdings,
     LateReports,
     Masks,
-    McpRunner,
-    McpTargets,
+    McpSkills,
     ProcessPool,
     ProgramBuilder,
     Provisions,

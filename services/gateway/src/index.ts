@@ -7,7 +7,6 @@ import { EnvelopeFilter } from './envelope.filter.js';
 import { Forwarder } from './forwarder.js';
 import { GatewayConfig } from './gateway.config.js';
 import { McpController } from './mcp.controller.js';
-import { McpService } from './mcp.service.js';
 import { OperationsController } from './operations.controller.js';
 import { BROWSER_HEADERS, serveConsole } from './serve-console.js';
 import { OidcController } from './sign-in/oidc.controller.js';
@@ -16,7 +15,7 @@ import { refuseOtherSites } from './sites.js';
 
 @Module({
   controllers: [OperationsController, McpController, SessionController, OidcController],
-  providers: [Forwarder, McpService, { provide: APP_FILTER, useClass: EnvelopeFilter }],
+  providers: [Forwarder, { provide: APP_FILTER, useClass: EnvelopeFilter }],
 })
 class GatewayModule {}
 

@@ -1,8 +1,9 @@
 import { All, Controller, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { SkillbusError } from '#protocol';
+import { Broker, Lifecycle, Logger } from '#runtime';
 import { headersOf } from './headers-of.js';
-import { McpService } from './mcp.service.js';
+import type { McpService } from './mcp.service.js';
 
 type McpRequest = FastifyRequest<{
   Querystring: Record<string, unknown>;
@@ -11,19 +12,32 @@ type McpRequest = FastifyRequest<{
 
 @Controller()
 export class McpController {
-  constructor(private readonly mcp: McpService) {}
+  private mcp?: Promise<McpService>;
+
+  constructor(
+    private readonly broker: Broker,
+    private readonly lifecycle: Lifecycle,
+    private readonly logger: Logger,
+  ) {}
 
   @All('mcp')
   async serve(@Req() request: McpRequest, @Res() response: FastifyReply): Promise<void> {
     const ended = new AbortController();
     response.raw.once('close', () => ended.abort());
-    const answer = await this.mcp.serve({
+    const mcp = await (this.mcp ??= this.load());
+    const answer = await mcp.serve({
       ...settingsOf(request.query),
       headers: headersOf(request),
       body: request.body,
       request: asWebRequest(request, ended.signal),
     });
     await response.header('Cache-Control', 'no-store').send(answer);
+  }
+
+  /** The SDK takes long to load, and many a mesh never needs it. */
+  private async load(): Promise<McpService> {
+    const { McpService } = await import('./mcp.service.js');
+    return new McpService(this.broker, this.lifecycle, this.logger);
   }
 }
 
@@ -40,14 +54,10 @@ function settingsOf({ mode = 'all', domain, ...others }: McpRequest['query']): {
   );
 }
 
-function asWebRequest(
-  { method, headers, host, url, body }: McpRequest,
-  signal: AbortSignal,
-): Request {
+function asWebRequest({ method, headers, host, url }: McpRequest, signal: AbortSignal): Request {
   return new Request(`http://${host}${url}`, {
     method,
     headers: Object.entries(headers).map(([name, value]) => [name, String(value)]),
-    body: method === 'POST' ? body : undefined,
     signal,
   });
 }

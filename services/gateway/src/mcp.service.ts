@@ -1,11 +1,10 @@
 import { createMcpHandler, type ServerEventBus } from '@modelcontextprotocol/server';
-import { Injectable } from '@nestjs/common';
 import { Skillbus } from '#client';
 import { NatsChannel } from '#delivery';
 import { isJsonObject, type ParsedJson, parseJson } from '#json';
 import { createSkillServer, onCatalogChange } from '#mcp-server';
 import { keyIdOf, MIN_BROKER_PAYLOAD_BYTES, type RequestHeaders, SkillbusError } from '#protocol';
-import { Broker, Lifecycle, Logger } from '#runtime';
+import type { Broker, Lifecycle, Logger } from '#runtime';
 import { textAt, type ToolMode } from '#toolbox';
 import { PATIENCE_MS } from './forwarder.js';
 
@@ -14,11 +13,11 @@ interface Exchange {
   domain?: string;
   headers: RequestHeaders;
   body?: Buffer;
+  /** Without its body. */
   request: Request;
 }
 
 /** Serves each MCP request by itself, with the key that it brings, so any replica can take any. */
-@Injectable()
 export class McpService {
   private readonly channel: NatsChannel;
 
@@ -57,7 +56,9 @@ export class McpService {
         maxRequestBodySize: MIN_BROKER_PAYLOAD_BYTES,
       },
     );
-    return handler.fetch(request);
+    // Web streams are slow, so the SDK reads the body itself only to say what is wrong with it.
+    if (parsed.ok) return handler.fetch(request, { parsedBody: parsed.value });
+    return handler.fetch(request.method === 'POST' ? new Request(request, { body }) : request);
   }
 
   private clientFor(authorization = ''): Skillbus {

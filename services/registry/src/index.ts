@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { Authenticator } from '#access';
+import { Authenticator, LongPolls } from '#access';
 import { Catalog, Holders } from '#catalog';
 import { AdminTrail, AuditLog, Notices } from '#events';
 import type { ServiceDefinition } from '#runtime';
@@ -18,6 +18,7 @@ import { KeysService } from './keys/keys.service.js';
 import { LifecycleController } from './lifecycle/lifecycle.controller.js';
 import { LifecycleService } from './lifecycle/lifecycle.service.js';
 import { RetirementService } from './lifecycle/retirement.service.js';
+import { DuplicateWarnings } from './publishing/duplicate-warnings.js';
 import { FolderSyncService } from './publishing/folder-sync.service.js';
 import { PublishingController } from './publishing/publishing.controller.js';
 import { PublishingService } from './publishing/publishing.service.js';
@@ -69,8 +70,10 @@ export { FolderSyncService };
     GuardsService,
     RulesService,
     PublishingService,
+    DuplicateWarnings,
     DraftsService,
     SubmissionsService,
+    LongPolls,
     ReviewsService,
     FolderSyncService,
     ReleaseStore,

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { Authenticator } from '#access';
+import { Authenticator, LongPolls } from '#access';
 import { Catalog, Holders } from '#catalog';
 import { AdminTrail, AuditLog, AuditStreamMetrics, Notices } from '#events';
 import type { ServiceDefinition } from '#runtime';
@@ -11,8 +11,8 @@ import { ApprovalsController } from './approvals/approvals.controller.js';
 import { ApprovalsService } from './approvals/approvals.service.js';
 import { DraftsController } from './drafts/drafts.controller.js';
 import { DraftsService } from './drafts/drafts.service.js';
+import { HeapGrowth } from './heap-growth.js';
 import { InvokeController } from './invoke.controller.js';
-import { LongPolls } from './long-polls.js';
 import { CallMetrics } from './path/call-metrics.js';
 import { CallPath, PATH_PROVIDERS } from './path/call-path.js';
 import { Peers } from './peers/peers.js';
@@ -28,6 +28,7 @@ import { GapRecorder } from './search/gap-recorder.js';
 import { SearchController } from './search/search.controller.js';
 import { SearchService } from './search/search.service.js';
 import { SearchableSkills } from './search/searchable-skills.js';
+import { CatalogFingerprints } from './skills/catalog-fingerprints.js';
 import { DiscoveryController } from './skills/discovery.controller.js';
 import { DiscoveryService } from './skills/discovery.service.js';
 import { InspectionService } from './skills/inspection.service.js';
@@ -52,6 +53,7 @@ import { LateResults } from './writes/late-results.js';
   ],
   providers: [
     Catalog,
+    HeapGrowth,
     Holders,
     Authenticator,
     AuditLog,
@@ -62,6 +64,7 @@ import { LateResults } from './writes/late-results.js';
     LongPolls,
     SkillDirectory,
     Fingerprints,
+    CatalogFingerprints,
     DiscoveryService,
     InspectionService,
     SearchableSkills,

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
-import { Ctx, MessagePattern, Payload } from '@nestjs/microservices';
+import { Payload } from '@nestjs/microservices';
 import { type LateResult, type Reply, subjectOf } from '#protocol';
-import { AskingDomain, Internal, RequestContext, WHOLE_REPLY } from '#runtime';
+import { AskingDomain, Internal, NatsTransport, type RequestContext } from '#runtime';
 import { CallPath } from './path/call-path.js';
 import { newCall } from './path/call.js';
 import { toReply } from './path/to-reply.js';
@@ -14,11 +14,13 @@ export class InvokeController {
   constructor(
     private readonly path: CallPath,
     private readonly lateResults: LateResults,
-  ) {}
+    transport: NatsTransport,
+  ) {
+    // A call needs no guard or pipe: one that they refused would go unrecorded.
+    transport.replyOn(`${INVOKE_PREFIX}>`, (request) => this.invoke(request));
+  }
 
-  /** It has no guard or pipe, as a call that they refused would go unrecorded. */
-  @MessagePattern(`${INVOKE_PREFIX}>`, WHOLE_REPLY)
-  async invoke(@Ctx() { requestId, subject, headers, body }: RequestContext): Promise<Reply> {
+  async invoke({ requestId, subject, headers, body }: RequestContext): Promise<Reply> {
     const call = newCall({ requestId, name: subject.slice(INVOKE_PREFIX.length), headers, body });
     return toReply(call, await this.path.run(call));
   }

@@ -1,5 +1,5 @@
 import { IsOptional, IsUrl } from 'class-validator';
-import { MEBIBYTE } from '#protocol';
+import { MAX_PARTITIONS, MEBIBYTE } from '#protocol';
 import { IsFlag, IsWholeNumber, ServiceConfig } from '#runtime';
 
 export const LONGEST_APPROVAL_MS = 60 * 60 * 1000;
@@ -12,6 +12,11 @@ export class RouterConfig extends ServiceConfig {
   /** For the input of all calls in progress. One skill can take a quarter of it. */
   @IsWholeNumber(16 * MEBIBYTE, 16_384 * MEBIBYTE)
   inFlightBytes = 256 * MEBIBYTE;
+
+  /** How many buckets share the idempotency claims. Unset, it is the broker's count, or else 1. */
+  @IsOptional()
+  @IsWholeNumber(1, MAX_PARTITIONS)
+  writePartitions?: number;
 
   /** How long an open breaker waits before it lets one call through. */
   @IsWholeNumber(10, 3_600_000)

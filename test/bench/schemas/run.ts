@@ -1,6 +1,8 @@
+import { Command } from 'commander';
 import { DRAFTS, scoreDraft } from './suite.js';
 
-const [folder = '../shared/data/json-schema-suite'] = process.argv.slice(2);
+const { args } = new Command('schemas').argument('[dir]', 'the JSON Schema Test Suite').parse();
+const [folder = '../shared/data/json-schema-suite'] = args;
 
 for (const draft of Object.keys(DRAFTS) as (keyof typeof DRAFTS)[]) {
   const scores = scoreDraft(folder, draft);

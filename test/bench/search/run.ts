@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseArgs } from 'node:util';
+import { Command } from 'commander';
 import { search, type Searchable, SearchIndex } from '#search';
 import { ROOT } from '../../support/paths.js';
 import { isHeldOut, type Query, readDataSet } from './data-sets.js';
@@ -8,12 +8,12 @@ import { plainBm25 } from './plain-bm25.js';
 
 const DEPTH = 5;
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { tuning: { type: 'boolean' } },
-});
-const [data = join(ROOT, '../shared/data/search')] = positionals;
-const parts: Record<string, (query: Query) => boolean> = values.tuning
+const command = new Command('search')
+  .argument('[dir]', 'a folder of sets')
+  .option('--tuning', 'only the queries that are not held out')
+  .parse();
+const [data = join(ROOT, '../shared/data/search')] = command.args;
+const parts: Record<string, (query: Query) => boolean> = command.opts().tuning
   ? { tuning: (query) => !isHeldOut(query) }
   : { 'held out': isHeldOut, all: () => true };
 
@@ -23,7 +23,9 @@ if (existsSync(data)) {
   console.table(Object.fromEntries(measured.flatMap(({ quality }) => quality)));
   console.table(Object.fromEntries(measured.map(({ speed }) => speed)));
 } else {
-  console.log(`Skipped: ${data} is absent. Name a folder of sets; docs/search.md has the format.`);
+  console.log(
+    `Skipped: ${data} is absent. Name a folder of sets; docs/search-quality.md has the format.`,
+  );
 }
 
 function measure(set: string) {

@@ -1,4 +1,5 @@
 {{- if .Values.nats.enabled }}
+{{- include "skillbus.nats.requireRoom" . }}
 {{- $nats := .Values.nats }}
 {{- $id := list . "nats" }}
 {{- $users := include "skillbus.brokerUsers" . | fromJsonArray }}

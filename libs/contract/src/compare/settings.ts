@@ -101,9 +101,7 @@ export function compareSettings(contracts: Versions<Contract>): Change[] {
 
     const shown = both(values, (text) => shorten(text, MAX_SHOWN_LENGTH));
     const what =
-      quiet || !changed
-        ? `${key} has changed`
-        : `${key} was ${shown.before} and is now ${shown.after}`;
+      quiet || !changed ? `${key} changed` : `${key} was ${shown.before} and is now ${shown.after}`;
     if (!harmed) return [{ severity: 'compatible', area, path: key, message: what }];
     return [{ severity: 'breaking', area, path: key, message: `${what}: ${harmed}` }];
   });

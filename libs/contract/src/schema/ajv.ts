@@ -1,4 +1,4 @@
-import { _, Ajv, type CodeKeywordDefinition, type Options } from 'ajv';
+import { _, Ajv, type CodeKeywordDefinition, type Format, type Options } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { canonicalJson, isJsonObject, type Json, type JsonObject } from '#json';
@@ -26,9 +26,20 @@ export const FORMAT_EXAMPLES = new Map<keyof typeof fullFormats, Json>([
   ['int32', 2147483647],
 ]);
 
-const FORMATS = Object.fromEntries(
+const FORMATS: Record<string, Format> = Object.fromEntries(
   [...FORMAT_EXAMPLES.keys()].map((name) => [name, fullFormats[name]]),
 );
+
+/** As ajv judges it: a format says nothing about a value of another type. */
+export function fitsFormat(name: string, value: Json): boolean {
+  if (!Object.hasOwn(FORMATS, name)) return true;
+  const format = FORMATS[name] as Check | { type?: string; validate: Check };
+  const { type = 'string', validate } = 'validate' in format ? format : { validate: format };
+  if (typeof value !== type) return true;
+  return validate instanceof RegExp ? validate.test(value as string) : validate(value);
+}
+
+type Check = RegExp | ((value: Json) => boolean);
 
 /**
  * ajv's own versions of these compare objects by their `constructor` field, take quadratic time

@@ -2,6 +2,8 @@ import type { Json } from '#json';
 import type { JsonSchema, Violation } from '../contract.js';
 import { Defaults } from './defaults.js';
 import { Explanation } from './explain.js';
+import { fillFlat, flatDefaultsOf } from './flat-defaults.js';
+import { fitsAtAGlance } from './glance.js';
 import { compileRedactor } from './redactor.js';
 import { type Path, valueAt } from './subschemas.js';
 import { Validator } from './validator.js';
@@ -13,27 +15,40 @@ const UNEXPLAINED = 'does not fit its schema';
 
 /** Checks input without coercing or changing it. A valid input comes back with its defaults. */
 export function compileInput(schema: JsonSchema): (input: Json) => CheckedInput {
-  const validator = new Validator(schema);
-  const defaults = new Defaults(validator);
+  const flatDefaults = flatDefaultsOf(schema);
+  let validator: Validator | undefined;
+  let defaults: Defaults | undefined;
   let redact: ReturnType<typeof compileRedactor> | undefined;
 
   return (input) => {
+    const plainlyFits = fitsAtAGlance(schema, schema, input);
+    if (plainlyFits && flatDefaults) {
+      const value = fillFlat(flatDefaults, input);
+      if (value === input || fitsAtAGlance(schema, schema, value)) return { ok: true, value };
+    }
+
+    validator ??= new Validator(schema);
     let masked: Json | undefined;
-    const violations = violationsOf(validator, input, (path) => {
+    const mayEcho = (path: Path): boolean => {
       redact ??= compileRedactor(schema);
       masked ??= redact(input).value;
       return valueAt(masked, path) === valueAt(input, path);
-    });
+    };
+    const violations = plainlyFits ? [] : violationsOf(validator, input, mayEcho);
     if (violations.length > 0) return { ok: false, violations };
-    return { ok: true, value: validator.bounded(() => defaults.fill(input)) ?? input };
+    defaults ??= new Defaults(validator);
+    return { ok: true, value: validator.bounded(() => defaults?.fill(input)) ?? input };
   };
 }
 
 /** Checks output. Its values are never repeated, since the caller must not get them. */
 export function compileOutput(schema: JsonSchema | undefined): (output: Json) => Violation[] {
   if (schema === undefined) return () => [];
-  const validator = new Validator(schema);
-  return (output) => violationsOf(validator, output, () => false);
+  let validator: Validator | undefined;
+  return (output) => {
+    if (fitsAtAGlance(schema, schema, output)) return [];
+    return violationsOf((validator ??= new Validator(schema)), output, () => false);
+  };
 }
 
 function violationsOf(

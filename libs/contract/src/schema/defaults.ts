@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '#json';
 import type { JsonSchema } from '../contract.js';
+import { fitsAtAGlance } from './glance.js';
 import { copyOf, isSchema, mapChildren, schemasUnder } from './subschemas.js';
 import type { Validator } from './validator.js';
 
@@ -39,7 +40,7 @@ export class Defaults {
       wanted.add(field);
       return true;
     });
-    if (filled === input || this.validator.fits(root, filled)) return filled;
+    if (filled === input || this.fits(root, filled)) return filled;
 
     // A default may fit its field and still break a rule of the whole, such as `oneOf`.
     let best = input;
@@ -56,7 +57,12 @@ export class Defaults {
     const value = this.validator.graph
       .certain(schema)
       .find((node) => node.default !== undefined)?.default;
-    return value !== undefined && this.validator.fits(schema, value) ? value : undefined;
+    return value !== undefined && this.fits(schema, value) ? value : undefined;
+  }
+
+  private fits(schema: JsonSchema, value: Json): boolean {
+    const { validator } = this;
+    return fitsAtAGlance(validator.graph.root, schema, value) || validator.fits(schema, value);
   }
 
   private fillIn(schema: JsonSchema, value: Json, use: (field: FieldDefault) => boolean): Json {

@@ -20,7 +20,7 @@ export interface Redaction {
 export function compileRedactor(schema: JsonSchema | undefined): (value: Json) => Redaction {
   const graph = new SchemaGraph(schema ?? true);
   const guarded = graph.leadingTo(isSensitive);
-  if (!guarded.has(graph.root)) return (value) => ({ value, hidden: [] });
+  if (!guarded.has(graph.root)) return unmasked;
   const fields = guardedFields(graph, guarded);
 
   return (root) => {
@@ -54,6 +54,11 @@ export function compileRedactor(schema: JsonSchema | undefined): (value: Json) =
 
     return { value: redact([graph.root], root), hidden: [...hidden] };
   };
+}
+
+/** Not a closure, which would keep the schema's graph alive. */
+function unmasked(value: Json): Redaction {
+  return { value, hidden: [] };
 }
 
 function isSensitive(node: JsonObject): boolean {

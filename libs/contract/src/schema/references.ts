@@ -53,7 +53,8 @@ export function indexSchema(root: JsonSchema): SchemaIndex {
     const reference = schema.$ref ?? schema.$dynamicRef;
     if (typeof reference === 'string') referrers.push({ node: schema, reference, base });
     for (const [steps, child] of subschemas(schema, HOLDING_SCHEMAS)) {
-      visit(child, [...path, ...steps], base);
+      // A spread would leave spare room in each of these long-lived arrays.
+      visit(child, path.concat(steps), base);
     }
   }
 

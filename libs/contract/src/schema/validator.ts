@@ -7,7 +7,7 @@ import { childOf, copyOf, type Path } from './subschemas.js';
 import { UNEVALUATED, unevaluatedFit } from './unevaluated.js';
 
 const DOCUMENT = 'contract';
-const METER = 'skillbus:meter';
+export const METER = 'skillbus:meter';
 
 /** References can make the work exponential in a value's depth, so each one followed is counted. */
 const MAX_STEPS = 5_000_000;

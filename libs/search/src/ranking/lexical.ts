@@ -1,4 +1,5 @@
-import type { Entry, Postings, SearchIndex } from '../search-index.js';
+import { countOf, type Postings, slotOf } from '../postings.js';
+import type { Entry, SearchIndex } from '../search-index.js';
 import { type Term, termsOf } from '../text/terms.js';
 import { sentencesOf, type Word, wordsOf } from '../text/words.js';
 
@@ -67,9 +68,8 @@ export class LexicalScorer {
 
   /** What one term adds for one skill, in the units of BM25. */
   contribution({ key, weight }: Term, { slot }: Entry): number {
-    const { slots, counts } = this.index.postingsOf(key);
-    const count = counts[slots.indexOf(slot)] ?? 0;
-    return weight * this.worthOf(key) * strength(count, this.damping[slot]);
+    const posting = this.index.postingsOf(key).find((each) => slotOf(each) === slot);
+    return weight * this.worthOf(key) * strength(countOf(posting ?? 0), this.damping[slot]);
   }
 
   private passage(words: Word[], said: Term[]): Passage {
@@ -91,11 +91,10 @@ export class LexicalScorer {
   }
 
   private add(evidence: Float64Array, key: string, weight: number): void {
-    const { slots, counts } = this.index.postingsOf(key);
     const { damping } = this;
-    for (let place = 0; place < slots.length; place++) {
-      const slot = slots[place] ?? 0;
-      evidence[slot] = (evidence[slot] ?? 0) + weight * strength(counts[place], damping[slot]);
+    for (const posting of this.index.postingsOf(key)) {
+      const slot = slotOf(posting);
+      evidence[slot] = (evidence[slot] ?? 0) + weight * strength(countOf(posting), damping[slot]);
     }
   }
 
@@ -113,13 +112,12 @@ export class LexicalScorer {
     return worth;
   }
 
-  private amongVisible({ slots, counts, total }: Postings): { holders: number; total: number } {
-    const sums = { holders: slots.length, total };
-    if (this.visible.length === this.index.size) return sums;
-    for (let place = 0; place < slots.length; place++) {
-      if (this.damping[slots[place] ?? 0] !== Infinity) continue;
-      sums.holders--;
-      sums.total -= counts[place] ?? 0;
+  private amongVisible(postings: Postings): { holders: number; total: number } {
+    const sums = { holders: 0, total: 0 };
+    for (const posting of postings) {
+      if (this.damping[slotOf(posting)] === Infinity) continue;
+      sums.holders++;
+      sums.total += countOf(posting);
     }
     return sums;
   }
@@ -152,6 +150,6 @@ function combined(whole: Passage, sentences: Passage[]): Float64Array {
   return best;
 }
 
-function strength(count = 0, damping = Infinity): number {
+function strength(count: number, damping = Infinity): number {
   return count / (count + damping);
 }

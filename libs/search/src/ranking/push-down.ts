@@ -1,13 +1,13 @@
-import type { SkillText } from '../text/skill-text.js';
+import { type Searchable, type SkillText, textOf } from '../text/skill-text.js';
 import { withoutProhibition } from '../text/when-lines.js';
 import { subjectsOf, type Word, wordsOf } from '../text/words.js';
 import type { Adjustment, Saying } from './lift.js';
 import { likenessOf, type Statement, statementOf, WORD_WEIGHTS } from './likeness.js';
 
 export interface Exclusions {
+  skill: Searchable;
   /** Every subject that the skill says it is about. */
-  own: Set<string>;
-  wanted: Statement[];
+  own: string[];
   forbidden: Saying[];
 }
 
@@ -18,14 +18,13 @@ const NEARLY_THE_SAME = 0.85;
 /** The skill stays in the results, so that an explanation can say why it is last. */
 const LOWEST_FACTOR = 0.05;
 
-export function exclusionsOf({ fields, forbidden }: SkillText): Exclusions | undefined {
+export function exclusionsOf(skill: Searchable, skillText: SkillText): Exclusions | undefined {
+  const { forbidden } = skillText;
   if (forbidden.length === 0) return undefined;
-  const { parameters, ...purpose } = fields;
-  const texts = Object.values(purpose).flat();
-  const own = subjectsOf(texts.join('\n'));
+  const own = [...subjectsOf(purposesIn(skillText).join('\n'))];
   return {
+    skill,
     own,
-    wanted: texts.map((text) => weighed(wordsOf(text), own)),
     forbidden: forbidden.map((text) => ({
       text,
       statement: weighed(wordsOf(withoutProhibition(text)), own),
@@ -39,11 +38,12 @@ export function pushDown(exclusions: Exclusions, passages: Word[][]): Adjustment
   for (const words of passages) {
     const asked = weighed(words, exclusions.own);
     const likenessTo = likenessOf(asked);
-    const wanted = Math.max(0, ...exclusions.wanted.map(likenessTo));
+    let wanted: number | undefined;
     for (const { text, statement } of exclusions.forbidden) {
       const forbidden = likenessTo(statement);
-      if (forbidden <= wanted) continue;
       if (forbidden < NEARLY_THE_SAME && !sharesForeignWord(asked, statement)) continue;
+      wanted ??= Math.max(0, ...wantedBy(exclusions).map(likenessTo));
+      if (forbidden <= wanted) continue;
       const factor = Math.max(LOWEST_FACTOR, (1 - forbidden) / (1 - wanted));
       if (factor < (strongest?.factor ?? 1)) strongest = { by: text, factor };
     }
@@ -51,9 +51,18 @@ export function pushDown(exclusions: Exclusions, passages: Word[][]): Adjustment
   return strongest;
 }
 
-function weighed(words: Word[], own: Set<string>): Statement {
+/** Made anew, as few searches get this far and keeping them would double the size of the index. */
+function wantedBy({ skill, own }: Exclusions): Statement[] {
+  return purposesIn(textOf(skill)).map((text) => weighed(wordsOf(text), own));
+}
+
+function purposesIn({ fields: { parameters, ...purpose } }: SkillText): string[] {
+  return Object.values(purpose).flat();
+}
+
+function weighed(words: Word[], own: string[]): Statement {
   return statementOf(words, ({ kind, stem }) =>
-    kind === 'subject' && !own.has(stem) ? FOREIGN_WEIGHT : WORD_WEIGHTS[kind],
+    kind === 'subject' && !own.includes(stem) ? FOREIGN_WEIGHT : WORD_WEIGHTS[kind],
   );
 }
 

@@ -15,6 +15,8 @@ const PIECE_LENGTH = 4;
 /** A longer run of letters is an id or a hash. */
 const LONGEST_WORD = 32;
 
+const pieceKeys = new WeakMap<Word, string[]>();
+
 export function termsOf(words: Word[]): Term[] {
   const terms: Term[] = [];
   let previous: Word | undefined;
@@ -23,9 +25,7 @@ export function termsOf(words: Word[]): Term[] {
     terms.push({ key: word.stem, weight: WEIGHTS[word.kind], word });
     if (word.kind === 'hint') continue;
 
-    for (const piece of piecesOf(word)) {
-      terms.push({ key: `~${piece}`, weight: WEIGHTS.piece, word });
-    }
+    for (const key of pieceKeysOf(word)) terms.push({ key, weight: WEIGHTS.piece, word });
     if (previous && !previous.isHan && !word.isHan) {
       // Joined without a space, so that "check out" also finds "checkout".
       terms.push({ key: stem(previous.stem + word.text), weight: WEIGHTS.pair, word });
@@ -33,6 +33,12 @@ export function termsOf(words: Word[]): Term[] {
     previous = word;
   }
   return terms;
+}
+
+function pieceKeysOf(word: Word): string[] {
+  let keys = pieceKeys.get(word);
+  if (!keys) pieceKeys.set(word, (keys = piecesOf(word).map((piece) => `~${piece}`)));
+  return keys;
 }
 
 /** Pieces find what stems miss: misspellings, compounds and words of other languages. */

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { stem } from 'porter2';
 import { FILLERS, HINTS } from './common-words.js';
 
@@ -10,14 +11,22 @@ export interface Word {
   isHan: boolean;
 }
 
+const KNOWN_LETTERS = 40_000;
 const HAN = /^\p{sc=Han}/u;
 const RUN = /\p{sc=Han}+|\p{N}+|[^\P{L}\p{sc=Han}](?:[^\P{L}\p{sc=Han}]|\p{M})*/gu;
 const CAMEL_HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu;
 const ACCENT = /[\u0300-\u036f]/g;
 const SENTENCE_END = /(?<=[.!?;])\s+|(?<=[。！？；])|\n/;
 
+/** Most words come again and again. Sharing them saves both stemming and memory. */
+const known = new LRUCache<string, Word[]>({
+  maxSize: KNOWN_LETTERS,
+  sizeCalculation: (_, run) => run.length,
+  memoMethod: (run) => (HAN.test(run) ? hanWords(run) : [spacedWord(run)]),
+});
+
 export function wordsOf(text: string): Word[] {
-  return runsOf(text).flatMap((run) => (HAN.test(run) ? hanWords(run) : spacedWord(run)));
+  return runsOf(text).flatMap((run) => known.memo(run));
 }
 
 export function subjectsOf(text: string): Set<string> {

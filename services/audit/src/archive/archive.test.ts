@@ -6,9 +6,11 @@ import { v4 as randomId, v7 as uuid } from 'uuid';
 import { type AuditRecord, MEBIBYTE } from '#protocol';
 import { removeFolder, temporaryFolder } from '../../../../test/support/files.js';
 import { AuditConfig } from '../audit.config.js';
+import { reservePositions } from '../database/positions.js';
 import type { Connection } from '../database/schema.js';
 import { searchRecords } from '../reading/search.js';
 import { DAY, HOUR } from '../statistics/slots.js';
+import { SEGMENT_POSITIONS } from '../terms/postings.js';
 import { callAt, idsOf } from '../testing/records.js';
 import { store, testDatabase } from '../testing/test-database.js';
 import { refuseIfArchived } from './archived.js';
@@ -69,6 +71,20 @@ describe('archiving', () => {
     const names = await files();
     expect(names.map((name) => name.slice(0, 10))).toEqual(['2020/01/01', '2020/01/02']);
     expect((await stat(join(folder, names[0]!))).mode & 0o777).toBe(0o600);
+  });
+
+  it('forgets the terms of a segment when its last record has gone', async () => {
+    const records = [callAt(START), callAt(START), callAt(CUTOFF), callAt(CUTOFF)];
+    for (const some of [records.slice(0, 1), records.slice(1, 3), records.slice(3)]) {
+      await store(database, some);
+      await reservePositions(database, SEGMENT_POSITIONS);
+    }
+    await moveAll();
+
+    const kept = await database.selectFrom('audit_postings').select('segment').distinct().execute();
+    expect(kept).toEqual([{ segment: SEGMENT_POSITIONS }]);
+    const found = await searchRecords(database, { skill: 'get_order' }, 10);
+    expect(found.records).toEqual(records.slice(2).reverse());
   });
 
   it('cuts files by size, even within one millisecond', async () => {

@@ -1,9 +1,10 @@
-import { sql } from 'kysely';
+import { type RawBuilder, sql } from 'kysely';
 import { MEBIBYTE } from '#protocol';
 import { asOnlyWriter, lastPosition } from '../database/positions.js';
 import type { ArchiveRow, Connection } from '../database/schema.js';
-import type { Condition } from '../reading/conditions.js';
+import { BODY_BYTES } from '../reading/load-page.js';
 import { DAY, slotOf } from '../statistics/slots.js';
+import { dropEmptySegments } from '../terms/write-terms.js';
 import { encodeArchive, newFileName } from './archive-file.js';
 import { type ArchiveStore, putAndVerify } from './store.js';
 
@@ -37,6 +38,7 @@ export async function moveOldest(
   return asOnlyWriter(database, async (transaction) => {
     if ((await unfinished(transaction))?.name !== file.name) return 0;
     await transaction.deleteFrom('audit_records').where(belongsIn(file)).execute();
+    await dropEmptySegments(transaction, file.last_at);
     await transaction
       .updateTable('audit_archives')
       .set({ state: 'stored' })
@@ -56,7 +58,7 @@ function unfinished(database: Connection): Promise<ArchiveRow | undefined> {
 
 async function plan(transaction: Connection, cutoff: number): Promise<ArchiveRow | undefined> {
   const due = await oldestFirst(transaction)
-    .select(['at', 'position', 'bytes'])
+    .select(['at', 'position', BODY_BYTES])
     .where('at', '<', cutoff)
     .limit(FILE_RECORDS)
     .execute();
@@ -84,7 +86,12 @@ function oldestFirst(database: Connection) {
 }
 
 /** `+ 0` keeps the primary key, which would walk every record, out of the plan. */
-function belongsIn({ first_at, last_at, last_position, head_position }: ArchiveRow): Condition {
+function belongsIn({
+  first_at,
+  last_at,
+  last_position,
+  head_position,
+}: ArchiveRow): RawBuilder<boolean> {
   return sql`at between ${first_at} and ${last_at}
     and (at, position) <= (${last_at}, ${last_position})
     and position + 0 <= ${head_position}`;

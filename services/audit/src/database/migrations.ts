@@ -1,29 +1,14 @@
-import { type CreateTableBuilder, sql } from 'kysely';
+import { type CreateTableBuilder, sql, SqliteAdapter } from 'kysely';
 import { NewerFormatError } from '#runtime';
-import type { Connection } from './schema.js';
-import { SCATTERED_COLUMNS, SEGMENT } from './segments.js';
-
-/** Each gets an index that holds its matches in time order, which is the order of a page. */
-const SEARCHED_COLUMNS = [
-  'kind',
-  'request_id',
-  'skill',
-  'version',
-  'caller_id',
-  'caller_name',
-  'end_user',
-  'outcome',
-  'error_code',
-  'input_hash',
-];
+import { type Connection, COUNTED_BY, isTimed } from './schema.js';
 
 /** Add to the end and never edit one. Each must run on both SQLite and PostgreSQL. */
 const MIGRATIONS: ((database: Connection) => Promise<void>)[] = [
   createRecords,
+  createTerms,
   createIncidents,
   createCounts,
   createArchives,
-  addConversations,
 ];
 
 /** Brings the database to this release's format, in a transaction that no other migration shares. */
@@ -50,30 +35,54 @@ export function refuseNewerFormat(format: number): void {
   throw new NewerFormatError('The audit database', format, MIGRATIONS.length);
 }
 
-async function createRecords({ schema }: Connection): Promise<void> {
-  let records = schema
+async function createRecords(database: Connection): Promise<void> {
+  const { schema } = database;
+  await schema
     .createTable('audit_records')
-    .addColumn('position', 'bigint', (column) => column.primaryKey())
-    .addColumn('id', 'text', (column) => column.notNull().unique())
-    .addColumn('at', 'bigint', (column) => column.notNull());
-  for (const name of SEARCHED_COLUMNS) records = records.addColumn(name, 'text');
-  await records
-    .addColumn('bytes', 'integer', (column) => column.notNull())
+    // Only as an `integer` is it SQLite's own row id, which needs no index and has 64 bits too.
+    .addColumn('position', isSqlite(database) ? 'integer' : 'bigint', (column) =>
+      column.primaryKey(),
+    )
+    .addColumn('at', 'bigint', (column) => column.notNull())
+    .addColumn('request_id', 'text', (column) => column.notNull())
+    .addColumn('id', 'text', (column) => column.notNull())
     .addColumn('body', 'text', (column) => column.notNull())
+    // It finds a receipt and a repeated record alike. Request ids rise with time, so it grows at its end.
+    .addUniqueConstraint('audit_by_request', ['request_id', 'id'])
     .execute();
-
   await schema
     .createIndex('audit_by_time')
     .on('audit_records')
     .columns(['at', 'position'])
     .execute();
-  for (const name of SEARCHED_COLUMNS) await indexRecordsBy(schema, name);
 
   await schema
     .createTable('audit_unreadable')
     .addColumn('hash', 'text', (column) => column.primaryKey())
     .addColumn('reason', 'text', (column) => column.notNull())
     .addColumn('content', 'text', (column) => column.notNull())
+    .execute();
+}
+
+async function createTerms({ schema }: Connection): Promise<void> {
+  await schema
+    .createTable('audit_chunks')
+    .addColumn('start', 'bigint', (column) => column.primaryKey())
+    .addColumn('content', 'bytea', (column) => column.notNull())
+    .execute();
+  await schema
+    .createTable('audit_segments')
+    .addColumn('segment', 'bigint', (column) => column.primaryKey())
+    .addColumn('first_at', 'bigint', (column) => column.notNull())
+    .addColumn('last_at', 'bigint', (column) => column.notNull())
+    .addColumn('times', 'bytea', (column) => column.notNull())
+    .execute();
+  await schema
+    .createTable('audit_postings')
+    .addColumn('segment', 'bigint', (column) => column.notNull())
+    .addColumn('bucket', 'integer', (column) => column.notNull())
+    .addColumn('content', 'bytea', (column) => column.notNull())
+    .addPrimaryKeyConstraint('audit_postings_key', ['segment', 'bucket'])
     .execute();
 }
 
@@ -90,24 +99,27 @@ async function createIncidents({ schema }: Connection): Promise<void> {
     .execute();
 }
 
-async function createCounts({ schema }: Connection): Promise<void> {
-  const tables = {
-    attempt_counts: { verdict: 'text', outcome: 'text', bucket: 'integer' },
-    reply_counts: { fate: 'text', outcome: 'text', bucket: 'integer' },
-    caller_counts: { caller_id: 'text', caller_name: 'text' },
-  } as const;
-  for (const [table, own] of Object.entries(tables)) {
+async function createCounts(database: Connection): Promise<void> {
+  const { schema } = database;
+  await schema
+    .createTable('noted_counts')
+    .addColumn('position', 'bigint', (column) => column.primaryKey())
+    .addColumn('tally', 'text', (column) => column.notNull())
+    .execute();
+  for (const [table, own] of Object.entries(COUNTED_BY)) {
     const key = {
       skill: 'text',
       span: 'integer',
       slot: 'bigint',
       version: 'text',
-      ...own,
+      ...Object.fromEntries(own.map((name) => [name, 'text' as const])),
     } as const;
     let counts: CreateTableBuilder<string, string> = schema.createTable(table);
     for (const [name, type] of Object.entries(key)) {
       counts = counts.addColumn(name, type, (column) => column.notNull());
     }
+    if (isTimed(table)) counts = counts.addColumn('buckets', 'text', (column) => column.notNull());
+    if (isSqlite(database)) counts = counts.modifyEnd(sql`without rowid`);
     await counts
       .addColumn('count', 'bigint', (column) => column.notNull())
       .addPrimaryKeyConstraint(`${table}_key`, Object.keys(key))
@@ -131,17 +143,6 @@ async function createArchives({ schema }: Connection): Promise<void> {
     .execute();
 }
 
-async function addConversations({ schema }: Connection): Promise<void> {
-  await schema.alterTable('audit_records').addColumn('conversation', 'text').execute();
-  await indexRecordsBy(schema, 'conversation');
-}
-
-async function indexRecordsBy(schema: Connection['schema'], name: string): Promise<void> {
-  const key = SCATTERED_COLUMNS.includes(name) ? [SEGMENT, sql.ref(name)] : [sql.ref(name)];
-  await schema
-    .createIndex(`audit_by_${name}`)
-    .on('audit_records')
-    .expression(sql`${sql.join(key)}, at, position`)
-    .where(sql.ref(name), 'is not', null)
-    .execute();
+function isSqlite(database: Connection): boolean {
+  return database.getExecutor().adapter instanceof SqliteAdapter;
 }

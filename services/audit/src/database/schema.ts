@@ -6,16 +6,31 @@ export type Connection = Kysely<Tables>;
 export interface Tables {
   audit_head: HeadRow;
   audit_records: RecordRow;
+  audit_chunks: { start: number; content: Uint8Array };
+  audit_segments: SegmentRow;
+  audit_postings: { segment: number; bucket: number; content: Uint8Array };
   audit_unreadable: UnreadableRow;
   audit_archives: ArchiveRow;
   skill_health: HealthRow;
   notice_outbox: OutboxRow;
-  attempt_counts: CountRow & { verdict: Verdict; outcome: string; bucket: number };
-  reply_counts: CountRow & { fate: Fate | 'degraded'; outcome: string; bucket: number };
+  noted_counts: { position: number; tally: string };
+  attempt_counts: TimedCountRow & { verdict: Verdict; outcome: string };
+  reply_counts: TimedCountRow & { fate: Fate | 'degraded'; outcome: string };
   caller_counts: CountRow & { caller_id: string; caller_name: string };
 }
 
-/** How many alike events a version had in one slot of time. A `bucket` is a `latencyBucket`. */
+/** The columns that each table of counts has besides those of a `CountRow`. */
+export const COUNTED_BY = {
+  attempt_counts: ['verdict', 'outcome'],
+  reply_counts: ['fate', 'outcome'],
+  caller_counts: ['caller_id', 'caller_name'],
+} as const;
+
+export function isTimed(table: string): table is 'attempt_counts' | 'reply_counts' {
+  return table !== 'caller_counts';
+}
+
+/** How many alike events a version had in one slot of time. */
 export interface CountRow {
   skill: string;
   /** The slot's length, in milliseconds. */
@@ -26,6 +41,11 @@ export interface CountRow {
   count: number;
 }
 
+export interface TimedCountRow extends CountRow {
+  /** Each `latencyBucket` and its count, all joined by commas. A row for each would be slow to sum. */
+  buckets: string;
+}
+
 /** The one row that every writer locks first. */
 export interface HeadRow {
   /** How many migrations have run. */
@@ -34,27 +54,25 @@ export interface HeadRow {
   position: number;
 }
 
-/** The text columns before `body` are for searching only, and hold a `searchKey`. */
+/** The two ids are each a `searchKey`. */
 export interface RecordRow {
   /** Rises in the order of commits. It may have gaps. */
   position: number;
-  id: string;
   /** Epoch milliseconds. */
   at: number;
-  kind: string;
   request_id: string;
-  skill: string | null;
-  version: string | null;
-  caller_id: string | null;
-  caller_name: string | null;
-  end_user: string | null;
-  conversation: string | null;
-  outcome: 'ok' | 'error' | null;
-  error_code: string | null;
-  input_hash: string | null;
-  bytes: number;
+  id: string;
   /** The whole record, as JSON. */
   body: string;
+}
+
+/** A complete run of positions, whose terms are in `audit_postings`. */
+export interface SegmentRow {
+  /** Its first position. */
+  segment: number;
+  first_at: number;
+  last_at: number;
+  times: Uint8Array;
 }
 
 export interface UnreadableRow {

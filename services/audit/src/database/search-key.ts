@@ -1,5 +1,7 @@
 import { sha256 } from '#runtime';
 
+/** A part of `PLAIN` that is quicker to test. */
+const SIMPLE = /^[\w.-]{0,128}$/;
 const PLAIN = /^(?!#)[^\p{Cc}\p{Cs}]{0,128}$/u;
 
 /**
@@ -7,5 +9,5 @@ const PLAIN = /^(?!#)[^\p{Cc}\p{Cs}]{0,128}$/u;
  * the size of an index entry, so such a text is found by its hash.
  */
 export function searchKey(text: string): string {
-  return PLAIN.test(text) ? text : `#${sha256(JSON.stringify(text))}`;
+  return SIMPLE.test(text) || PLAIN.test(text) ? text : `#${sha256(JSON.stringify(text))}`;
 }

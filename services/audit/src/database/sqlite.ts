@@ -6,12 +6,14 @@ import { migrate } from './migrations.js';
 import { threadedSqlite } from './threaded-sqlite.js';
 
 const WRITER_PRAGMAS = [
+  // Each page costs system calls, in the log and again at a checkpoint.
+  'page_size = 16384',
   'journal_mode = wal',
   // The stream drops a batch once it is acknowledged, so a commit must survive a power cut.
   'synchronous = full',
   'fullfsync = on',
-  'cache_size = -65536',
-  'wal_autocheckpoint = 16384',
+  'cache_size = -32768',
+  'wal_autocheckpoint = 1024',
   'journal_size_limit = 134217728',
 ];
 

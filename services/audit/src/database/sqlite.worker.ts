@@ -3,7 +3,7 @@ import Sqlite from 'libsql';
 import { LRUCache } from 'lru-cache';
 
 export type WorkerRequest = { sql: string; parameters: readonly unknown[] } | 'close';
-export type WorkerAnswer = { rows: unknown[] } | { error: string };
+export type WorkerAnswer = { rows: unknown[]; changes?: number } | { error: string };
 
 const BUSY_TIMEOUT_MS = 10_000;
 
@@ -26,8 +26,7 @@ function answer(sql: string, parameters: readonly unknown[]): WorkerAnswer {
     const statement = statements.get(sql) ?? database.prepare(sql);
     statements.set(sql, statement);
     if (statement.reader) return { rows: statement.all(parameters) };
-    statement.run(parameters);
-    return { rows: [] };
+    return { rows: [], changes: statement.run(parameters).changes };
   } catch (error) {
     statements.delete(sql);
     return { error: (error as Error).message };

@@ -67,7 +67,7 @@ class ThreadDriver implements Driver, DatabaseConnection {
     this.worker.postMessage({ sql, parameters } satisfies WorkerRequest);
     const [answer] = (await once(this.worker, 'message')) as [WorkerAnswer];
     if ('error' in answer) throw new Error(answer.error);
-    return { rows: answer.rows as Row[] };
+    return { rows: answer.rows as Row[], numAffectedRows: BigInt(answer.changes ?? 0) };
   }
 
   streamQuery(): never {

@@ -1,4 +1,5 @@
 import type { Notice } from '#events';
+import { insertRows } from '../database/insert-rows.js';
 import { reservePositions } from '../database/positions.js';
 import type { Connection } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
@@ -31,17 +32,25 @@ export async function updateHealth<Item extends { skill: string }>(
     after.set(item.skill, step.health);
     if (step.notice) await queueNotice(transaction, step.notice);
   }
-  for (const [skill, health] of after) {
-    if (before.has(skill)) {
-      await transaction.deleteFrom('skill_health').where('skill', '=', searchKey(skill)).execute();
-    }
-    if (health.recent === '' && !health.incident) continue;
-    const state = JSON.stringify({ skill, ...health } satisfies Stored);
-    await transaction
-      .insertInto('skill_health')
-      .values({ skill: searchKey(skill), state })
-      .execute();
+
+  const changed = [...after].filter(([skill, health]) => health !== (before.get(skill) ?? HEALTHY));
+  const isHealthy = (health: Health): boolean => health.recent === '' && !health.incident;
+  const healed = changed.filter(([, health]) => isHealthy(health));
+  if (healed.length > 0) {
+    const skills = healed.map(([skill]) => searchKey(skill));
+    await transaction.deleteFrom('skill_health').where('skill', 'in', skills).execute();
   }
+  await insertRows(transaction, {
+    into: 'skill_health',
+    columns: ['skill', 'state'],
+    values: changed
+      .filter(([, health]) => !isHealthy(health))
+      .flatMap(([skill, health]) => [
+        searchKey(skill),
+        JSON.stringify({ skill, ...health } satisfies Stored),
+      ]),
+    onConflict: '(skill) do update set state = excluded.state',
+  });
 }
 
 /** Passes queued notices on in order, and forgets each once `send` has resolved. */

@@ -37,6 +37,7 @@ const ANSWERED = '.';
  * open, so a skill that fails now and then has one incident and not many.
  */
 export function observe(health: Health, call: Observation, policy: IncidentPolicy): Step {
+  if (call.failure === undefined && health.recent === '') return { health };
   const window = 4 * policy.failures;
   const mark = call.failure === undefined ? ANSWERED : FAILED;
   const recent = (health.recent + mark).slice(-window).replace(/^\.+/, '');

@@ -1,6 +1,5 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Notices } from '#events';
-import type { AuditRecord } from '#protocol';
 import { Lifecycle, Logger, pause, within } from '#runtime';
 import { AuditConfig } from '../audit.config.js';
 import { Database } from '../database/database.js';
@@ -8,7 +7,7 @@ import type { Connection } from '../database/schema.js';
 import { Backlog } from '../indexing/backlog.js';
 import { drainOutbox, loadHealth, updateHealth } from './health-store.js';
 import { type IncidentPolicy, observe, review } from './health.js';
-import { observationOf } from './observation.js';
+import type { Observation } from './observation.js';
 
 const ROUND_MS = 500;
 const CATCH_UP_MS = 1000;
@@ -40,9 +39,8 @@ export class Incidents implements OnApplicationBootstrap, OnModuleDestroy {
     await within(LAST_ROUND_MS, this.running);
   }
 
-  /** Part of the transaction that adds these records, so that each counts exactly once. */
-  async observe(transaction: Connection, records: AuditRecord[]): Promise<void> {
-    const calls = records.flatMap((record) => observationOf(record) ?? []);
+  /** Part of the transaction that adds these calls' records, so that each counts exactly once. */
+  async observe(transaction: Connection, calls: Observation[]): Promise<void> {
     await updateHealth(transaction, calls, (health, call) => observe(health, call, this.policy));
   }
 

@@ -17,14 +17,14 @@ describe('a call', () => {
     ['an open circuit', { attempts: [], outcome: 'CIRCUIT_OPEN' }, 'CIRCUIT_OPEN'],
     ['a hidden open circuit', { attempts: [], ...hidden('CIRCUIT_OPEN') }, 'CIRCUIT_OPEN'],
   ])('failed if it met %s', (_, fields, failure) => {
-    expect(observationOf(callRecord(fields))).toMatchObject({ failure });
+    expect(observationOf(callRecord(fields), 0)).toMatchObject({ failure });
   });
 
   it.each<Case>([
     ['a declared error', { outcome: 'SOLD_OUT', attempts: [attempt('answered', 'SOLD_OUT')] }],
     ['a retry', { attempts: [attempt('faulty'), attempt('answered', 'ok')] }],
   ])('was answered by %s', (_, fields) => {
-    expect(observationOf(callRecord(fields))).not.toHaveProperty('failure');
+    expect(observationOf(callRecord(fields), 0)).not.toHaveProperty('failure');
   });
 
   it.each<Case>([
@@ -35,6 +35,6 @@ describe('a call', () => {
     ['late', { ...faulty, kind: 'late' }],
     ['a shadow', { ...faulty, kind: 'shadow' }],
   ])('says nothing about health if it is %s', (_, fields) => {
-    expect(observationOf(callRecord(fields))).toBeUndefined();
+    expect(observationOf(callRecord(fields), 0)).toBeUndefined();
   });
 });

@@ -1,6 +1,6 @@
-import type { StreamState } from '@nats-io/jetstream';
+import type { StreamInfo } from '@nats-io/jetstream';
 import { Injectable } from '@nestjs/common';
-import { AUDIT_STREAM } from '#events';
+import { auditStreamInfos, isLeaderless } from '#events';
 import { pause, Storage, within } from '#runtime';
 
 export const INDEX_CONSUMER = 'index';
@@ -8,7 +8,8 @@ export const INDEX_CONSUMER = 'index';
 const LONGEST_POLL_MS = 100;
 
 interface Progress {
-  /** The stream's last sequence. */
+  stream: string;
+  /** Its last sequence. */
   stored: number;
   /** Every batch up to this sequence is in the database. */
   indexed: number;
@@ -17,8 +18,11 @@ interface Progress {
 /** What is not yet indexed. Only the broker knows, since any replica may hold a batch. */
 @Injectable()
 export class Backlog {
-  private measuring: Promise<Progress | undefined> = Promise.resolve(undefined);
-  private nextMeasurement?: Promise<Progress | undefined>;
+  private measuring: Promise<Progress[] | undefined> = Promise.resolve(undefined);
+  private nextMeasurement?: Promise<Progress[] | undefined>;
+
+  private waiters = 0;
+  private readonly lingering = new Set<() => void>();
 
   constructor(private readonly storage: Storage) {}
 
@@ -27,19 +31,47 @@ export class Backlog {
    * count, so steady traffic cannot keep it waiting.
    */
   async catchUp(timeoutMs: number): Promise<boolean> {
+    this.waiters++;
+    for (const end of this.lingering) end();
+    try {
+      return await this.untilIndexed(timeoutMs);
+    } finally {
+      this.waiters--;
+    }
+  }
+
+  /** Lets records gather for a time, but never while somebody here waits for them. */
+  async linger(ms: number, signal: AbortSignal): Promise<void> {
+    if (ms <= 0 || this.waiters > 0 || signal.aborted) return;
+    await new Promise<void>((resolve) => {
+      const end = (): void => {
+        clearTimeout(timer);
+        signal.removeEventListener('abort', end);
+        this.lingering.delete(end);
+        resolve();
+      };
+      const timer = setTimeout(end, ms);
+      signal.addEventListener('abort', end);
+      this.lingering.add(end);
+    });
+  }
+
+  private async untilIndexed(timeoutMs: number): Promise<boolean> {
     const deadline = Date.now() + timeoutMs;
-    let target: number | undefined;
+    let targets: Progress[] | undefined;
     for (let round = 0; Date.now() < deadline; round++) {
       const progress = await within(deadline - Date.now(), this.measure());
-      target ??= progress?.stored;
-      if (progress && target !== undefined && progress.indexed >= target) return true;
+      targets ??= progress;
+      const isReached = ({ stream, stored }: Progress): boolean =>
+        progress?.some((now) => now.stream === stream && now.indexed >= stored) ?? false;
+      if (targets?.every(isReached)) return true;
       await pause(Math.min(2 ** (round + 1), LONGEST_POLL_MS));
     }
     return false;
   }
 
   /** Never older than this call. Callers that come together share one round trip. */
-  private measure(): Promise<Progress | undefined> {
+  private measure(): Promise<Progress[] | undefined> {
     this.nextMeasurement ??= this.measuring = this.measuring.then(() => {
       this.nextMeasurement = undefined;
       return this.askBroker().catch(() => undefined);
@@ -47,19 +79,23 @@ export class Backlog {
     return this.nextMeasurement;
   }
 
-  private async askBroker(): Promise<Progress | undefined> {
-    const { streams } = await this.storage.manager();
-    const { state, cluster } = await streams.info(AUDIT_STREAM);
-    // Without a leader any replica answers, and it may be behind.
-    if (cluster?.replicas && !cluster.leader) return undefined;
-    return { stored: state.last_seq, indexed: await this.indexedThrough(state) };
+  private async askBroker(): Promise<Progress[] | undefined> {
+    const infos = await auditStreamInfos(this.storage);
+    if (infos.some(isLeaderless)) return undefined;
+    return Promise.all(
+      infos.map(async (info) => ({
+        stream: info.config.name,
+        stored: info.state.last_seq,
+        indexed: await this.indexedThrough(info),
+      })),
+    );
   }
 
-  private async indexedThrough(state: StreamState): Promise<number> {
+  private async indexedThrough({ state, config }: StreamInfo): Promise<number> {
     if (state.messages === 0) return state.last_seq;
     // The stream drops a batch some time after its acknowledgement, so the consumer knows better.
     const { consumers } = await this.storage.manager();
-    const { ack_floor } = await consumers.info(AUDIT_STREAM, INDEX_CONSUMER);
+    const { ack_floor } = await consumers.info(config.name, INDEX_CONSUMER);
     return Math.max(state.first_seq - 1, ack_floor.stream_seq);
   }
 }

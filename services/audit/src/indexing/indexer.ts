@@ -2,17 +2,23 @@ import { EventEmitter } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import type { Counter } from 'prom-client';
-import { AUDIT_STREAM, ensureAuditStream } from '#events';
-import { Logger, Metrics, ServiceConfig, Storage } from '#runtime';
+import { auditPartitions, auditStreamOf, ensureAuditStream } from '#events';
+import { BackgroundLoops, Logger, Metrics, ServiceConfig, Storage } from '#runtime';
 import { archivedThrough } from '../archive/archived.js';
 import { Database } from '../database/database.js';
 import { Incidents } from '../incidents/incidents.js';
-import { addToCounts } from '../statistics/counts.js';
 import { WorkQueue } from '../work-queue.js';
-import { INDEX_CONSUMER } from './backlog.js';
+import { Backlog, INDEX_CONSUMER } from './backlog.js';
+import { Digest } from './digest.js';
 import { insertRecords } from './insert-records.js';
-import { type Batch, readBatch } from './read-batch.js';
+import { type Batch, type Entry, readBatch } from './read-batch.js';
 import { settleUnreadable, unreadableBatches } from './unreadable-batches.js';
+
+/** A commit costs as much as a hundred records do, so a busy mesh makes few and large ones. */
+const COMMIT_INTERVAL_MS = 100;
+const PARTITION_POLL_MS = 1000;
+/** How much is parsed before requests get their turn. */
+const BYTES_PER_TURN = 256 * 1024;
 
 /** Moves records from the stream to the database. */
 @Injectable()
@@ -22,14 +28,17 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
 
   private readonly indexed: Counter;
   private readonly unreadable: Counter;
-  private running?: Promise<void>;
+  private lastBegun = -Infinity;
+  private readonly running = new Map<number, Promise<void>>();
 
   constructor(
     private readonly database: Database,
     private readonly queue: WorkQueue,
+    private readonly backlog: Backlog,
     private readonly incidents: Incidents,
     private readonly storage: Storage,
     private readonly config: ServiceConfig,
+    private readonly loops: BackgroundLoops,
     private readonly logger: Logger,
     metrics: Metrics,
   ) {
@@ -46,27 +55,48 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
   async onModuleInit(): Promise<void> {
     await ensureAuditStream(this.storage, this.config);
     await this.retryUnreadable();
-    this.running = this.queue.run({
-      stream: AUDIT_STREAM,
-      consumer: INDEX_CONSUMER,
-      maxHeld: 4096,
-      ensureStream: () => ensureAuditStream(this.storage, this.config),
-      handle: (messages) => this.index(messages.map((message) => message.data)),
-    });
+    this.workOn(0);
+    this.loops.every(PARTITION_POLL_MS, 'looking for audit partitions', () => [
+      auditPartitions(this.storage).then(
+        (partitions) => partitions.forEach((partition) => this.workOn(partition)),
+        // The work on the first partition reports a broker that is away.
+        () => undefined,
+      ),
+    ]);
   }
 
   async onModuleDestroy(): Promise<void> {
-    await this.running;
+    await Promise.all(this.running.values());
+  }
+
+  private workOn(partition: number): void {
+    if (this.running.has(partition)) return;
+    const work = this.queue.run({
+      stream: auditStreamOf(partition),
+      consumer: INDEX_CONSUMER,
+      maxHeld: 4096,
+      ensureStream: () => ensureAuditStream(this.storage, this.config, partition),
+      gather: (full) =>
+        this.backlog.linger(this.lastBegun + COMMIT_INTERVAL_MS - performance.now(), full),
+      handle: (messages) => this.index(messages.map((message) => message.data)),
+    });
+    this.running.set(partition, work);
   }
 
   private async index(contents: Uint8Array[]): Promise<void> {
+    this.lastBegun = performance.now();
+    const digest = new Digest();
     const batches: Batch[] = [];
+    let parsed = 0;
     for (const content of contents) {
-      batches.push(readBatch(content));
+      batches.push(readBatch(content, (entry) => digest.add(entry)));
+      parsed += content.length;
+      if (parsed < BYTES_PER_TURN) continue;
+      parsed = 0;
       await nextTurn();
     }
     const faulty = batches.filter((batch) => batch.fault !== undefined);
-    await this.commit(batches, faulty);
+    await this.commit(digest, faulty);
     for (const { fault } of faulty) {
       this.unreadable.inc();
       this.logger.error({ fault }, 'An audit batch was set aside in the table audit_unreadable');
@@ -77,23 +107,23 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
   private async retryUnreadable(): Promise<void> {
     const archived = (await archivedThrough(this.database.writes)) ?? -1;
     for await (const content of unreadableBatches(this.database.writes)) {
-      const batch = readBatch(content);
+      const entries: Entry[] = [];
+      const batch = readBatch(content, (entry) => entries.push(entry));
       // What was readable all along may be archived by now, and must not come back at each start.
-      const entries = batch.entries.filter(({ row }) => !batch.fault || row.at > archived);
-      if (entries.length > 0) await this.commit([{ ...batch, entries }], [batch]);
+      const digest = new Digest();
+      for (const entry of entries) if (!batch.fault || entry.at > archived) digest.add(entry);
+      if (digest.rows.length > 0) await this.commit(digest, [batch]);
     }
   }
 
-  private async commit(batches: Batch[], toSettle: Batch[]): Promise<void> {
-    const entries = batches.flatMap((batch) => batch.entries);
+  private async commit(digest: Digest, toSettle: Batch[]): Promise<void> {
     const added = await this.database.writes.transaction().execute(async (transaction) => {
-      const records = await insertRecords(transaction, entries);
-      await addToCounts(transaction, records);
-      await this.incidents.observe(transaction, records);
+      const { rows, observations } = await insertRecords(transaction, digest);
+      await this.incidents.observe(transaction, observations);
       for (const batch of toSettle) await settleUnreadable(transaction, batch);
-      return records;
+      return rows.length;
     });
-    this.indexed.inc(added.length);
+    this.indexed.inc(added);
     this.events.emit('indexed');
   }
 }

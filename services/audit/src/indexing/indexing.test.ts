@@ -4,16 +4,21 @@ import type { CallRecord } from '#protocol';
 import { migrate } from '../database/migrations.js';
 import { testDatabase, store } from '../testing/test-database.js';
 import { attempt, batchOf, callRecord } from '../testing/records.js';
-import { readBatch } from './read-batch.js';
+import { type Entry, readBatch } from './read-batch.js';
 import { settleUnreadable, unreadableBatches } from './unreadable-batches.js';
+
+function read(content: Uint8Array) {
+  const entries: Entry[] = [];
+  return { ...readBatch(content, (entry) => entries.push(entry)), entries };
+}
 
 describe('reading a batch', () => {
   it.each([
     ['{"secret": nope', 'It is not JSON.'],
     ['{"format":2,"records":[]}', 'stored in format 2'],
-    ['{"format":1}', 'no list of records'],
+    ['{"format":1}', 'no records'],
   ])('says what is wrong with %s', (text, fault) => {
-    expect(readBatch(Buffer.from(text)).fault).toContain(fault);
+    expect(read(Buffer.from(text)).fault).toContain(fault);
   });
 
   it('keeps the neighbours of a record with any value in any field', () => {
@@ -22,7 +27,7 @@ describe('reading a batch', () => {
     fc.assert(
       fc.property(fields, fc.jsonValue(), (field, value) => {
         const odd: CallRecord = { ...callRecord(), [field]: value };
-        const { entries, fault } = readBatch(batchOf([odd, good]));
+        const { entries, fault } = read(batchOf([odd, good]));
         expect(entries.at(-1)?.record).toEqual(good);
         expect(entries).toHaveLength(fault === undefined ? 2 : 1);
       }),
@@ -55,7 +60,7 @@ describe('the database', () => {
       spoil(attempt('faulty')).map((one) => ({ attempts: [one] })),
     );
     const records = fc.sample(fields, { seed: 1, numRuns: 500 }).map(callRecord);
-    const readable = readBatch(batchOf(records)).entries.map(({ record }) => record);
+    const readable = read(batchOf(records)).entries.map(({ record }) => record);
     expect(readable.length).toBeGreaterThan(100);
     expect(await store(database, readable)).toHaveLength(readable.length);
   });
@@ -68,11 +73,11 @@ describe('the database', () => {
       return all;
     };
     const content = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
-    await settleUnreadable(database, readBatch(content));
-    await settleUnreadable(database, readBatch(content));
+    await settleUnreadable(database, read(content));
+    await settleUnreadable(database, read(content));
     expect(await kept()).toEqual([content]);
 
-    await settleUnreadable(database, { content, entries: [] });
+    await settleUnreadable(database, { content });
     expect(await kept()).toEqual([]);
   });
 

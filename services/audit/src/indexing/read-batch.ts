@@ -1,24 +1,29 @@
-import { AUDIT_BATCH_FORMAT } from '#events';
-import { isJsonObject } from '#json';
+import { decodeBatch } from '#events';
 import { type AuditRecord, type CallRecord, RECORD_KINDS } from '#protocol';
-import type { RecordRow } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
+import { forEachTerm } from '../terms/terms.js';
+
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
 export interface Entry {
   record: AuditRecord;
-  row: Omit<RecordRow, 'position'>;
+  /** The record's JSON, as it came. */
+  body: string;
+  /** Epoch milliseconds. */
+  at: number;
+  requestKey: string;
+  idKey: string;
 }
 
 export interface Batch {
   content: Uint8Array;
-  entries: Entry[];
-  /** Why some or all of it is not among the entries. */
+  /** Why some or all of it could not be read. */
   fault?: string;
 }
 
 /** Never throws: one bad record costs neither its neighbours nor the batches behind it. */
-export function readBatch(content: Uint8Array): Batch {
-  const batch: Batch = { content, entries: [] };
+export function readBatch(content: Uint8Array, take: (entry: Entry) => void): Batch {
+  const batch: Batch = { content };
   const attempt = (read: () => void): void => {
     try {
       read();
@@ -28,62 +33,57 @@ export function readBatch(content: Uint8Array): Batch {
     }
   };
   attempt(() => {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(content);
-    const { records } = AUDIT_BATCH_FORMAT.decode(text);
-    if (!Array.isArray(records)) throw new Error('It has no list of records.');
-    for (const record of records) attempt(() => batch.entries.push(entryOf(record)));
+    for (const body of decodeBatch(UTF8.decode(content))) {
+      attempt(() => take(entryOf(body)));
+    }
   });
   return batch;
 }
 
-function entryOf(record: AuditRecord): Entry {
+export function entryOf(body: string): Entry {
+  const record = JSON.parse(body) as AuditRecord;
+  if (!body.startsWith('{')) throw new Error('A record is not an object.');
   if (!RECORD_KINDS.includes(record.kind)) throw new Error('A record is of an unknown kind.');
-  const at = Date.parse(record.at);
+  const at = timeOf(record.at);
   if (!(at >= 0)) throw new Error('A record has no valid time.');
-  const request = record.kind === 'admin' ? undefined : record;
-  const call = request?.kind === 'search' ? undefined : request;
-  const act = record.kind === 'admin' ? record : undefined;
-  if (call) requireCountable(call);
-  if (record.kind === 'search') requiredKey(record.query);
+  forEachTerm(record, allowOnlyText);
+  if (record.kind === 'search') requireText(record.query);
+  else if (record.kind !== 'admin') requireCountable(record);
 
-  const body = JSON.stringify(record);
-  const outcome = optionalKey(call?.outcome);
-  const row: Entry['row'] = {
-    id: requiredKey(record.id),
-    at,
-    kind: record.kind,
-    request_id: requiredKey(record.request_id),
-    skill: call ? requiredKey(call.skill) : optionalKey(act?.skill),
-    version: optionalKey((call ?? act)?.version),
-    caller_id: optionalKey(record.caller?.id),
-    caller_name: optionalKey(record.caller?.name),
-    end_user: optionalKey(request?.user),
-    conversation: optionalKey(request?.conversation),
-    outcome: outcome === null || outcome === 'ok' ? outcome : 'error',
-    error_code: outcome === 'ok' ? null : outcome,
-    input_hash: optionalKey(call?.input_hash),
-    bytes: Buffer.byteLength(body),
-    body,
-  };
-  return { record, row };
+  const requestKey = searchKey(requireText(record.request_id));
+  return { record, body, at, requestKey, idKey: searchKey(requireText(record.id)) };
 }
 
-/** A value that the database refused would fail its whole transaction, again at each delivery. */
-function requireCountable({ attempts, caller, duration_ms }: CallRecord): void {
-  if (!(Array.isArray(attempts) && attempts.every(isJsonObject))) {
-    throw new Error('A record has no list of attempts.');
+let lastTime = { text: '', at: NaN };
+
+/** Under load a dozen records in a row have the same time, and parsing one is slow. */
+function timeOf(text: string): number {
+  if (text !== lastTime.text) lastTime = { text, at: Date.parse(text) };
+  return lastTime.at;
+}
+
+/** A value that could not be counted would fail its whole transaction, again at each delivery. */
+function requireCountable({ skill, attempts, caller, fallback, duration_ms }: CallRecord): void {
+  requireText(skill);
+  requireDuration(duration_ms);
+  if (fallback) requireText(fallback.reason);
+  if (caller) [caller.id, caller.name].forEach(requireText);
+  if (!Array.isArray(attempts)) throw new Error('A record has no list of attempts.');
+  for (const attempt of attempts) {
+    [attempt.version, attempt.verdict, attempt.outcome].forEach(requireText);
+    requireDuration(attempt.duration_ms);
   }
-  const durations = [duration_ms, ...attempts.map((attempt) => attempt.duration_ms)];
-  if (!durations.every(Number.isFinite)) throw new Error('A record has no valid duration.');
-  const texts = attempts.flatMap(({ version, verdict, outcome }) => [version, verdict, outcome]);
-  [...texts, ...(caller ? [caller.id, caller.name] : [])].forEach(requiredKey);
 }
 
-function requiredKey(value: unknown): string {
+function requireDuration(value: unknown): void {
+  if (!Number.isFinite(value)) throw new Error('A record has no valid duration.');
+}
+
+function requireText(value: unknown): string {
   if (typeof value !== 'string') throw new Error('A record lacks text where it needs some.');
-  return searchKey(value);
+  return value;
 }
 
-function optionalKey(value: unknown): string | null {
-  return value === undefined ? null : requiredKey(value);
+function allowOnlyText(_field: string, value: unknown): void {
+  if (value !== undefined) requireText(value);
 }

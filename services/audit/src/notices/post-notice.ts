@@ -1,4 +1,3 @@
-import { Agent, request } from 'undici';
 import type { Notice } from '#events';
 import { type Webhook, type WebhookFormat, webhookRequest } from './webhook-request.js';
 
@@ -10,6 +9,7 @@ const MAX_ANSWER_BYTES = 64 * 1024;
  * message nor the answer, since either may repeat the URL, which is a secret.
  */
 export async function postNotice(webhook: Webhook, notice: Notice): Promise<string | undefined> {
+  const { Agent, request } = await import('undici');
   const { url, headers, body } = webhookRequest(webhook, notice, Date.now());
   const dispatcher = new Agent({ maxResponseSize: MAX_ANSWER_BYTES });
   const signal = AbortSignal.timeout(TIMEOUT_MS);

@@ -1,9 +1,12 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { type AuditFilter, type AuditRecord, type CallRecord, MEBIBYTE } from '#protocol';
+import { sha256 } from '#runtime';
 import { lastPosition, reservePositions } from '../database/positions.js';
 import type { Connection } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
+import { SEGMENT_POSITIONS } from '../terms/postings.js';
+import { hashOf } from '../terms/terms.js';
 import { testDatabase, store } from '../testing/test-database.js';
 import { callRecord, idsOf } from '../testing/records.js';
 import type { Place } from './cursors.js';
@@ -79,7 +82,12 @@ describe('searching and following', () => {
 
     const records = fc.sample(anyRecord, { seed: 1, numRuns: 150 }).map(callRecord);
     const database = await testDatabase();
-    await store(database, records);
+    // Several sealed segments that overlap in time, with many and few matches, and an open one.
+    for (const count of [100, 10, 20, 20]) {
+      await reservePositions(database, SEGMENT_POSITIONS);
+      const stored = (await searchRecords(database, {}, 1000)).records.length;
+      await store(database, records.slice(stored, stored + count));
+    }
     await fc.assert(
       fc.asyncProperty(fewFields, fc.integer({ min: 3, max: 40 }), async (filter, limit) => {
         const matching = records.filter((record) => passes(record, filter));
@@ -91,11 +99,12 @@ describe('searching and following', () => {
     );
   });
 
-  it('joins filters that each match more than the sample by which one is chosen', async () => {
+  it('joins common filters, across the end of a segment', async () => {
     const database = await testDatabase();
     const records = Array.from({ length: 2400 }, (_, index) =>
       callRecord({ user: `user-${index % 2}` }),
     );
+    await reservePositions(database, SEGMENT_POSITIONS - 1500);
     await store(database, records);
     const filter = { skill: 'get_order', user: 'user-1' };
     const expected = idsOf(records.filter(({ user }) => user === 'user-1'));
@@ -113,6 +122,22 @@ describe('searching and following', () => {
     }
     expect((await pages(database, filter, 2)).flat()).toEqual(records.toReversed());
     expect((await updates(database, filter)).flat()).toEqual(records);
+  });
+
+  it('tells apart two values that share a hash', async () => {
+    const seen = new Map<number, string>();
+    let user = '';
+    while (!seen.has(hashOf('user', user))) {
+      seen.set(hashOf('user', user), user);
+      user = sha256(user).slice(0, 16);
+    }
+    const records = [user, seen.get(hashOf('user', user))].map((each) =>
+      callRecord({ user: each }),
+    );
+    const database = await testDatabase();
+    await store(database, records);
+    expect(await pages(database, { user }, 1)).toEqual([[records[0]]]);
+    expect(await updates(database, { user })).toEqual([[records[0]]]);
   });
 
   it('stores any text intact, and tells similar texts apart', async () => {

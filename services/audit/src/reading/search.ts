@@ -1,30 +1,21 @@
-import { type AuditFilter, type AuditRecord, MEBIBYTE } from '#protocol';
+import { sql } from 'kysely';
+import type { AuditFilter, AuditRecord } from '#protocol';
 import type { Connection } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
-import {
-  alsoInIndex,
-  byIndex,
-  byRow,
-  type Condition,
-  inPeriod,
-  type Match,
-  matchesOf,
-} from './conditions.js';
+import { candidatesFor, type Scope } from '../terms/find-terms.js';
+import { matchesOf, satisfies } from '../terms/terms.js';
 import type { Place } from './cursors.js';
+import { loadPage, type Page } from './load-page.js';
 
-/** Half of what the broker carries. A larger record has a page to itself. */
-const PAGE_BYTES = 4 * MEBIBYTE;
 const FOLLOW_RECORDS = 1000;
 /** How many positions one look for a follower covers, however few of them match. */
 const FOLLOW_SPAN = 20_000;
-const SAMPLE = 1000;
+const END = Number.MAX_SAFE_INTEGER;
 
-type Found = Place & { bytes: number };
-
-export interface Page {
-  records: AuditRecord[];
-  /** The place of the last record, when more come after it. */
-  cutAt?: Place;
+/** From the time `since`, up to but without the place `before`. */
+interface Bounds {
+  since: number;
+  before: Place;
 }
 
 /** Newest first. */
@@ -34,17 +25,8 @@ export async function searchRecords(
   limit: number,
   before?: Place,
 ): Promise<Page> {
-  const matches = await matchesOf(database, filter);
-  const period = inPeriod(filter, before);
-  const leading = await rarest(database, matches, period);
-  const conditions = matches.map((match) =>
-    match === leading ? byIndex(match) : alsoInIndex(match),
-  );
-  const found = await newestFirst(database, [...conditions, ...period])
-    .select('bytes')
-    .limit(limit + 1)
-    .execute();
-  return loadPage(database, found, limit);
+  const places = newestPlaces(database, filter, boundsOf(filter, before), limit + 1);
+  return loadPage(database, places, testOf(filter), limit);
 }
 
 /** The next matches above position `after`, in the order of indexing, and how far it looked. */
@@ -55,23 +37,12 @@ export async function recordsAfter(
   last: number,
 ): Promise<{ records: AuditRecord[]; reached: number }> {
   const end = Math.min(last, after + FOLLOW_SPAN);
-  // The limit changes no result. It makes the database walk these positions and no other index.
-  const span = database
-    .selectFrom('audit_records')
-    .selectAll()
-    .where('position', '>', after)
-    .where('position', '<=', end)
-    .orderBy('position')
-    .limit(FOLLOW_SPAN);
-  const conditions = [...(await matchesOf(database, filter)).map(byRow), ...inPeriod(filter)];
-  const found = await database
-    .selectFrom(span.as('span'))
-    .select(['at', 'position', 'bytes'])
-    .where((row) => row.and(conditions))
-    .orderBy('position')
-    .limit(FOLLOW_RECORDS + 1)
-    .execute();
-  const { records, cutAt } = await loadPage(database, found, FOLLOW_RECORDS);
+  if (end === after) return { records: [], reached: end };
+  const bounds = boundsOf(filter);
+  const places = (await placesBetween(database, filter, [after + 1, end]))
+    .filter((place) => place.position > after && place.position <= end && isWithin(place, bounds))
+    .sort((a, b) => a.position - b.position);
+  const { records, cutAt } = await loadPage(database, [places], testOf(filter), FOLLOW_RECORDS);
   return { records, reached: cutAt?.position ?? end };
 }
 
@@ -80,66 +51,102 @@ export async function recordsOfCall(
   database: Connection,
   requestId: string,
 ): Promise<AuditRecord[]> {
-  const rows = await database
-    .selectFrom('audit_records')
-    .select('body')
-    .where('request_id', '=', searchKey(requestId))
-    .where(byRow({ column: 'kind', values: ['intent', 'reply', 'late'] }))
-    .orderBy('at')
-    .orderBy('position')
-    .execute();
-  return rows.map(({ body }) => JSON.parse(body) as AuditRecord);
+  const rows = await ofRequest(database, requestId).select('body').execute();
+  return rows
+    .sort((a, b) => newestFirst(b, a))
+    .map(({ body }) => JSON.parse(body) as AuditRecord)
+    .filter(({ kind }) => kind === 'intent' || kind === 'reply' || kind === 'late');
 }
 
-/**
- * The match whose index is the shortest way to a full page: the one with the oldest thousandth
- * record. SQLite cannot tell a rare value from a common one, and may walk millions of rows.
- */
-async function rarest(
+/** Every place that may match, by the shortest way to them. */
+async function* newestPlaces(
   database: Connection,
-  matches: Match[],
-  period: Condition[],
-): Promise<Match | undefined> {
-  if (matches.length < 2) return matches[0];
-  let best: { match: Match; at: number } | undefined;
-  for (const match of matches) {
-    const sampled = await newestFirst(database, [byIndex(match), ...period])
-      .limit(1)
-      .offset(SAMPLE)
-      .executeTakeFirst();
-    if (!sampled) return match;
-    if (!best || sampled.at < best.at) best = { match, at: sampled.at };
+  filter: AuditFilter,
+  bounds: Bounds,
+  needed: number,
+): AsyncGenerator<Place[]> {
+  const matches = matchesOf(filter);
+  if (filter.request_id !== undefined) {
+    const places = await ofRequest(database, filter.request_id).execute();
+    yield places.filter((place) => isWithin(place, bounds)).sort(newestFirst);
+    return;
   }
-  return best?.match;
+  if (matches.length === 0) {
+    yield await byTime(database, bounds, needed);
+    return;
+  }
+
+  // The terms of archived records stay until their whole segment has gone.
+  const kept = { ...bounds, since: Math.max(bounds.since, await oldestTime(database)) };
+  const scope: Scope = { times: [kept.since, kept.before.at], positions: [0, END] };
+  let waiting: Place[] = [];
+  for await (const { places, restUpTo } of candidatesFor(database, matches, scope)) {
+    // Segments overlap in time, as records can be indexed late.
+    const all = waiting.concat(places.filter((place) => isWithin(place, kept)));
+    waiting = all.filter(({ at }) => at <= restUpTo);
+    yield all.filter(({ at }) => at > restUpTo).sort(newestFirst);
+  }
 }
 
-function newestFirst(database: Connection, conditions: Condition[]) {
-  return database
-    .selectFrom('audit_records as found')
-    .select(['at', 'position'])
-    .where((row) => row.and(conditions))
+/** Every place that may match in a range of positions, and maybe others, in any order. */
+async function placesBetween(
+  database: Connection,
+  filter: AuditFilter,
+  positions: Scope['positions'],
+): Promise<Place[]> {
+  const matches = matchesOf(filter);
+  if (filter.request_id !== undefined) return ofRequest(database, filter.request_id).execute();
+  if (matches.length === 0) {
+    return allPlaces(database)
+      .where((row) => row.between('position', ...positions))
+      .execute();
+  }
+  const found: Place[][] = [];
+  const scope: Scope = { times: [0, END], positions };
+  for await (const { places } of candidatesFor(database, matches, scope)) found.push(places);
+  return found.flat();
+}
+
+function byTime(database: Connection, { since, before }: Bounds, limit: number): Promise<Place[]> {
+  return allPlaces(database)
+    .where('at', '>=', since)
+    .where(sql<boolean>`(at, position) < (${before.at}, ${before.position})`)
     .orderBy('at', 'desc')
-    .orderBy('position', 'desc');
+    .orderBy('position', 'desc')
+    .limit(limit)
+    .execute();
 }
 
-async function loadPage(database: Connection, found: Found[], limit: number): Promise<Page> {
-  let bytes = 0;
-  const fitting = found
-    .slice(0, limit)
-    .filter((one, index) => (bytes += one.bytes) <= PAGE_BYTES || index === 0);
-  if (fitting.length === 0) return { records: [] };
+async function oldestTime(database: Connection): Promise<number> {
+  const oldest = await allPlaces(database).orderBy('at').limit(1).executeTakeFirst();
+  return oldest?.at ?? END;
+}
 
-  const positions = fitting.map(({ position }) => position);
-  const rows = await database
-    .selectFrom('audit_records')
-    .select(['position', 'body'])
-    .where('position', 'in', positions)
-    .execute();
-  const bodies = new Map(rows.map(({ position, body }) => [position, body]));
+function ofRequest(database: Connection, requestId: string) {
+  return allPlaces(database).where('request_id', '=', searchKey(requestId));
+}
+
+function allPlaces(database: Connection) {
+  return database.selectFrom('audit_records').select(['at', 'position']);
+}
+
+function testOf(filter: AuditFilter): (record: AuditRecord) => boolean {
+  const matches = matchesOf(filter);
+  return (record) => matches.every((match) => satisfies(record, match));
+}
+
+function boundsOf({ since, until }: AuditFilter, before?: Place): Bounds {
+  const end = { at: until === undefined ? END : Date.parse(until), position: 0 };
   return {
-    records: positions
-      .flatMap((position) => bodies.get(position) ?? [])
-      .map((body) => JSON.parse(body) as AuditRecord),
-    cutAt: fitting.length < found.length ? fitting.at(-1) : undefined,
+    since: since === undefined ? 0 : Date.parse(since),
+    before: before && before.at < end.at ? before : end,
   };
+}
+
+function isWithin(place: Place, { since, before }: Bounds): boolean {
+  return place.at >= since && newestFirst(before, place) < 0;
+}
+
+function newestFirst(a: Place, b: Place): number {
+  return b.at - a.at || b.position - a.position;
 }

@@ -1,11 +1,11 @@
 import { describe, expect, it } from '@jest/globals';
 import type { Connection } from '../database/schema.js';
 import { attempt, callAt } from '../testing/records.js';
-import { store, testDatabase } from '../testing/test-database.js';
+import { store, testDatabase, usageOf } from '../testing/test-database.js';
 import { evidenceFor } from './evidence.js';
 import { pruneCounts } from './prune.js';
 import { countableSince, DAY, HOUR, MINUTE, SECOND, slotOf } from './slots.js';
-import { callersOf, usageOf } from './usage.js';
+import { callersOf } from './usage.js';
 
 const now = Date.now();
 const NO_ROLLOUT = { now, stepStartOf: () => Infinity };

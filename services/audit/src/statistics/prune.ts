@@ -2,7 +2,7 @@ import { BASELINE_MS } from '#protocol';
 import { asOnlyWriter } from '../database/positions.js';
 import type { Connection } from '../database/schema.js';
 import { type CountTable, HOUR, keptSince, MINUTE, slotOf, SPANS } from './slots.js';
-import { lastCallSlot } from './usage.js';
+import { lastCallSlots } from './usage.js';
 
 /** Few enough that indexing does not wait long. */
 const SLOTS_PER_DELETE = 600;
@@ -43,7 +43,7 @@ async function neededSince(
 ): Promise<number> {
   if (table === 'attempt_counts') return slotOf(pruning.stepStartOf(skill) - BASELINE_MS, HOUR);
   if (table !== 'reply_counts' || span !== MINUTE) return Infinity;
-  return (await lastCallSlot(database, skill)) ?? Infinity;
+  return (await lastCallSlots(database, [skill])).get(skill) ?? Infinity;
 }
 
 /** False when nothing is left from before the cutoff. */

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Connection } from '../database/schema.js';
-import type { Event } from './counts.js';
+import { type Event, sumBy } from './counts.js';
 import { type CountTable, DAY, HOUR, keptSince, MINUTE, SECOND, slotOf, SPANS } from './slots.js';
 
 const STEPS = [
@@ -46,12 +46,8 @@ export async function sumByStep<
   columns: Column[],
 ): Promise<(Pick<Event<Table>, Column> & { start: number; count: number })[]> {
   if (skills.length === 0) return [];
-  const names = sql.join(columns.map((column) => sql.ref(column)));
-  const start = sql`slot - slot % ${sql.lit(step)}`;
-  const { rows } = await sql<Pick<Event<Table>, Column> & { start: number; count: number }>`
-    select ${names}, ${start} as start, cast(sum(count) as bigint) as count from ${sql.table(table)}
-    where skill in (${sql.join(skills)}) and span = ${span} and slot >= ${starts[0]}
-    group by ${names}, ${start}
-  `.execute(database);
-  return rows;
+  const counts = sql`
+    select *, slot - slot % ${sql.lit(step)} as start from ${sql.table(table)}
+    where skill in (${sql.join(skills)}) and span = ${span} and slot >= ${starts[0]}`;
+  return sumBy(database, counts, [...columns, 'start']);
 }

@@ -8,20 +8,20 @@ export const DAY = 24 * HOUR;
  * one of each, so that a period of any length is the sum of few rows.
  */
 export const SPANS = {
-  attempt_counts: [SECOND, MINUTE, HOUR],
-  reply_counts: [MINUTE, HOUR],
-  caller_counts: [MINUTE, HOUR],
+  attempt_counts: [SECOND, MINUTE, HOUR, DAY],
+  reply_counts: [MINUTE, HOUR, 6 * HOUR, DAY],
+  caller_counts: [MINUTE, HOUR, DAY],
 } as const;
 
 export type CountTable = keyof typeof SPANS;
 
-/** How long the slots of each length are kept. */
+/** How long the slots are kept, and those that are shorter than an hour. */
+const LONG_KEPT_MS = 400 * DAY;
 const KEPT_MS = new Map([
   // A rollout that starts now looks back an hour for its baseline.
   [SECOND, 3 * HOUR],
   // Retirement asks who called in the last seven days.
   [MINUTE, 8 * DAY],
-  [HOUR, 400 * DAY],
 ]);
 
 /** In epoch milliseconds, from `since` up to but not including `until`. */
@@ -36,7 +36,7 @@ export function slotOf(time: number, span: number): number {
 
 /** No slot of this length is pruned from this time on. */
 export function keptSince(span: number, now: number): number {
-  return slotOf(now - (KEPT_MS.get(span) ?? Infinity), HOUR);
+  return slotOf(now - (KEPT_MS.get(span) ?? LONG_KEPT_MS), HOUR);
 }
 
 /** The nearest start to `since` from which a period's counts are all still there. */
@@ -47,7 +47,7 @@ export function countableSince(since: number, now: number): number {
 
 /** A period that takes in the present: it ends where every slot does, well after any clock. */
 export function periodSince(since: number): Period {
-  return { since, until: slotOf(Date.now(), HOUR) + 2 * HOUR };
+  return { since, until: slotOf(Date.now(), DAY) + 2 * DAY };
 }
 
 /** The fewest slots that make up a period, whose ends are rounded down to the shortest span. */

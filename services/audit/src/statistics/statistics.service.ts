@@ -17,12 +17,13 @@ import {
 import { pageOf } from '#runtime';
 import { Database } from '../database/database.js';
 import { Backlog } from '../indexing/backlog.js';
+import { settleCounts } from './settle-counts.js';
 import { evidenceFor } from './evidence.js';
 import { fleetEntryOf } from './fleet-entry.js';
 import type { FleetDto, HealthDto, TrafficDto } from './health.dto.js';
 import { countableSince, DAY, HOUR } from './slots.js';
 import { attemptsOverTime, figuresOfMany, repliesOverTime } from './traffic.js';
-import { callersOf, usageOf } from './usage.js';
+import { callersOf, usageOfMany } from './usage.js';
 
 const CATCH_UP_MS = 3000;
 /** Short, as a bad canary is better judged now on what is indexed than later on everything. */
@@ -40,6 +41,7 @@ export class StatisticsService {
     const askedAt = Date.now();
     const isCurrent = await this.backlog.catchUp(EVIDENCE_CATCH_UP_MS);
     const asOf = isCurrent ? askedAt : await this.timeOfLastIndexed();
+    await settleCounts(this.database.writes);
     // Not on the searches' connection, where an operator's slow query would delay a rollback.
     const evidence = await evidenceFor(this.database.lookups, request);
     return { as_of: new Date(asOf).toISOString(), ...evidence };
@@ -49,6 +51,7 @@ export class StatisticsService {
     if (!(await this.backlog.catchUp(CATCH_UP_MS))) {
       throw SkillbusError.of('UNAVAILABLE', 'The audit trail is not up to date.');
     }
+    await settleCounts(this.database.writes);
     return callersOf(this.database.lookups, skill, Date.parse(since), versions);
   }
 
@@ -60,12 +63,13 @@ export class StatisticsService {
       ({ name }) => name,
     );
 
-    const skills: SkillHealth[] = [];
-    for (const release of items) {
+    const names = items.map(({ name }) => name);
+    const usageOf = await usageOfMany(this.database.searches, names, since);
+    const skills = items.map((release): SkillHealth => {
       const { name, domain } = release;
-      const usage = await usageOf(this.database.searches, name, since);
-      skills.push({ name, domain, ...usage, unused: this.isUnused(release, usage.last_called_at) });
-    }
+      const usage = usageOf(name);
+      return { name, domain, ...usage, unused: this.isUnused(release, usage.last_called_at) };
+    });
     return { since: new Date(since).toISOString(), skills, next };
   }
 
@@ -92,6 +96,7 @@ export class StatisticsService {
   /** Catches up with the catalog and the trail, and gives the start of the period to count. */
   private async prepare({ since }: { since?: string }, usualMs: number): Promise<number> {
     await Promise.all([this.catalog.refresh(), this.backlog.catchUp(CATCH_UP_MS)]);
+    await settleCounts(this.database.writes);
     const asked = since === undefined ? Date.now() - usualMs : Date.parse(since);
     return countableSince(asked, Date.now());
   }

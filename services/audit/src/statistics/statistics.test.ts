@@ -1,12 +1,11 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import type { Attempt, CallRecord } from '#protocol';
-import { testDatabase, store } from '../testing/test-database.js';
+import { testDatabase, store, usageOf } from '../testing/test-database.js';
 import { attempt, callRecord } from '../testing/records.js';
 import { sumCounts } from './counts.js';
 import { evidenceFor } from './evidence.js';
 import { HOUR, MINUTE, SECOND, slotOf } from './slots.js';
-import { usageOf } from './usage.js';
 
 const START = Date.parse('2020-01-01T10:59:30Z');
 const REQUEST = {
@@ -22,7 +21,7 @@ const callAt = (offset: number, attempts: Attempt[], fields: Partial<CallRecord>
   callRecord({ at: new Date(START + offset).toISOString(), attempts, ...fields });
 
 it('counts each record once, in any period, to the second', async () => {
-  const offset = fc.oneof(...[MINUTE, 3 * HOUR].map((most) => fc.nat(most)));
+  const offset = fc.oneof(...[MINUTE, 3 * HOUR, 80 * HOUR].map((most) => fc.nat(most)));
   await fc.assert(
     fc.asyncProperty(
       fc.array(offset, { minLength: 1 }),
@@ -40,6 +39,8 @@ it('counts each record once, in any period, to the second', async () => {
           (each) => each >= slotOf(from, SECOND) && each < slotOf(to, SECOND),
         );
         expect(sum?.count ?? 0).toBe(inside.length);
+        const timed = await sumCounts(database, 'attempt_counts', period, ['version', 'bucket']);
+        expect(timed).toEqual(sum ? [{ ...sum, bucket: 0 }] : []);
       },
     ),
     { seed: 1, numRuns: 60 },

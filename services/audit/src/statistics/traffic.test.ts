@@ -2,11 +2,10 @@ import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { meshError, type Traffic } from '#protocol';
 import { attempt, callAt } from '../testing/records.js';
-import { store, testDatabase } from '../testing/test-database.js';
+import { store, testDatabase, usageOf } from '../testing/test-database.js';
 import { timelineOf } from './series.js';
 import { DAY, HOUR, keptSince, MINUTE, slotOf } from './slots.js';
 import { attemptsOverTime, figuresOfMany, repliesOverTime } from './traffic.js';
-import { usageOf } from './usage.js';
 
 const earlier = slotOf(Date.now(), MINUTE) - 10 * MINUTE;
 const since = earlier - 20 * MINUTE;

@@ -1,6 +1,8 @@
 import { v7 as uuid } from 'uuid';
-import { AUDIT_BATCH_FORMAT } from '#events';
+import { encodeBatch } from '#events';
 import type { Attempt, AuditRecord, CallRecord, Verdict } from '#protocol';
+import { Digest } from '../indexing/digest.js';
+import { entryOf } from '../indexing/read-batch.js';
 
 export function attempt(verdict: Verdict, outcome = 'SKILL_FAILED'): Attempt {
   return { version: '1.0.0', outcome, verdict, duration_ms: 1 };
@@ -28,7 +30,13 @@ export function callAt(msecs: number, fields: Partial<CallRecord> = {}): CallRec
 }
 
 export function batchOf(records: AuditRecord[]): Uint8Array {
-  return Buffer.from(AUDIT_BATCH_FORMAT.encode({ records }));
+  return Buffer.from(encodeBatch(records.map((record) => JSON.stringify(record))));
+}
+
+export function digestOf(records: AuditRecord[]): Digest {
+  const digest = new Digest();
+  for (const record of records) digest.add(entryOf(JSON.stringify(record)));
+  return digest;
 }
 
 export function idsOf(records: AuditRecord[]): string[] {

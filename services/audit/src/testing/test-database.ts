@@ -5,10 +5,10 @@ import type { AuditRecord } from '#protocol';
 import { migrate } from '../database/migrations.js';
 import type { Connection } from '../database/schema.js';
 import { insertRecords } from '../indexing/insert-records.js';
-import { readBatch } from '../indexing/read-batch.js';
-import { addToCounts } from '../statistics/counts.js';
+import { settleCounts } from '../statistics/settle-counts.js';
+import { type Usage, usageOfMany } from '../statistics/usage.js';
 import { newSchema, TEST_POSTGRES } from './postgres-schema.js';
-import { batchOf } from './records.js';
+import { digestOf } from './records.js';
 
 const opened: Connection[] = [];
 
@@ -32,12 +32,13 @@ function inMemory(): Connection {
   return new Kysely({ dialect: new SqliteDialect({ database: new Sqlite(':memory:') }) });
 }
 
-export function store(database: Connection, records: AuditRecord[]): Promise<AuditRecord[]> {
-  const { entries, fault } = readBatch(batchOf(records));
-  if (fault) throw new Error(fault);
-  return database.transaction().execute(async (transaction) => {
-    const added = await insertRecords(transaction, entries);
-    await addToCounts(transaction, added);
-    return added;
-  });
+export async function store(database: Connection, records: AuditRecord[]): Promise<AuditRecord[]> {
+  const digest = digestOf(records);
+  const { rows } = await database.transaction().execute((each) => insertRecords(each, digest));
+  await settleCounts(database);
+  return rows.map(({ body }) => JSON.parse(body) as AuditRecord);
+}
+
+export async function usageOf(database: Connection, skill: string, since: number): Promise<Usage> {
+  return (await usageOfMany(database, [skill], since))(skill);
 }

@@ -2,26 +2,12 @@ import { Injectable } from '@nestjs/common';
 import type { RunOutcome, RunRequest, RunResult } from '#protocol';
 import { Logger, ServiceConfig } from '#runtime';
 import { failure } from '../failure.js';
-import type { Run } from '../runner.js';
 import { CallRecord } from './call-record.js';
 import type { Slot } from './gate.js';
 import { Gates } from './gates.js';
 import { Masks } from './masks.js';
 import { Provisions } from './provisions.js';
-
-/** A run, for a runner whose work can start after it was admitted and outlast its answer. */
-export interface SlottedRun extends Run {
-  restartClock(): void;
-  holdSlotUntil(workEnds: Promise<unknown>): void;
-}
-
-/**
- * Runs one kind of skill. A read resolves as soon as its signal is aborted; a write that has begun
- * goes on for a grace period, so that its true outcome can still be stored.
- */
-export interface SlottedRunner {
-  run(run: SlottedRun): Promise<RunOutcome>;
-}
+import { SlottedRun, type SlottedRunner } from './slotted-run.js';
 
 /** What every attempt goes through, whatever runs it: a slot, secrets, a deadline and masking. */
 @Injectable()
@@ -38,8 +24,9 @@ export class Attempts {
     const arrivedAt = Date.now();
     const admission = await this.gates.of(request.skill).enter(request.deadline, bytes);
     const queued_ms = Date.now() - arrivedAt;
-    if (admission.status === 'failed') return { ...admission, queued_ms };
-    return { ...(await this.runIn(admission, request, runner)), queued_ms };
+    const outcome =
+      admission.status === 'failed' ? admission : await this.runIn(admission, request, runner);
+    return Object.assign(outcome, { queued_ms });
   }
 
   private async runIn(
@@ -51,22 +38,7 @@ export class Attempts {
     const record = new CallRecord(request, Object.values(secrets), this.masks, this.logger);
     this.masks.remember(request);
 
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), request.deadline - Date.now());
-    let workEnds: Promise<unknown> = Promise.resolve();
-    const run: SlottedRun = {
-      request,
-      secrets,
-      variables,
-      signal: deadline.signal,
-      log: (line) => record.log(line),
-      conceal: (value) => record.conceal(value),
-      restartClock: () => slot.restartClock(),
-      holdSlotUntil: (end) => {
-        workEnds = end;
-      },
-    };
-
+    const run = new SlottedRun(request, secrets, variables, record, slot);
     try {
       const outcome = lack ? failure('cannot_start', 'no', lack) : await runner.run(run);
       const closed = record.close(outcome, this.config.maxPayloadBytes);
@@ -74,8 +46,7 @@ export class Attempts {
     } catch (error) {
       return record.close(failure('threw', 'maybe', String(error)), this.config.maxPayloadBytes);
     } finally {
-      clearTimeout(timer);
-      void workEnds.then(() => slot.release());
+      run.end();
     }
   }
 }

@@ -42,7 +42,9 @@ export class CallRecord {
   /** The outcome as it may leave the executor. */
   close(outcome: RunOutcome, maxOutputBytes: number): RunOutcome {
     if (outcome.status === 'ok') {
-      const output_json = new Mask(this.secrets).json(outcome.output_json);
+      const { secrets } = this;
+      const output_json =
+        secrets.length > 0 ? new Mask(secrets).json(outcome.output_json) : outcome.output_json;
       if (Buffer.byteLength(output_json) <= maxOutputBytes) return { status: 'ok', output_json };
       const diagnosis = `The output is over ${maxOutputBytes} bytes.`;
       return this.close(failure('output_too_large', 'yes', diagnosis), maxOutputBytes);

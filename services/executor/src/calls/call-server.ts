@@ -1,9 +1,8 @@
-import type { Msg } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
-import { ACKNOWLEDGED, type RunRequest } from '#protocol';
-import { Broker, NatsTransport } from '#runtime';
-import type { SlottedRunner } from './attempts.js';
+import { ACKNOWLEDGED, decodeRunRequest, encodeRunResult } from '#protocol';
+import { Broker, type Incoming, NatsTransport } from '#runtime';
 import { LateReports } from './late-reports.js';
+import type { SlottedRunner } from './slotted-run.js';
 import { TracedAttempts } from './traced-attempts.js';
 
 const ACKNOWLEDGEMENT_TIMEOUT_MS = 5000;
@@ -29,10 +28,10 @@ export class CallServer {
     });
   }
 
-  private async answer(message: Msg, runner: SlottedRunner): Promise<void> {
-    const request = message.json<RunRequest>();
+  private async answer(message: Incoming, runner: SlottedRunner): Promise<void> {
+    const request = decodeRunRequest(message.data);
     const result = await this.attempts.make(request, message.data.length, runner);
-    const body = JSON.stringify(result);
+    const body = encodeRunResult(result);
     if (request.ticket === undefined) {
       message.respond(body);
     } else if (!(await this.isAcknowledged(message, body))) {
@@ -40,7 +39,7 @@ export class CallServer {
     }
   }
 
-  private async isAcknowledged({ reply }: Msg, body: string): Promise<boolean> {
+  private async isAcknowledged({ reply }: Incoming, body: string): Promise<boolean> {
     if (!reply) return false;
     const options = { timeoutMs: ACKNOWLEDGEMENT_TIMEOUT_MS };
     const delivery = await this.broker.requester.send(reply, body, options);

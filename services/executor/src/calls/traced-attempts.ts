@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { RunOutcome, RunRequest, RunResult } from '#protocol';
 import { type SpanEnd, type Tracer, Tracing } from '#runtime';
-import { Attempts, type SlottedRunner } from './attempts.js';
+import { Attempts } from './attempts.js';
+import type { SlottedRunner } from './slotted-run.js';
 
 /** One span for an attempt's whole time in the executor, and in it one for its work after the queue. */
 @Injectable()
@@ -37,7 +38,10 @@ function traced(runner: SlottedRunner, tracer: Tracer): SlottedRunner {
       return tracer.span(
         `${method ?? 'run'} ${skill.name}`,
         { kind: method ? 'client' : 'internal', parent, attributes },
-        (traceparent) => runner.run({ ...run, request: { ...run.request, traceparent } }),
+        (traceparent) => {
+          run.request = { ...run.request, traceparent };
+          return runner.run(run);
+        },
         describe,
       );
     },

@@ -5,14 +5,7 @@ import { spawnTethered } from '#tether';
 import type { Launch } from '../sandbox/sandbox.js';
 import { readLines } from './lines.js';
 import { residentMb } from './memory.js';
-import {
-  EGRESS_FD,
-  FROM_HOST_FD,
-  type FromHost,
-  MAX_TEXT_LENGTH,
-  TO_HOST_FD,
-  type ToHost,
-} from './messages.js';
+import { EGRESS_FD, FROM_HOST_FD, type FromHost, MAX_TEXT_LENGTH, TO_HOST_FD } from './messages.js';
 import { parseMessage } from './parse-message.js';
 
 const MEMORY_CHECK_INTERVAL_MS = 100;
@@ -44,6 +37,7 @@ export class Child {
   private verdict?: Omit<Ending, 'heardAll'>;
   private heardAll = true;
   private stderrTail = '';
+  private unsent = '';
 
   constructor(
     { command, args, cwd, scratch }: Launch,
@@ -81,14 +75,21 @@ export class Child {
       : (this.process.stdio.at(EGRESS_FD) as Duplex);
   }
 
-  send(message: ToHost): void {
+  /** The calls of one batch go in one write, and so wake the host once. */
+  send(line: string): void {
     if (this.process.pid === undefined) return;
-    (this.process.stdio[TO_HOST_FD] as Writable).write(`${JSON.stringify(message)}\n`);
+    if (this.unsent === '') process.nextTick(() => this.flush());
+    this.unsent += `${line}\n`;
   }
 
   stop(cause: StopCause, diagnosis = 'The executor stopped the process.'): void {
     this.verdict ??= { cause, diagnosis };
     if (this.process.pid !== undefined) this.process.kill('SIGKILL');
+  }
+
+  private flush(): void {
+    (this.process.stdio[TO_HOST_FD] as Writable).write(this.unsent);
+    this.unsent = '';
   }
 
   private readChannel(channel: Readable): void {

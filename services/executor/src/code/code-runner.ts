@@ -1,5 +1,6 @@
 import type { RunOutcome } from '#protocol';
-import type { SlottedRun, SlottedRunner } from '../calls/attempts.js';
+import type { Deadline } from '../calls/deadline.js';
+import type { SlottedRun, SlottedRunner } from '../calls/slotted-run.js';
 import { failure } from '../failure.js';
 import { Refusal } from '../policy/refusal.js';
 import type { CallEnd } from './handler-process.js';
@@ -8,7 +9,7 @@ import { BuildError, type Program } from './program.js';
 
 /** A call that a process took down unstarted moves to the next, but not for ever. */
 const MAX_PROCESSES_PER_CALL = 3;
-const ABORTED = Symbol('aborted');
+const LATE = Symbol('late');
 
 /** Runs the calls of one skill version that has code. */
 export class CodeRunner implements SlottedRunner {
@@ -17,10 +18,11 @@ export class CodeRunner implements SlottedRunner {
     public build: Program | BuildError,
   ) {}
 
-  async run(run: SlottedRun): Promise<RunOutcome> {
+  run(run: SlottedRun): Promise<RunOutcome> {
     const { build } = this;
     if (build instanceof BuildError) {
-      return failure('cannot_start', 'no', `${build.file}:${build.line}: ${build.message}`);
+      const diagnosis = `${build.file}:${build.line}: ${build.message}`;
+      return Promise.resolve(failure('cannot_start', 'no', diagnosis));
     }
 
     return this.runProgram(build, run).catch((error: unknown) => {
@@ -40,40 +42,39 @@ export class CodeRunner implements SlottedRunner {
   }
 
   private async runOnce(program: Program, run: SlottedRun): Promise<CallEnd> {
-    if (run.signal.aborted) return failure('expired', 'no');
+    if (run.deadline.hasPassed) return failure('expired', 'no');
     const host = this.pool.obtain(program, run);
     if (!host) {
       return failure('overloaded', 'no', 'All SKILLBUS_MAX_HANDLER_PROCESSES processes are busy.');
     }
 
     if (!host.isLoaded) {
-      const ending = await unlessAborted(host.loaded, run.signal);
-      if (ending === ABORTED) return failure('timed_out', 'no', 'The handler was still loading.');
+      const ending = await unlessLate(host.loaded, run.deadline);
+      if (ending === LATE) return failure('timed_out', 'no', 'The handler was still loading.');
       if (ending) return failure('cannot_start', 'no', ending.diagnosis);
       run.restartClock();
     }
 
     // Once a call is sent to a stuck process, it cannot be taken back.
     if (host.doubt) {
-      if ((await unlessAborted(host.doubt, run.signal)) === ABORTED)
-        return failure('expired', 'no');
+      if ((await unlessLate(host.doubt, run.deadline)) === LATE) return failure('expired', 'no');
       if (!host.takesCalls) return { status: 'unstarted', diagnosis: 'The process was stuck.' };
     }
 
     const work = host.call(run);
     if (run.request.skill.effect === 'write') return work;
     run.holdSlotUntil(work);
-    const end = await unlessAborted(work, run.signal);
-    return end === ABORTED ? failure('timed_out', 'maybe') : end;
+    const end = await unlessLate(work, run.deadline);
+    return end === LATE ? failure('timed_out', 'maybe') : end;
   }
 }
 
-function unlessAborted<Result>(
+function unlessLate<Result>(
   work: Promise<Result>,
-  signal: AbortSignal,
-): Promise<Result | typeof ABORTED> {
+  deadline: Deadline,
+): Promise<Result | typeof LATE> {
   return new Promise((resolve) => {
-    signal.addEventListener('abort', () => resolve(ABORTED));
+    deadline.onPass(() => resolve(LATE));
     void work.then(resolve);
   });
 }

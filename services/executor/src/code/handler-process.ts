@@ -1,10 +1,11 @@
 import type { Duplex } from 'node:stream';
-import type { LogLine, RunOutcome } from '#protocol';
+import type { LogLine, RunOutcome, RunRequest } from '#protocol';
+import type { SlottedRun } from '../calls/slotted-run.js';
 import { failure } from '../failure.js';
-import { LATE_WRITE_GRACE_MS, type Run } from '../runner.js';
+import { LATE_WRITE_GRACE_MS } from '../runner.js';
 import type { Launch } from '../sandbox/sandbox.js';
 import { Child, type ChildLimits, type Ending, type StopCause } from './child.js';
-import type { FromHost, HostOutcome, LoadMessage } from './messages.js';
+import type { CallMessage, FromHost, HostOutcome, LoadMessage, ToHost } from './messages.js';
 
 const LOAD_TIMEOUT_MS = 60_000;
 /** A process that takes longer to acknowledge an abort is stuck in a loop. */
@@ -24,7 +25,7 @@ export interface ProcessEvents {
 export type CallEnd = RunOutcome | { status: 'unstarted'; diagnosis: string };
 
 interface Call {
-  run: Run;
+  run: SlottedRun;
   started: boolean;
   /** Nobody waits for its result any more. */
   abandoned: boolean;
@@ -60,7 +61,7 @@ export class HandlerProcess {
     this.loadTimer = setTimeout(() => {
       this.stop('stuck', `The handler did not load within ${LOAD_TIMEOUT_MS / 1000} s.`);
     }, LOAD_TIMEOUT_MS);
-    this.child.send(load);
+    this.child.send(JSON.stringify(load));
   }
 
   get takesCalls(): boolean {
@@ -76,22 +77,18 @@ export class HandlerProcess {
   }
 
   /** Resolves when the work has really ended, which may be long after the deadline. */
-  call(run: Run): Promise<CallEnd> {
-    const { request_id, idempotency_key, caller, user, traceparent, deadline, input } = run.request;
+  call(run: SlottedRun): Promise<CallEnd> {
     const id = this.nextId++;
     return new Promise((resolve) => {
-      const abort = (): void => this.abort(id, call);
       const end = (result: CallEnd): void => {
-        run.signal.removeEventListener('abort', abort);
         clearTimeout(call.grace);
         this.calls.delete(id);
         resolve(result);
       };
       const call: Call = { run, end, started: false, abandoned: false };
       this.calls.set(id, call);
-      run.signal.addEventListener('abort', abort);
-      const context = { request_id, idempotency_key, caller, user, traceparent, deadline };
-      this.child.send({ type: 'call', id, ...context, input });
+      run.deadline.onPass(() => this.abort(id));
+      this.child.send(callLine(id, run.request));
     });
   }
 
@@ -127,9 +124,11 @@ export class HandlerProcess {
     }
   }
 
-  private abort(id: number, call: Call): void {
+  private abort(id: number): void {
+    const call = this.calls.get(id);
+    if (!call) return;
     const isRead = call.run.request.skill.effect === 'read';
-    this.child.send({ type: 'abort', id });
+    this.child.send(JSON.stringify({ type: 'abort', id } satisfies ToHost));
     this.doubt ??= this.expectResponse();
     call.abandoned = isRead;
     const giveUp = (): void => {
@@ -177,6 +176,22 @@ export class HandlerProcess {
     }
     return ending;
   }
+}
+
+/** The input is JSON already, so it is spliced in. */
+function callLine(id: number, request: RunRequest): string {
+  const { request_id, idempotency_key, caller, user, traceparent, deadline } = request;
+  const call: Omit<CallMessage, 'input'> = {
+    type: 'call',
+    id,
+    request_id,
+    idempotency_key,
+    caller,
+    user,
+    traceparent,
+    deadline,
+  };
+  return `${JSON.stringify(call).slice(0, -1)},"input":${request.input_json}}`;
 }
 
 function outcomeOf(outcome: HostOutcome): RunOutcome {

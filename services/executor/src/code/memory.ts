@@ -1,20 +1,27 @@
 import { execFile } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 
 /** Resident memory counts buffers and native code, which no heap limit does. 0 once it has ended. */
 export async function residentMb(pid: number): Promise<number> {
-  const measure = process.platform === 'linux' ? kilobytesOfTree : kilobytesByPs;
-  return (await measure(pid).catch(() => 0)) / 1024;
+  if (process.platform === 'linux') return kilobytesOfTree(pid) / 1024;
+  return (await kilobytesByPs(pid).catch(() => 0)) / 1024;
 }
 
 /** Under bubblewrap, the handler is a grandchild of the process that was started. */
-async function kilobytesOfTree(pid: number): Promise<number> {
-  const read = (file: string) => readFile(`/proc/${pid}/${file}`, 'utf8').catch(() => '');
-  const [status, children] = await Promise.all([read('status'), read(`task/${pid}/children`)]);
-  const own = Number(/^VmRSS:\s*(\d+)/m.exec(status)?.[1] ?? 0);
-  const below = await Promise.all((children.match(/\d+/g) ?? []).map(Number).map(kilobytesOfTree));
-  return below.reduce((sum, kilobytes) => sum + kilobytes, own);
+function kilobytesOfTree(pid: number): number {
+  const own = Number(/^VmRSS:\s*(\d+)/m.exec(readProc(`${pid}/status`))?.[1] ?? 0);
+  const children = readProc(`${pid}/task/${pid}/children`).match(/\d+/g) ?? [];
+  return children.map(Number).reduce((sum, child) => sum + kilobytesOfTree(child), own);
+}
+
+/** No disk is involved, so going through the thread pool would cost more than the read. */
+function readProc(file: string): string {
+  try {
+    return readFileSync(`/proc/${file}`, 'utf8');
+  } catch {
+    return '';
+  }
 }
 
 async function kilobytesByPs(pid: number): Promise<number> {

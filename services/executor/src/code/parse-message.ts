@@ -38,8 +38,9 @@ function fits(value: Json | undefined, tag: string, shapes: Shapes): boolean {
   const name = value[tag];
   const shape = typeof name === 'string' && Object.hasOwn(shapes, name) && shapes[name];
   if (!shape) return false;
-  const hasNoOthers = Object.keys(value).every((key) => key === tag || Object.hasOwn(shape, key));
-  return hasNoOthers && Object.entries(shape).every(([key, check]) => check(value[key]));
+  for (const key in value) if (key !== tag && !Object.hasOwn(shape, key)) return false;
+  for (const key in shape) if (!shape[key]?.(value[key])) return false;
+  return true;
 }
 
 function optional(check: Check): Check {

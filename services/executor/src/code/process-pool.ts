@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Injectable, type OnModuleDestroy, Optional } from '@nestjs/common';
 import type { LogLine } from '#protocol';
 import { Logger } from '#runtime';
@@ -27,7 +26,7 @@ export class ProcessPool implements OnModuleDestroy {
   private readonly all = new Set<HandlerProcess>();
   private readonly unloaded = new WeakSet<Program>();
   /** A process keeps the secrets and variables that it started with, which files can change. */
-  private readonly startedWith = new WeakMap<HandlerProcess, unknown>();
+  private readonly startedWith = new WeakMap<HandlerProcess, string>();
   private closed = false;
 
   constructor(
@@ -44,8 +43,8 @@ export class ProcessPool implements OnModuleDestroy {
   obtain(program: Program, run: Run): HandlerProcess | undefined {
     let host = this.current.get(program);
     this.current.delete(program);
-    const provided = [run.secrets, run.variables];
-    if (host && !isDeepStrictEqual(this.startedWith.get(host), provided)) {
+    const provided = JSON.stringify([run.secrets, run.variables]);
+    if (host && this.startedWith.get(host) !== provided) {
       if (host.idle) host.stop('unloaded');
       host = undefined;
     }

@@ -1,4 +1,5 @@
 import type { HttpImplementation } from '#contract';
+import type { Json } from '#json';
 import type { RunOutcome } from '#protocol';
 import type { HostPolicy } from '../policy/host-policy.js';
 import type { Run } from '../runner.js';
@@ -37,7 +38,8 @@ export class HttpCall {
     signal: AbortSignal,
   ) {
     const { request, variables, secrets } = run;
-    this.values = { input: request.input, user: request.user, variables, secrets };
+    const input = JSON.parse(request.input_json) as Json;
+    this.values = { input, user: request.user, variables, secrets };
     this.masked = [...Object.values(secrets), ...request.sensitive_values];
     this.limits = {
       connectTimeoutMs: http.connect_timeout_ms ?? facilities.config.upstreamConnectTimeoutMs,

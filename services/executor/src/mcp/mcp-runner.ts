@@ -1,28 +1,26 @@
-import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { McpImplementation } from '#contract';
-import { isJsonObject } from '#json';
+import { isJsonObject, type Json } from '#json';
 import { connect } from '#mcp-upstream';
 import type { RunOutcome } from '#protocol';
-import { ENVIRONMENT, type Environment, loadConfig, Logger } from '#runtime';
+import { type Environment, loadConfig, type Logger } from '#runtime';
 import { Mask } from '../calls/mask.js';
 import { HttpConfig } from '../http/config.js';
 import type { Provenance } from '../http/destinations.js';
 import { RunFailed, unsafeInput } from '../http/failure.js';
 import { Pools } from '../http/pools.js';
 import { unlessAborted, withGrace } from '../http/signals.js';
-import { HostPolicy } from '../policy/host-policy.js';
+import type { HostPolicy } from '../policy/host-policy.js';
 import { LATE_WRITE_GRACE_MS, type Run } from '../runner.js';
 import { guardedFetch } from './guarded-fetch.js';
 import { changed, failureOf, outcomeOf, timedOut, unreachable } from './outcome.js';
 import { Session } from './session.js';
-import { McpTargets, type Target } from './targets.js';
+import type { McpTargets, Target } from './targets.js';
 
 const MAX_SESSIONS = 256;
 
 /** Runs `mcp:` skills. A server is started by its first call, and again by the first after its end. */
-@Injectable()
-export class McpRunner implements OnApplicationShutdown {
+export class McpRunner {
   private readonly config: HttpConfig;
   private readonly pools: Pools;
   private readonly sessions = new LRUCache<string, { session: Session; endpoint: string }>({
@@ -34,7 +32,7 @@ export class McpRunner implements OnApplicationShutdown {
     private readonly targets: McpTargets,
     private readonly logger: Logger,
     policy: HostPolicy,
-    @Inject(ENVIRONMENT) env: Environment,
+    env: Environment,
   ) {
     this.config = loadConfig(HttpConfig, env);
     this.pools = new Pools(this.config, policy);
@@ -59,13 +57,14 @@ export class McpRunner implements OnApplicationShutdown {
     }
   }
 
-  async onApplicationShutdown(): Promise<void> {
+  async close(): Promise<void> {
     await Promise.all([...this.sessions.values()].map(({ session }) => session.close()));
     this.pools.close();
   }
 
   private call(session: Session, mcp: McpImplementation, run: Run): Promise<RunOutcome> {
-    const { input, skill, deadline } = run.request;
+    const { input_json, skill, deadline } = run.request;
+    const input = JSON.parse(input_json) as Json;
     if (!isJsonObject(input)) throw unsafeInput('The input must be an object.', '');
 
     return session.use(async () => {

@@ -1,4 +1,3 @@
-import { Injectable } from '@nestjs/common';
 import type { McpImplementation } from '#contract';
 import {
   type Endpoint,
@@ -9,14 +8,14 @@ import {
   settingsOf,
 } from '#mcp-upstream';
 import { ConfigError } from '#runtime';
-import { Provisions } from '../calls/provisions.js';
-import { ExecutorConfig } from '../config.js';
+import type { Provisions } from '../calls/provisions.js';
+import type { ExecutorConfig } from '../config.js';
 import { renderHeaders } from '../http/build-request.js';
 import { buildUrl } from '../http/build-url.js';
 import { checkTargets, type Provenance, refused } from '../http/destinations.js';
 import { misconfigured } from '../http/failure.js';
 import type { TemplateValues } from '../http/templates.js';
-import { bindingVariable, HostPolicy } from '../policy/host-policy.js';
+import { bindingVariable, type HostPolicy } from '../policy/host-policy.js';
 import type { Run } from '../runner.js';
 
 export interface Target {
@@ -28,7 +27,6 @@ export interface Target {
 }
 
 /** Decides where an `mcp:` skill may go. Only the operator's configuration can name a program. */
-@Injectable()
 export class McpTargets {
   private readonly servers: Map<string, NamedServer>;
 

@@ -10,7 +10,7 @@ import { BuildError, type Program } from '../code/program.js';
 import { ProgramBuilder } from '../code/program-builder.js';
 import { ExecutorConfig } from '../config.js';
 import { HttpRunner, type Provenance } from '../http/index.js';
-import { McpRunner } from '../mcp/mcp-runner.js';
+import { McpSkills } from '../mcp/mcp-skills.js';
 import type { Run } from '../runner.js';
 
 /** Routers hear of a replacement a moment after the registry has accepted it. */
@@ -43,7 +43,7 @@ export class Holdings implements OnModuleInit, OnModuleDestroy {
     private readonly pool: ProcessPool,
     private readonly server: CallServer,
     private readonly http: HttpRunner,
-    private readonly mcp: McpRunner,
+    private readonly mcp: McpSkills,
     private readonly cache: DiskCache,
     private readonly config: ExecutorConfig,
     private readonly lifecycle: Lifecycle,

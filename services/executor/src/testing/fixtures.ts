@@ -24,7 +24,7 @@ export function requestFor(
     idempotency_key: request_id,
     caller: { id: 'c1', name: 'agent' },
     deadline: Date.now() + timeoutMs,
-    input,
+    input_json: JSON.stringify(input),
     sensitive_values: [],
     skill: {
       name: 'sample',

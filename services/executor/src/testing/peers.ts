@@ -1,6 +1,8 @@
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import {
   ACKNOWLEDGED,
+  decodeRunResult,
+  encodeRunRequest,
   heldSubject,
   type ErrorBody,
   type InternalOperations,
@@ -37,8 +39,10 @@ export class Peers {
   async run(request: RunRequest, acknowledgement = ACKNOWLEDGED): Promise<RunResult> {
     const subject = heldSubject('stable', { ...request.skill, domain: 'default' });
     const options = { timeout: 30_000 };
-    const reply = await this.connection.request(subject, JSON.stringify(request), options);
+    const { skill, input_json, ...context } = request;
+    const body = encodeRunRequest(JSON.stringify(skill), context, input_json);
+    const reply = await this.connection.request(subject, body, options);
     reply.respond(acknowledgement);
-    return reply.json();
+    return decodeRunResult(reply.data);
   }
 }

@@ -39,8 +39,13 @@ export class DraftsService {
     if (!release || !found || !mayPublishTo(key, release.domain)) {
       throw SkillbusError.of('NOT_FOUND', "There is no such version in this key's domains.");
     }
+    if (found.contract.implementation.kind !== 'http') {
+      throw SkillbusError.of('CONFLICT', `${name} is not an HTTP skill. Edit it in its folder.`);
+    }
     if (!found.sources) {
-      throw SkillbusError.of('CONFLICT', `${name} is no HTTP skill. Edit it in its folder.`);
+      const cause = `The registry has the contract of ${name} ${version}, but not its files.`;
+      const cure = 'Publish a new version from its folder, and that one can be edited here.';
+      throw SkillbusError.of('CONFLICT', `${cause} ${cure}`);
     }
     const { versions = [], retired = [] } = lineOf(release, version) ?? {};
     const [latest = version] = semver.rsort([...versions, ...retired]);

@@ -1,28 +1,43 @@
-import { type Catalog, deprecationOf } from '#catalog';
+import { Injectable } from '@nestjs/common';
+import { Catalog, ChangedSkills, deprecationOf } from '#catalog';
 import type { Contract, Problem } from '#contract';
-import { nearDuplicatesOf } from '#search';
+import { NearDuplicates } from '#search';
 import type { Publisher } from './publisher.js';
 
 const MAX_NAMED = 3;
 
-/** A deprecated skill is meant to resemble its replacement, so it is left out on either side. */
-export function duplicateWarnings(
-  catalog: Catalog,
-  publisher: Publisher,
-  contract: Contract,
-): Problem[] {
-  const isCurrent = (skill: Contract): boolean =>
-    !deprecationOf(catalog.release(skill.name), skill);
-  const others = [...catalog.releases()].flatMap(
-    (release) => catalog.defaultVersion(release)?.contract ?? [],
-  );
-  const names = nearDuplicatesOf(contract, others)
-    .filter((other) => publisher.maySee(other) && isCurrent(other))
-    .map(({ name }) => name);
-  if (names.length === 0 || !isCurrent(contract)) return [];
+@Injectable()
+export class DuplicateWarnings {
+  private readonly duplicates = new NearDuplicates<Contract>();
+  private readonly changed: ChangedSkills;
 
-  const message =
-    `${contract.name} is described almost as ${names.slice(0, MAX_NAMED).join(' and ')} is, so ` +
-    'agents may confuse them. Use the skill that exists, or say in the description how this one differs.';
-  return [{ severity: 'warning', file: 'SKILL.md', line: 1, message }];
+  constructor(private readonly catalog: Catalog) {
+    this.changed = new ChangedSkills(catalog);
+  }
+
+  /** A deprecated skill is meant to resemble its replacement, so it is left out on either side. */
+  for(publisher: Publisher, contract: Contract): Problem[] {
+    this.catchUp();
+    const isCurrent = (skill: Contract): boolean =>
+      !deprecationOf(this.catalog.release(skill.name), skill);
+    const names = this.duplicates
+      .of(contract)
+      .filter((other) => publisher.maySee(other) && isCurrent(other))
+      .map(({ name }) => name);
+    if (names.length === 0 || !isCurrent(contract)) return [];
+
+    const message =
+      `${contract.name} is described almost as ${names.slice(0, MAX_NAMED).join(' and ')} is, so ` +
+      'agents may confuse them. Use the skill that exists, or say in the description how this one differs.';
+    return [{ severity: 'warning', file: 'SKILL.md', line: 1, message }];
+  }
+
+  private catchUp(): void {
+    for (const name of this.changed.take()) {
+      const release = this.catalog.release(name);
+      const version = release && this.catalog.defaultVersion(release);
+      if (version) this.duplicates.set(version.contract);
+      else this.duplicates.delete(name);
+    }
+  }
 }

@@ -7,7 +7,7 @@ import { type Publication, type PublishRequest, SkillbusError } from '#protocol'
 import { CatalogStore } from '../catalog-store.js';
 import { requireCompatible } from '../releases/compatibility.js';
 import { addVersion, replaceLive } from './add-version.js';
-import { duplicateWarnings } from './duplicate-warnings.js';
+import { DuplicateWarnings } from './duplicate-warnings.js';
 import { faultInFallbacks } from './fallback-rules.js';
 import { ownedBy, type Publisher, replacesLive, unlessPublished } from './publisher.js';
 import { stepFinder } from './step-finder.js';
@@ -25,6 +25,7 @@ export class PublishingService {
     private readonly store: CatalogStore,
     private readonly catalog: Catalog,
     private readonly trail: AdminTrail,
+    private readonly duplicates: DuplicateWarnings,
   ) {}
 
   async publish(publisher: Publisher, request: PublishRequest): Promise<Publication> {
@@ -62,7 +63,7 @@ export class PublishingService {
     }
     const { created } = stored;
     const disabled = stored.release.disabled !== undefined;
-    const warnings = [...checked.warnings, ...duplicateWarnings(this.catalog, publisher, contract)];
+    const warnings = [...checked.warnings, ...this.duplicates.for(publisher, contract)];
     return { name, version, digest, fingerprint, created, state, disabled, compared, warnings };
   }
 

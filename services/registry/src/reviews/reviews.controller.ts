@@ -1,7 +1,8 @@
 import { Controller } from '@nestjs/common';
 import { Payload } from '@nestjs/microservices';
 import { Acting, type Actor, Operation } from '#access';
-import type { Review, ReviewList, ReviewWithFiles } from '#protocol';
+import type { ApprovalUpdate, Review, ReviewList, ReviewWithFiles } from '#protocol';
+import { FollowDto } from '#runtime';
 import { ListReviewsDto, NamedReviewDto, RejectReviewDto } from './reviews.dto.js';
 import { ReviewsService } from './reviews.service.js';
 
@@ -12,6 +13,11 @@ export class ReviewsController {
   @Operation('reviews.list')
   list(@Acting() { key }: Actor, @Payload() request: ListReviewsDto): Promise<ReviewList> {
     return this.reviews.list(key, request);
+  }
+
+  @Operation('reviews.follow')
+  follow(@Acting() { key }: Actor, @Payload() request: FollowDto): Promise<ApprovalUpdate> {
+    return this.reviews.follow(key, request);
   }
 
   @Operation('reviews.get')

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { type Actor, mayApproveIn, mayPublishTo } from '#access';
+import { type Actor, LongPolls, mayApproveIn, mayPublishTo } from '#access';
 import { Catalog, type StoredReview } from '#catalog';
 import { AdminTrail, authorOf } from '#events';
 import {
+  type ApprovalUpdate,
   type KeyInfo,
   type PublishRequest,
   type Review,
@@ -11,7 +12,7 @@ import {
   type ReviewWithFiles,
   SkillbusError,
 } from '#protocol';
-import { pageOf } from '#runtime';
+import { type FollowDto, pageOf, sha256 } from '#runtime';
 import { CatalogStore } from '../catalog-store.js';
 import type { Publisher } from '../publishing/publisher.js';
 import { PublishingService } from '../publishing/publishing.service.js';
@@ -26,15 +27,22 @@ export class ReviewsService {
     private readonly store: CatalogStore,
     private readonly catalog: Catalog,
     private readonly trail: AdminTrail,
+    private readonly polls: LongPolls,
   ) {}
 
   async list(key: KeyInfo, request: ListReviewsDto): Promise<ReviewList> {
     await this.catalog.confirm();
-    const found = [...this.catalog.reviews()].filter(
-      (review) => review.state === request.state && isVisible(key, review),
-    );
+    const found = this.visibleTo(key, request.state);
     const { items, next } = pageOf(found, request, (each) => `${each.submitted_at} ${each.id}`);
     return { reviews: items.map(toReview), next };
+  }
+
+  async follow(key: KeyInfo, request: FollowDto): Promise<ApprovalUpdate> {
+    await this.catalog.confirm();
+    return this.polls.untilChanged(key, request, () => {
+      const ids = this.visibleTo(key, 'pending').map(({ id }) => id);
+      return { after: sha256(ids.sort().join()).slice(0, 16), pending: ids.length };
+    });
   }
 
   async get(key: KeyInfo, id: string): Promise<ReviewWithFiles> {
@@ -91,7 +99,7 @@ export class ReviewsService {
     );
     if (changed) {
       const action = state === 'approved' ? 'reviews.approve' : 'reviews.reject';
-      const details = { id, digest, submitted_by: submitted_by.name, reason };
+      const details = { id, digest, state, submitted_by: submitted_by.name, reason };
       await this.trail.record(authorOf(actor), { action, skill, version, details });
     }
     return toReview(after);
@@ -105,6 +113,12 @@ export class ReviewsService {
     });
     const source = { folder, files: await Promise.all(reading) };
     return { source, staged, override, commit, image };
+  }
+
+  private visibleTo(key: KeyInfo, state: ReviewState): StoredReview[] {
+    return [...this.catalog.reviews()].filter(
+      (review) => review.state === state && isVisible(key, review),
+    );
   }
 
   private async find(key: KeyInfo, id: string): Promise<StoredReview> {

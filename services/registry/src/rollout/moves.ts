@@ -1,5 +1,6 @@
 import type { Line } from '#catalog';
 import { type Decision, type Rollout, type RolloutPlan, weightOf } from '#protocol';
+import { duration } from './judge/words.js';
 
 /** A line as it will be, and the decision that made it so. */
 export interface Move extends Pick<Decision, 'action' | 'version' | keyof Why> {
@@ -103,5 +104,5 @@ function without(versions: string[], version: string): string[] {
 
 function describePlan(plan: RolloutPlan): string {
   if ('weight' in plan) return `Pinned at ${plan.weight}%.`;
-  return `By steps of ${plan.steps.join(', ')}%, each held for ${plan.hold_ms / 1000} s.`;
+  return `By steps of ${plan.steps.join(', ')}%, each held for ${duration(plan.hold_ms)}.`;
 }

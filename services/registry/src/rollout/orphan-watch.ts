@@ -1,14 +1,15 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Catalog, Holders, type Line, lineOf, versionId } from '#catalog';
+import { Catalog, Holders, type Line, lineOf, releasesWith, skillOf, versionId } from '#catalog';
 import { meshAuthor } from '#events';
 import { BackgroundLoops } from '#runtime';
 import { RegistryConfig } from '../registry.config.js';
 import { Mover } from './mover.js';
 import { abandon, adopt } from './moves.js';
+import { Sweep } from './sweep.js';
 
 const INTERVAL_MS = 1000;
-/** A large catalog is swept a part at a time. Lines under suspicion are looked at in every round. */
-const LINES_PER_ROUND = 200;
+/** A large catalog is swept a part at a time. Skills under suspicion are looked at in every round. */
+const SKILLS_PER_ROUND = 200;
 
 interface NamedLine {
   name: string;
@@ -23,7 +24,6 @@ interface NamedLine {
 export class OrphanWatch implements OnApplicationBootstrap {
   /** Since when each version has been without an executor. */
   private suspects = new Map<string, number>();
-  private cursor = 0;
 
   constructor(
     private readonly catalog: Catalog,
@@ -34,8 +34,12 @@ export class OrphanWatch implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
+    const sweep = new Sweep(releasesWith(this.catalog, hasSubstitutes));
+    const rollingOut = releasesWith(this.catalog, (line) => line.rollout !== undefined);
     this.loops.every(INTERVAL_MS, 'looking for versions without an executor', () => {
-      const due = this.linesDue();
+      const suspected = Array.from(this.suspects.keys(), skillOf);
+      const names = new Set([...sweep.next(SKILLS_PER_ROUND), ...suspected, ...rollingOut.keys()]);
+      const due = [...names].flatMap((name) => this.linesOf(name));
       const earlier = this.suspects;
       this.suspects = new Map();
       return due.flatMap((line) => [
@@ -45,16 +49,9 @@ export class OrphanWatch implements OnApplicationBootstrap {
     });
   }
 
-  private linesDue(): NamedLine[] {
-    const lines = [...this.catalog.releases()].flatMap(({ name, lines }) =>
-      Object.values(lines).flatMap((line) => (line.versions.length > 1 ? { name, line } : [])),
-    );
-    const from = this.cursor < lines.length ? this.cursor : 0;
-    this.cursor = from + LINES_PER_ROUND;
-    return lines.filter(({ name, line }, index) => {
-      const isSuspect = this.suspects.has(versionId(name, line.live ?? ''));
-      return (index >= from && index < this.cursor) || isSuspect || line.rollout !== undefined;
-    });
+  private linesOf(name: string): NamedLine[] {
+    const lines = Object.values(this.catalog.release(name)?.lines ?? {});
+    return lines.filter(hasSubstitutes).map((line) => ({ name, line }));
   }
 
   private async checkLive({ name, line }: NamedLine, earlier: Map<string, number>): Promise<void> {
@@ -105,4 +102,8 @@ export class OrphanWatch implements OnApplicationBootstrap {
   private get grace(): string {
     return `${this.config.executorGraceMs / 1000} s`;
   }
+}
+
+function hasSubstitutes(line: Line): boolean {
+  return line.versions.length > 1;
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Catalog, type Line, lineOf } from '#catalog';
+import { Catalog, type Line, lineOf, releasesWith } from '#catalog';
 import { meshAuthor } from '#events';
 import type { Assessment, Rollout } from '#protocol';
 import { BackgroundLoops } from '#runtime';
@@ -27,8 +27,9 @@ export class RolloutLoop implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
+    const rollingOut = releasesWith(this.catalog, (line) => line.rollout !== undefined);
     this.loops.every(INTERVAL_MS, 'judging rollouts', () =>
-      [...this.catalog.releases()].flatMap(({ name, lines }) =>
+      [...rollingOut.values()].flatMap(({ name, lines }) =>
         Object.values(lines).flatMap(({ live, rollout }) =>
           live && rollout ? this.review(name, live, rollout) : [],
         ),

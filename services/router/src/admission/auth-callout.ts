@@ -4,13 +4,12 @@ import {
   encodeUser,
   type KeyPair,
 } from '@nats-io/jwt';
-import type { Msg } from '@nats-io/transport-node';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { Counter } from 'prom-client';
 import { Authenticator } from '#access';
 import { agentPermissions, AGENTS, CALLOUT_SUBJECT, issuerFor } from '#accounts';
 import { SkillbusError } from '#protocol';
-import { Metrics, NatsTransport } from '#runtime';
+import { type Incoming, Metrics, NatsTransport } from '#runtime';
 import { RouterConfig } from '../router.config.js';
 
 /** Tells the broker whether to admit a connection, and confines it to what an agent needs. */
@@ -38,7 +37,7 @@ export class AuthCallout implements OnApplicationBootstrap {
     this.transport.serve(CALLOUT_SUBJECT, (message) => this.answer(message, issuer));
   }
 
-  private async answer(message: Msg, issuer: KeyPair): Promise<void> {
+  private async answer(message: Incoming, issuer: KeyPair): Promise<void> {
     const request = readRequest(message);
     const verdict = await this.admit(request, issuer).then(
       (jwt) => ({ jwt }),
@@ -66,8 +65,8 @@ export class AuthCallout implements OnApplicationBootstrap {
 }
 
 /** Its signature needs no check: the broker lets nobody but itself publish on this subject. */
-function readRequest(message: Msg): AuthorizationRequest {
-  const [, claims = ''] = message.string().split('.');
+function readRequest(message: Incoming): AuthorizationRequest {
+  const [, claims = ''] = Buffer.from(message.data).toString().split('.');
   const text = Buffer.from(claims, 'base64url').toString();
   return (JSON.parse(text) as { nats: AuthorizationRequest }).nats;
 }

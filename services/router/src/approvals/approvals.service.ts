@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Actor, mayApproveIn } from '#access';
+import { type Actor, LongPolls, mayApproveIn } from '#access';
 import { Catalog } from '#catalog';
 import { AdminTrail, authorOf } from '#events';
 import {
@@ -11,7 +11,6 @@ import {
   SkillbusError,
 } from '#protocol';
 import { pageOf, sha256 } from '#runtime';
-import { LongPolls } from '../long-polls.js';
 import { ApprovalStore } from './approval-store.js';
 import { denied, granted, type StoredApproval, toApproval } from './approval.js';
 import type { FollowApprovalsDto, ListApprovalsDto } from './approvals.dto.js';

@@ -1,19 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { Counter, Histogram } from 'prom-client';
 import { Catalog, versionId } from '#catalog';
 import { type Attempt, fateOf } from '#protocol';
 import { Metrics } from '#runtime';
 import type { FinishedCall } from './call.js';
 import { codeOf, type Outcome } from './outcome.js';
-import { VersionSeries } from './version-series.js';
+import { type VersionCounter, VersionSeries } from './version-series.js';
 
 const MAX_VERSIONS = 20_000;
 /** A superseded version may never be retired, so its series also go once nobody calls it. */
 const IDLE_MS = 24 * 3_600_000;
 const SLOW_SHARE_OF_TIMEOUT = 0.8;
 
-/** Each is `skillbus_<name>_total`, with the labels `skill`, `version` and any that are listed. */
+/** Each is `skillbus_<name>_total`, with the labels `skill`, `version` and any that is listed. */
 const COUNTERS = {
   invocations: ['Calls, by their outcome: ok or an error code.', 'outcome'],
   replies: ["Calls that were answered, refused as the caller's mistake, or failed.", 'fate'],
@@ -29,18 +28,21 @@ const COUNTERS = {
   output_violations: ['Attempts whose output broke the contract.'],
 } as const;
 
-type Counters = Record<keyof typeof COUNTERS, Counter>;
+const DURATION = {
+  name: 'skillbus_invocation_duration_seconds',
+  help: 'Time from the arrival of a call at the router to its reply.',
+};
+
+type Counters = Record<keyof typeof COUNTERS, VersionCounter>;
 
 /** Labels come from the catalog only, never from a request, and go when their version does. */
 @Injectable()
 export class CallMetrics {
   private readonly counters: Counters;
-  private readonly duration: Histogram;
   private readonly versions = new LRUCache<string, VersionSeries>({
     max: MAX_VERSIONS,
     ttl: IDLE_MS,
     updateAgeOnGet: true,
-    dispose: (series) => series.remove(),
   });
   /** For calls that stopped before a skill was found, whatever name they gave. */
   private readonly unresolved = new VersionSeries('', '');
@@ -50,18 +52,10 @@ export class CallMetrics {
     private readonly catalog: Catalog,
   ) {
     const counters = Object.entries(COUNTERS).map(([name, [help, ...further]]) => {
-      const labelNames = ['skill', 'version', ...further];
-      return [name, metrics.counter({ name: `skillbus_${name}_total`, help, labelNames })];
+      return [name, { name: `skillbus_${name}_total`, help, furtherLabel: further[0] }];
     });
     this.counters = Object.fromEntries(counters) as Counters;
-    this.duration = metrics.histogram({
-      name: 'skillbus_invocation_duration_seconds',
-      help: 'Time from the arrival of a call at the router to its reply.',
-      labelNames: ['skill', 'version'],
-      buckets: [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60],
-    });
-
-    metrics.beforeScrape('calls', () => void this.versions.purgeStale());
+    metrics.addText('calls', () => this.text());
     catalog.events.on('change', (kind, id) => {
       if (kind === 'version') this.versions.delete(id);
     });
@@ -79,16 +73,25 @@ export class CallMetrics {
     });
   }
 
+  private *text(): Generator<string> {
+    this.versions.purgeStale();
+    const all = [this.unresolved, ...this.versions.values()];
+    for (const counter of Object.values(this.counters)) {
+      yield headingOf(counter, 'counter');
+      for (const series of all) yield series.counterLines(counter);
+    }
+    yield headingOf(DURATION, 'histogram');
+    for (const series of all) yield series.durationLines(DURATION.name);
+  }
+
   private observeReply(series: VersionSeries, call: FinishedCall, outcome: Outcome): void {
     const { counters } = this;
     const code = codeOf(outcome);
-    series.count(counters.invocations, { outcome: code });
-    series.count(counters.replies, { fate: fateOf(outcome.ok ? undefined : outcome.error) });
-    series.observe(this.duration, (Date.now() - call.receivedAt) / 1000);
+    series.count(counters.invocations, code);
+    series.count(counters.replies, fateOf(outcome.ok ? undefined : outcome.error));
+    series.observeDuration((Date.now() - call.receivedAt) / 1000);
 
-    if (call.key) {
-      series.count(counters.caller_invocations, { caller: series.labelFor(call.key.caller.name) });
-    }
+    if (call.key) series.countCaller(counters.caller_invocations, call.key.caller.name);
     if (call.deprecated) series.count(counters.deprecated_invocations);
     if (code === 'INVALID_INPUT') series.count(counters.input_violations);
     if (outcome.ok && outcome.fallback) series.count(counters.fallbacks);
@@ -103,7 +106,7 @@ export class CallMetrics {
     const series = this.seriesOf(skill, version);
     if (!series || timeout === undefined) return;
 
-    series.count(counters.attempts, { verdict });
+    series.count(counters.attempts, verdict);
     if (isRetry) series.count(counters.retries);
     if (duration_ms > timeout * SLOW_SHARE_OF_TIMEOUT) series.count(counters.slow_attempts);
     if (outcome === 'INVALID_OUTPUT') series.count(counters.output_violations);
@@ -118,7 +121,11 @@ export class CallMetrics {
     const series = new VersionSeries(skill, version);
     this.versions.set(id, series);
     // Prometheus sees no increase in a series' first sample, which would hide the first failures.
-    series.count(this.counters.replies, { fate: 'failed' }, 0);
+    series.count(this.counters.replies, 'failed', 0);
     return series;
   }
+}
+
+function headingOf({ name, help }: typeof DURATION, type: 'counter' | 'histogram'): string {
+  return `\n# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`;
 }

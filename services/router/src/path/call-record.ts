@@ -1,5 +1,5 @@
 import type { NewRecord } from '#events';
-import { canonicalJson } from '#json';
+import { canonicalJson, type Json } from '#json';
 import { type CallRecord, MAX_HEADER_LENGTH, traceIdOf } from '#protocol';
 import { sha256 } from '#runtime';
 import type { Skill } from '../skills/skill.js';
@@ -18,7 +18,7 @@ export function callRecord(
   call: FinishedCall,
   outcome?: Outcome,
 ): Extract<NewRecord, { attempts: unknown }> {
-  return {
+  const record: Extract<NewRecord, { attempts: unknown }> = {
     kind,
     request_id: call.requestId,
     caller: call.key?.caller,
@@ -33,29 +33,33 @@ export function callRecord(
     replay_of: call.replays?.request_id,
     trace_id: traceIdOf(call.headers.traceparent),
     input_bytes: call.body.length,
-    ...inputFields(call, outcome),
-    ...(outcome && outcomeFields(call, outcome)),
     attempts: call.attempts,
     duration_ms: Date.now() - call.receivedAt,
   };
+  return Object.assign(record, inputFields(call, outcome), outcome && outcomeFields(call, outcome));
 }
 
-export function outcomeFields(
-  { skill, sent, hidden }: Partial<FinishedCall>,
-  outcome: Outcome,
-): Partial<CallRecord> {
-  const shared = {
+export function outcomeFields(call: Partial<FinishedCall>, outcome: Outcome): Partial<CallRecord> {
+  return {
     outcome: codeOf(outcome),
     fallback: outcome.fallback,
     repeat_of: outcome.repeats?.request_id,
+    error: outcome.ok ? undefined : outcome.error,
+    source: outcome.ok ? outcome.source : undefined,
+    output: outcome.ok ? maskedOutput(call, outcome) : undefined,
   };
-  if (!outcome.ok) return { ...shared, error: outcome.error };
-  if (isRememberedPipeline(outcome, skill)) return { ...shared, source: outcome.source };
-  const contracts = [skill ?? [], outcome.servedBy ?? []].flat();
-  const output = contracts.reduce((value, each) => each.redactOutput(value).value, outcome.output);
-  const inInput = contracts.flatMap((each) => each.redactInput(sent ?? null).hidden);
-  const masked = withoutEchoes(output, [...inInput, ...(hidden ?? [])]);
-  return { ...shared, source: outcome.source, output: masked };
+}
+
+function maskedOutput(call: Partial<FinishedCall>, answer: Answer): Json | undefined {
+  if (isRememberedPipeline(answer, call.skill)) return undefined;
+  let { output } = answer;
+  const hidden = [...(call.hidden ?? [])];
+  for (const skill of [call.skill, answer.servedBy]) {
+    if (!skill) continue;
+    output = skill.redactOutput(output).value;
+    for (const text of skill.redactInput(call.sent ?? null).hidden) hidden.push(text);
+  }
+  return withoutEchoes(output, hidden);
 }
 
 /** Only the run that made a pipeline's output knew which of its values are sensitive. */

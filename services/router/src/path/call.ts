@@ -82,7 +82,10 @@ export type FinishedCall = Call & Partial<ValidCall>;
 
 export function newCall(request: Pick<Call, 'requestId' | 'name' | 'headers' | 'body'>): Call {
   return {
-    ...request,
+    requestId: request.requestId,
+    name: request.name,
+    headers: request.headers,
+    body: request.body,
     receivedAt: Date.now(),
     attempts: [],
     onStored: [],

@@ -1,19 +1,19 @@
-import type { Msg } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
 import {
   ACKNOWLEDGED,
+  decodeRunResult,
+  encodeRunRequest,
   type Instructions,
   meshError,
-  type RunRequest,
-  type RunResult,
   traceIdOf,
 } from '#protocol';
-import type { Delivery } from '#requester';
+import type { BatchedDelivery, BatchedReply } from '#requester';
 import { Broker } from '#runtime';
 import { Pipelines } from '../pipelines/pipelines.js';
 import { RouterConfig } from '../router.config.js';
 import type { Skill } from '../skills/skill.js';
 import { ticketFor } from '../writes/ticket.js';
+import { BatchSize } from './batch-size.js';
 import { forwardedKeyOf, isWrite, timeLeft, type ValidCall } from './call.js';
 import type { Failed, Outcome } from './outcome.js';
 import { failure, interpret } from './run-result.js';
@@ -26,6 +26,8 @@ const FAIR_QUEUE_SHARE = 0.2;
 /** Makes one attempt: sends the call to an executor and waits for what becomes of it. */
 @Injectable()
 export class Dispatcher {
+  private readonly batchSizes = new WeakMap<Skill, BatchSize>();
+
   constructor(
     private readonly broker: Broker,
     private readonly pipelines: Pipelines,
@@ -43,7 +45,7 @@ export class Dispatcher {
     const time = Math.min(timeout_ms, left - allowance);
     if (time < 1) return outOfTime(skill);
 
-    const request = JSON.stringify(runRequest(call, Math.round(Date.now() + time)));
+    const request = runRequest(call, Math.round(Date.now() + time));
     const delivery = await this.send(skill, request, time + allowance);
     const wasCutShort = call.hurried && time < timeout_ms;
 
@@ -55,7 +57,7 @@ export class Dispatcher {
       case 'timed_out':
         return excuseTimeout(timedOut(skill, time), wasCutShort);
       case 'answered': {
-        const result = delivery.message.json<RunResult>();
+        const result = decodeRunResult(delivery.message.data);
         const outcome = interpret(result, skill, this.config.maxPayloadBytes);
         if (isWrite(call)) this.acknowledge(call, delivery.message, outcome);
         const ranOut = result.status === 'failed' && result.reason.endsWith('timed_out');
@@ -65,38 +67,47 @@ export class Dispatcher {
     }
   }
 
-  private async send({ subjects }: Skill, request: string, timeoutMs: number): Promise<Delivery> {
-    for (const subject of subjects) {
-      const delivery = await this.broker.requester.send(subject, request, { timeoutMs });
+  private async send(skill: Skill, request: string, timeoutMs: number): Promise<BatchedDelivery> {
+    let size = this.batchSizes.get(skill);
+    if (!size) this.batchSizes.set(skill, (size = new BatchSize(skill.contract)));
+
+    for (const subject of skill.subjects) {
+      const delivery = await this.broker.batcher.send(
+        subject,
+        request,
+        { timeoutMs },
+        size.current,
+      );
+      if (delivery.status === 'answered') size.countAnswer();
       if (delivery.status !== 'unheard') return delivery;
     }
     return { status: 'unheard' };
   }
 
   /** Until it hears this, an executor holds on to a write's result, in case this router dies. */
-  private acknowledge(call: ValidCall, result: Msg, outcome: Outcome): void {
+  private acknowledge(call: ValidCall, { reply }: BatchedReply, outcome: Outcome): void {
     const send = (): void => {
-      if (this.broker.requester.connected) result.respond(ACKNOWLEDGED);
+      if (reply && this.broker.requester.connected)
+        this.broker.connection.publish(reply, ACKNOWLEDGED);
     };
     if (!outcome.ok && outcome.ran === 'no') send();
     else call.onStored.push(send);
   }
 }
 
-function runRequest(call: ValidCall, deadline: number): RunRequest {
+function runRequest(call: ValidCall, deadline: number): string {
   const { skill, input, headers, requestId } = call;
-  return {
+  const context = {
     request_id: requestId,
     idempotency_key: forwardedKeyOf(call),
     caller: call.replays?.caller ?? call.key.caller,
     user: call.user,
     traceparent: traceIdOf(headers.traceparent) && headers.traceparent,
     deadline,
-    skill: skill.runnable,
-    input,
     sensitive_values: [...skill.redactInput(input).hidden, ...call.hidden],
     ticket: isWrite(call) ? ticketFor(call) : undefined,
   };
+  return encodeRunRequest(skill.runnableJson, context, JSON.stringify(input));
 }
 
 function instructionsOf({ contract, files }: Skill): Outcome {

@@ -25,16 +25,25 @@ export class Stack<Input, Passed> {
   }
 }
 
+/** The last promise that `run` made. A stage that only hands it back needs no guard of its own. */
+let guarded: Promise<Outcome> | undefined;
+
 /** A stage may refuse a call by throwing, which lets it share its checks with other operations. */
-async function run<Input, Passed>(
+function run<Input, Passed>(
   stage: Stage<Input, Passed>,
   call: Input,
   next: Handler<Passed>,
 ): Promise<Outcome> {
   try {
-    return await stage.handle(call, next);
+    const outcome = stage.handle(call, next);
+    if (outcome !== guarded) guarded = Promise.resolve(outcome).catch(asRefusal);
+    return guarded;
   } catch (error) {
-    if (!(error instanceof SkillbusError)) throw error;
-    return { ok: false, error: error.body, ran: 'no', remedy: 'none' };
+    return Promise.resolve(error).then(asRefusal);
   }
+}
+
+function asRefusal(error: unknown): Outcome {
+  if (!(error instanceof SkillbusError)) throw error;
+  return { ok: false, error: error.body, ran: 'no', remedy: 'none' };
 }

@@ -1,45 +1,89 @@
-import type { Counter, Histogram } from 'prom-client';
-
 /** Callers are few for most skills, but nothing else bounds skills times keys. */
 export const MAX_NAMED_CALLERS = 20;
 /** No key can have this name. */
 export const OTHER_CALLERS = '(other)';
 
-type Labels = Record<string, string>;
+const DURATION_BOUNDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, Infinity];
 
-/** The series that one version has in any metric, so that they can all go when it does. */
+/** A counter with the labels `skill` and `version`, and perhaps one more. */
+export interface VersionCounter {
+  name: string;
+  help: string;
+  furtherLabel?: string;
+}
+
+interface Count {
+  counter: VersionCounter;
+  /** Of the further label. */
+  value: string;
+  total: number;
+}
+
+/**
+ * One version's series in every metric, as plain numbers. prom-client would take 5 kB for them, and
+ * would hold up all calls for a second while it wrote those of ten thousand versions.
+ */
 export class VersionSeries {
-  private readonly labels: Labels;
-  private readonly counted = new Map<Counter, Map<string, Labels>>();
-  private readonly observed = new Set<Histogram>();
-  private readonly callers = new Set<string>();
+  private readonly counts: Count[] = [];
+  private readonly durations = DURATION_BOUNDS.map(() => 0);
+  private seconds = 0;
 
-  constructor(skill: string, version: string) {
-    this.labels = { skill, version };
+  constructor(
+    private readonly skill: string,
+    private readonly version: string,
+  ) {}
+
+  count(counter: VersionCounter, value = '', amount = 1): void {
+    const known = this.find(counter, value);
+    if (known) known.total += amount;
+    else this.counts.push({ counter, value, total: amount });
   }
 
-  count(counter: Counter, further: Labels = {}, amount = 1): void {
-    const known = this.counted.get(counter) ?? new Map<string, Labels>();
-    const key = Object.values(further).join();
-    const labels = known.get(key) ?? { ...this.labels, ...further };
-    this.counted.set(counter, known.set(key, labels));
-    counter.inc(labels, amount);
+  countCaller(counter: VersionCounter, caller: string): void {
+    const isNamed =
+      this.find(counter, caller) !== undefined ||
+      this.counts.filter((count) => count.counter === counter).length < MAX_NAMED_CALLERS;
+    this.count(counter, isNamed ? caller : OTHER_CALLERS);
   }
 
-  observe(histogram: Histogram, value: number): void {
-    this.observed.add(histogram);
-    histogram.observe(this.labels, value);
+  observeDuration(seconds: number): void {
+    const bucket = DURATION_BOUNDS.findIndex((bound) => seconds <= bound);
+    this.durations[bucket] = (this.durations[bucket] ?? 0) + 1;
+    this.seconds += seconds;
   }
 
-  labelFor(caller: string): string {
-    if (this.callers.size < MAX_NAMED_CALLERS) this.callers.add(caller);
-    return this.callers.has(caller) ? caller : OTHER_CALLERS;
-  }
-
-  remove(): void {
-    for (const [counter, known] of this.counted) {
-      for (const labels of known.values()) counter.remove(labels);
+  /** In Prometheus's text format, as is `durationLines`. */
+  counterLines(counter: VersionCounter): string {
+    const { name, furtherLabel } = counter;
+    let lines = '';
+    for (const { value, total } of this.counts.filter((count) => count.counter === counter)) {
+      const further = furtherLabel ? `,${furtherLabel}="${escaped(value)}"` : '';
+      lines += `${name}{${this.labels}${further}} ${total}\n`;
     }
-    for (const histogram of this.observed) histogram.remove(this.labels);
+    return lines;
   }
+
+  durationLines(name: string): string {
+    const { labels } = this;
+    let [lines, calls] = ['', 0];
+    DURATION_BOUNDS.forEach((bound, bucket) => {
+      calls += this.durations[bucket] ?? 0;
+      lines += `${name}_bucket{le="${bound === Infinity ? '+Inf' : bound}",${labels}} ${calls}\n`;
+    });
+    if (calls === 0) return '';
+    return `${lines}${name}_sum{${labels}} ${this.seconds}\n${name}_count{${labels}} ${calls}\n`;
+  }
+
+  /** Neither a name nor a version can hold anything that needs escaping. */
+  private get labels(): string {
+    return `skill="${this.skill}",version="${this.version}"`;
+  }
+
+  private find(counter: VersionCounter, value: string): Count | undefined {
+    return this.counts.find((count) => count.counter === counter && count.value === value);
+  }
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { decodeJson } from '#json';
 import { Broker, Lifecycle, NatsTransport, pause, sha256 } from '#runtime';
 
 const PRESENCE_SUBJECT = 'mesh.routers.presence';
@@ -57,7 +58,7 @@ export class Peers implements OnApplicationBootstrap {
   ): Question<Request, Answer> {
     const subjectOf = (id: string): string => `mesh.routers.${id}.${topic}`;
     this.transport.serve(subjectOf(this.id), (message) => {
-      message.respond(JSON.stringify(answer(message.json<Request>())));
+      message.respond(JSON.stringify(answer(decodeJson(message.data) as Request)));
     });
 
     return async (id, request, timeoutMs) => {

@@ -71,3 +71,27 @@ test('once closed again, one more fault does not open it', async () => {
   await call('answered');
   expect(await call('faulty', 2)).toBe(true);
 });
+
+test('answers from before the first fault dilute it, until they are twenty seconds old', async () => {
+  await call('answered', 30);
+  jest.advanceTimersByTime(14_000);
+  expect(await call('faulty', 20)).toBe(true);
+  jest.advanceTimersByTime(6000);
+  expect(await call('faulty', 2)).toBe(false);
+});
+
+test('answers that are older than that do not', async () => {
+  await call('answered', 30);
+  jest.advanceTimersByTime(20_000);
+  expect(await call('faulty', 11)).toBe(false);
+});
+
+test('it runs a timer only while a fault is recent', async () => {
+  await call('answered', 5);
+  expect(jest.getTimerCount()).toBe(0);
+  await call('faulty');
+  expect(jest.getTimerCount()).toBe(1);
+  jest.advanceTimersByTime(21_000);
+  await call('answered');
+  expect(jest.getTimerCount()).toBe(0);
+});

@@ -7,7 +7,7 @@ import { RouterConfig } from '../router.config.js';
 import { Circuit } from './circuit.js';
 
 const MAX_CIRCUITS = 20_000;
-/** Each breaker runs a timer, so one that sees no calls is dropped. */
+/** A breaker that has seen a fault runs a timer, so one that sees no more calls is dropped. */
 const IDLE_MS = 5 * 60_000;
 
 interface Held {

@@ -23,7 +23,11 @@ interface Slot {
 
 /** Never admits more than a quota's calls in any stretch of its length, as a token bucket would. */
 export class SlidingWindows {
-  private readonly windows = new LRUCache<string, Slot[]>({ max: MAX_WINDOWS });
+  /** Bounded by size, as `max` would take the memory for all of them at once. */
+  private readonly windows = new LRUCache<string, Slot[]>({
+    maxSize: MAX_WINDOWS,
+    sizeCalculation: () => 1,
+  });
 
   /** Counts a call against all the quotas, or against none if any of them is used up. */
   take(quotas: Quota[], now: number): Denial | null {

@@ -35,7 +35,18 @@ export class SearchService {
         query,
         this.embeddings.isConfigured ? { ...options, cosineTo } : options,
       );
-      return { ...this.resultOf(found), degraded: degradationOf(cosines, withoutEmbedding) };
+      const result = this.resultOf(found);
+      if (domain !== undefined && found.matches.length === 0 && !this.hasAny(isVisible)) {
+        result.message = `This key may call no skill of the domain ${domain}. Check its spelling, or leave it out.`;
+      }
+      return { ...result, degraded: degradationOf(cosines, withoutEmbedding) };
+    });
+  }
+
+  private hasAny(isVisible: (skill: Contract) => boolean): boolean {
+    return [...this.catalog.releases()].some((release) => {
+      const version = this.catalog.defaultVersion(release);
+      return version !== undefined && isVisible(version.contract);
     });
   }
 

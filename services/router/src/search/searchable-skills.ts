@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Catalog } from '#catalog';
+import { Catalog, ChangedSkills } from '#catalog';
 import type { Contract } from '#contract';
 import { Logger } from '#runtime';
 import { SearchIndex } from '#search';
@@ -13,21 +13,20 @@ const SLICE_MS = 4;
 @Injectable()
 export class SearchableSkills implements OnApplicationBootstrap {
   private readonly index = new SearchIndex<Contract>();
-  private readonly changed = new Set<string>();
+  private readonly changed: ChangedSkills;
   private indexing?: Promise<void>;
 
   constructor(
     private readonly catalog: Catalog,
     private readonly embeddings: Embeddings,
     private readonly logger: Logger,
-  ) {}
+  ) {
+    this.changed = new ChangedSkills(catalog);
+  }
 
   onApplicationBootstrap(): void {
-    for (const { name } of this.catalog.releases()) this.note(name);
-    this.catalog.events.on('change', (kind, id) => {
-      // A version's id starts with its skill's name, which has no dot.
-      if (kind === 'release' || kind === 'version') this.note(id.split('.')[0] ?? id);
-    });
+    this.catchUp();
+    this.catalog.events.on('change', () => this.catchUp());
   }
 
   /** Runs `read` at a moment when the index and this router's catalog agree. */
@@ -36,27 +35,24 @@ export class SearchableSkills implements OnApplicationBootstrap {
     return read(this.index);
   }
 
-  private note(name: string): void {
-    this.changed.add(name);
-    this.indexing ??= this.indexChanges();
+  private catchUp(): void {
+    if (!this.changed.isEmpty) this.indexing ??= this.indexChanges();
   }
 
   private async indexChanges(): Promise<void> {
     do {
       await nextTurn();
       const end = performance.now() + SLICE_MS;
-      for (const name of this.changed) {
-        if (performance.now() > end) break;
-        this.changed.delete(name);
+      for (const name of this.changed.take()) {
         this.update(name);
+        if (performance.now() > end) break;
       }
-    } while (this.changed.size > 0);
+    } while (!this.changed.isEmpty);
     this.indexing = undefined;
   }
 
   private update(name: string): void {
-    const release = this.catalog.release(name);
-    const version = release && !release.disabled ? this.catalog.defaultVersion(release) : undefined;
+    const version = this.catalog.offered(name);
     try {
       if (version) this.index.set(version.contract);
       else this.index.delete(name);

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { KV } from '@nats-io/kv';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { maySee, requirePermissionsFor } from '#access';
+import { LongPolls, maySee, requirePermissionsFor } from '#access';
 import { Catalog, FILES_BUCKET, type SkillVersion } from '#catalog';
 import { isWrapped, toolDefinition } from '#formats';
 import {
@@ -13,10 +13,9 @@ import {
   type SkillDescription,
   type SkillFile,
   type SkillList,
-  type SkillSummary,
 } from '#protocol';
-import { type FollowDto, pageOf, sha256, Storage } from '#runtime';
-import { LongPolls } from '../long-polls.js';
+import { type FollowDto, pageOf, Storage } from '#runtime';
+import { CatalogFingerprints } from './catalog-fingerprints.js';
 import { descriptionOf } from './description.js';
 import type { DescribeDto, ListDto, ReadFileDto } from './discovery.dto.js';
 import { SkillDirectory } from './skill-directory.js';
@@ -33,6 +32,7 @@ export class DiscoveryService implements OnModuleInit {
   constructor(
     private readonly directory: SkillDirectory,
     private readonly catalog: Catalog,
+    private readonly fingerprints: CatalogFingerprints,
     private readonly storage: Storage,
     private readonly polls: LongPolls,
   ) {}
@@ -43,24 +43,26 @@ export class DiscoveryService implements OnModuleInit {
 
   async list(key: KeyInfo, request: ListDto): Promise<SkillList> {
     await this.catalog.refresh();
-    const { domain } = request;
-    const names = request.names && new Set(request.names);
-    const visible = this.directory.visibleTo(key);
+    const { domain, names } = request;
+    const visible = names
+      ? [...new Set(names)]
+          .flatMap((name) => this.catalog.offered(name) ?? [])
+          .filter(({ contract }) => maySee(key, contract))
+      : this.directory.visibleTo(key);
     const wanted = visible.filter(
-      ({ contract }) =>
-        (domain ?? contract.domain) === contract.domain && (names?.has(contract.name) ?? true),
+      ({ contract }) => (domain ?? contract.domain) === contract.domain,
     );
     const page = pageOf(wanted, request, ({ contract }) => contract.name);
     const skills = takeWhileSmall(page.items, (skill) => this.listed(key, skill, request));
     const next = skills.length < page.items.length ? skills.at(-1)?.name : page.next;
-    return { skills, catalog_fingerprint: fingerprintOf(this.summaries(key)), next };
+    return { skills, catalog_fingerprint: this.fingerprints.for(key), next };
   }
 
   async follow(key: KeyInfo, request: FollowDto): Promise<CatalogUpdate> {
     await this.catalog.refresh();
     let [revision, after] = [-1, ''];
     return this.polls.untilChanged(key, request, () => {
-      if (revision !== this.catalog.revision) after = fingerprintOf(this.summaries(key));
+      if (revision !== this.catalog.revision) after = this.fingerprints.for(key);
       revision = this.catalog.revision;
       return { after };
     });
@@ -97,10 +99,6 @@ export class DiscoveryService implements OnModuleInit {
     return { ...summary, contract: contracts ? contract : undefined, tool };
   }
 
-  private summaries(key: KeyInfo): SkillSummary[] {
-    return this.directory.visibleTo(key).map((version) => summaryOf(this.catalog, version));
-  }
-
   private async findVisible(key: KeyInfo, { name, version }: DescribeDto): Promise<SkillVersion> {
     const { skill } = await this.directory.resolve(key, name, { range: version });
     if (!maySee(key, skill.contract)) requirePermissionsFor(skill.contract, key);
@@ -121,11 +119,4 @@ function takeWhileSmall(
     bytes += Buffer.byteLength(JSON.stringify(listed));
   }
   return taken;
-}
-
-function fingerprintOf(skills: SkillSummary[]): string {
-  const lines = skills.map((skill) =>
-    JSON.stringify([skill.name, skill.version, skill.fingerprint, skill.deprecated]),
-  );
-  return sha256(lines.sort().join('\n')).slice(0, 16);
 }

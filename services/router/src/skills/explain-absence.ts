@@ -1,8 +1,10 @@
 import { maySee } from '#access';
 import { type Catalog, isRetired, type Release, type SkillVersion } from '#catalog';
-import { nearestNames } from '#contract';
+import { nearestSpellings, type Spelling, spellingOf } from '#contract';
 import { type KeyInfo, SkillbusError } from '#protocol';
 import { fitsRange } from './choose-version.js';
+
+const spellings = new WeakMap<SkillVersion, Spelling>();
 
 /** Why no version serves a request, and what the caller can ask for instead. */
 export function explainAbsence(
@@ -29,16 +31,21 @@ export function explainAbsence(
   }
 
   const shown = name.slice(0, 80);
-  const suggestions = nearestNames(
-    shown,
-    visibleSkills().map(({ contract }) => contract.name),
-  );
+  const suggestions = nearestSpellings(spellingOf(shown), visibleSkills().map(keptSpellingOf));
   const cure =
     suggestions.length > 0
       ? `Did you mean ${suggestions.join(' or ')}?`
       : 'Use a name from the list of skills.';
   const message = `No live skill is named ${JSON.stringify(shown)}. ${cure}`;
   return SkillbusError.of('SKILL_NOT_FOUND', message, { suggestions });
+}
+
+function keptSpellingOf(version: SkillVersion): Spelling {
+  const known = spellings.get(version);
+  if (known) return known;
+  const spelling = spellingOf(version.contract.name);
+  spellings.set(version, spelling);
+  return spelling;
 }
 
 function retired(release: Release, range: string | undefined, live: string[]): SkillbusError {

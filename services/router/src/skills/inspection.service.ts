@@ -1,18 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { mayPublishTo } from '#access';
-import { Catalog, type Release, skillsNeededBy, type SkillVersion } from '#catalog';
+import { Catalog, type Release, type SkillVersion } from '#catalog';
 import { compareContracts, type Contract } from '#contract';
-import {
-  type Inspection,
-  type Internals,
-  type KeyInfo,
-  SkillbusError,
-  type SkillLink,
-} from '#protocol';
+import { type Inspection, type Internals, type KeyInfo, SkillbusError } from '#protocol';
 import { chooseVersion } from './choose-version.js';
 import { descriptionOf } from './description.js';
 import type { InspectDto } from './discovery.dto.js';
 import { DiscoveryService } from './discovery.service.js';
+import { linkGraphOf, linksOf, treeFrom } from './links.js';
 import { shapeOf } from './shape.js';
 
 /** A skill as a person reads it. Its publishers see every version, even while it is disabled. */
@@ -32,7 +27,7 @@ export class InspectionService {
     const chosen = this.find(release, request.version);
     return {
       ...withShapes(descriptionOf(this.catalog, chosen, key)),
-      internals: this.internalsOf(release, chosen.contract, request.against),
+      internals: this.internalsOf(key, release, chosen.contract, request.against),
     };
   }
 
@@ -47,19 +42,32 @@ export class InspectionService {
     throw SkillbusError.of('NOT_FOUND', `${name} ${cause}.`);
   }
 
-  private internalsOf(release: Release, contract: Contract, against?: string): Internals {
+  private internalsOf(
+    key: KeyInfo,
+    release: Release,
+    contract: Contract,
+    against?: string,
+  ): Internals {
     const before = against === undefined ? undefined : this.find(release, against).contract;
     return {
       contract,
       disabled: release.disabled,
-      uses: linksOf(contract),
-      used_by: [...this.catalog.releases()].flatMap((other) => {
-        const link = this.inTraffic(other)
-          .flatMap(linksOf)
-          .find(({ name }) => name === release.name);
-        return link ? { name: other.name, via: link.via } : [];
-      }),
+      ...this.linksAround(key, contract),
       changes: before && compareContracts(before, contract),
+    };
+  }
+
+  /** The walk ends at another domain's skill, whose links are its own publishers' to see. */
+  private linksAround(key: KeyInfo, contract: Contract): Pick<Internals, 'uses' | 'used_by'> {
+    const releases = [...this.catalog.releases()];
+    const { uses, usedBy } = linkGraphOf(releases.flatMap((each) => this.inTraffic(each)));
+    uses.set(contract.name, linksOf(contract));
+    const own = new Set(
+      releases.filter(({ domain }) => mayPublishTo(key, domain)).map(({ name }) => name),
+    );
+    return {
+      uses: treeFrom(contract.name, uses, own),
+      used_by: treeFrom(contract.name, usedBy, own),
     };
   }
 
@@ -74,13 +82,4 @@ function withShapes(skill: Inspection['skill']): Inspection {
   const { input_schema, output_schema } = skill;
   const output = output_schema === undefined ? undefined : shapeOf(output_schema);
   return { skill, input: shapeOf(input_schema), output };
-}
-
-function linksOf(contract: Contract): SkillLink[] {
-  const { implementation, dependencies } = contract;
-  const steps = implementation.kind === 'steps' ? implementation.stages.flat() : [];
-  return [...new Set(skillsNeededBy(contract))].map((name) => {
-    if (steps.some(({ skill }) => skill === name)) return { name, via: 'step' };
-    return { name, via: dependencies.includes(name) ? 'dependency' : 'fallback' };
-  });
 }

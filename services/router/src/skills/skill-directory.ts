@@ -19,10 +19,17 @@ type Request = Omit<Wish, 'mayPinAny'> & { fingerprint?: string };
 /** The catalog as one key sees it. */
 @Injectable()
 export class SkillDirectory {
+  /** By name, so that a page of them needs little sorting. Made again after a change. */
+  private offered?: SkillVersion[];
+
   constructor(
     private readonly catalog: Catalog,
     private readonly fingerprints: Fingerprints,
-  ) {}
+  ) {
+    catalog.events.on('change', (kind) => {
+      if (kind === 'release' || kind === 'version') this.offered = undefined;
+    });
+  }
 
   /** The version that serves this request. Throws if none does, saying what there is instead. */
   async resolve(key: KeyInfo, name: string, request: Request): Promise<Resolution> {
@@ -42,8 +49,7 @@ export class SkillDirectory {
     }
 
     const live = choice.understudy === undefined ? undefined : this.find(name, choice.understudy);
-    const [skill, understudy] = [chosen, live ?? []]
-      .flat()
+    const [skill, understudy] = (live ? [chosen, live] : [chosen])
       // A key that may not see the skill is refused by the next stage, and learns nothing here.
       .filter((each) => !maySee(key, each.contract) || this.fingerprints.fits(fingerprint, each));
     if (!skill) throw contractChanged(live ?? chosen);
@@ -61,15 +67,19 @@ export class SkillDirectory {
 
   /** The default version of every enabled skill that the key may see. */
   visibleTo(key: KeyInfo): SkillVersion[] {
-    return [...this.catalog.releases()]
-      .filter((release) => !release.disabled)
-      .flatMap((release) => this.catalog.defaultVersion(release) ?? [])
-      .filter(({ contract }) => maySee(key, contract));
+    this.offered ??= Array.from(this.catalog.releases(), ({ name }) => name)
+      .sort()
+      .flatMap((name) => this.catalog.offered(name) ?? []);
+    return this.offered.filter(({ contract }) => maySee(key, contract));
   }
 
-  private choose(key: KeyInfo, name: string, request: Request): Choice | undefined {
+  private choose(key: KeyInfo, name: string, { range, stickiness }: Request): Choice | undefined {
     const release = this.catalog.release(name);
     if (!release) return undefined;
-    return chooseVersion(release, { ...request, mayPinAny: mayPublishTo(key, release.domain) });
+    return chooseVersion(release, {
+      range,
+      stickiness,
+      mayPinAny: mayPublishTo(key, release.domain),
+    });
   }
 }

@@ -16,7 +16,8 @@ export interface Skill extends SkillVersion {
   checkOutput: ReturnType<typeof compileOutput>;
   redactInput: ReturnType<typeof compileRedactor>;
   redactOutput: ReturnType<typeof compileRedactor>;
-  runnable: RunnableSkill;
+  /** What an executor is told of it. */
+  runnableJson: string;
   /** Where its executors listen, in the order in which they are asked. */
   subjects: string[];
   /** Whether the contract shows that its result differs from one end user to the next. */
@@ -27,8 +28,8 @@ const prepared = new WeakMap<SkillVersion, Skill>();
 
 /** Schemas are compiled on first use, and dropped with the catalog's entry. */
 export function prepare(version: SkillVersion): Skill {
-  const skill = prepared.get(version) ?? build(version);
-  prepared.set(version, skill);
+  let skill = prepared.get(version);
+  if (!skill) prepared.set(version, (skill = build(version)));
   return skill;
 }
 
@@ -41,7 +42,7 @@ function build(version: SkillVersion): Skill {
     checkOutput: compileOutput(outputSchemaInForce(contract)),
     redactInput: compileRedactor(contract.input_schema),
     redactOutput: compileRedactor(contract.output_schema),
-    runnable: {
+    runnableJson: JSON.stringify({
       name,
       version: contract.version,
       digest,
@@ -53,7 +54,7 @@ function build(version: SkillVersion): Skill {
       http: implementation.kind === 'http' ? implementation : undefined,
       mcp: implementation.kind === 'mcp' ? implementation : undefined,
       from_folder: version.from_folder,
-    },
+    } satisfies RunnableSkill),
     subjects: subjectsOf(version),
     dependsOnUser: contract.requires_user || sendsUserUpstream(contract),
   };

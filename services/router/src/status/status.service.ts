@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { mayPublishTo } from '#access';
 import { Catalog } from '#catalog';
-import { AUDIT_STREAM } from '#events';
+import { auditStreamInfos, backlogOf, isLeaderless } from '#events';
 import type { AuditStreamStatus, KeyInfo, MeshStatus, RouterStatus } from '#protocol';
 import { Lifecycle, Storage } from '#runtime';
 import { Peers, type Question } from '../peers/peers.js';
@@ -48,14 +48,13 @@ export class StatusService {
   }
 
   private async auditStream(): Promise<AuditStreamStatus | undefined> {
-    const { streams } = await this.storage.manager();
-    const { state, config, cluster } = await streams.info(AUDIT_STREAM);
-    // Without a leader any replica answers, but none takes records.
-    if (cluster?.replicas && !cluster.leader) return undefined;
+    const infos = await auditStreamInfos(this.storage);
+    if (infos.some(isLeaderless)) return undefined;
+    const { bytes, limitBytes, lagMs } = backlogOf(infos);
     return {
-      backlog_bytes: state.bytes,
-      limit_bytes: config.max_bytes > 0 ? config.max_bytes : undefined,
-      lag_ms: state.messages === 0 ? 0 : Math.max(0, Date.now() - Date.parse(state.first_ts)),
+      backlog_bytes: bytes,
+      limit_bytes: Number.isFinite(limitBytes) ? limitBytes : undefined,
+      lag_ms: lagMs,
     };
   }
 }

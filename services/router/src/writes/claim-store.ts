@@ -1,7 +1,7 @@
-import type { KV, KvEntry } from '@nats-io/kv';
+import type { KvEntry } from '@nats-io/kv';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { IDEMPOTENCY_WINDOW_MS } from '#protocol';
 import { isWriteConflict, Logger, sha256, Storage, storedFormat, within } from '#runtime';
+import { RouterConfig } from '../router.config.js';
 import {
   abandoned,
   type Claim,
@@ -10,9 +10,9 @@ import {
   type RunningClaim,
   type Transition,
 } from './claim.js';
+import { ClaimBuckets } from './claim-buckets.js';
 import { persist } from './persist.js';
 
-const CLAIMS_BUCKET = 'skillbus_writes';
 const CLAIM_FORMAT = storedFormat<Claim>('An idempotency claim', 1);
 const SCOPE_FORMAT = storedFormat<{ scope: string }>("An idempotency key's first sender", 1);
 
@@ -22,16 +22,17 @@ const KEEP_TRYING_MS = 60_000;
 /** Every decision is a compare-and-set, so a stale read or a repeated request can do no harm. */
 @Injectable()
 export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
-  private bucket!: KV;
+  private buckets!: ClaimBuckets;
   private readonly updates = new Set<Promise<unknown>>();
 
   constructor(
     private readonly storage: Storage,
     private readonly logger: Logger,
+    private readonly config: RouterConfig,
   ) {}
 
   async onModuleInit(): Promise<void> {
-    this.bucket = await this.storage.bucket(CLAIMS_BUCKET, { ttl: IDEMPOTENCY_WINDOW_MS });
+    this.buckets = await ClaimBuckets.open(this.storage, this.config.writePartitions);
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -81,17 +82,18 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
     if (!mayFollow(holder, claim, Date.now())) return holder;
 
     const next = following(holder, claim);
-    await this.bucket.update(id, CLAIM_FORMAT.encode(next), created.revision);
+    await this.replace(id, next, created.revision);
     return next;
   }
 
   /** True, or else the entry that was there first. */
   private async create(id: string, value: string): Promise<true | KvEntry> {
+    const { bucket, key } = this.buckets.slotOf(id);
     try {
-      await this.bucket.create(id, value);
+      await bucket.create(key, value);
       return true;
     } catch (error) {
-      const entry = isWriteConflict(error) ? await this.bucket.get(id) : null;
+      const entry = isWriteConflict(error) ? await bucket.get(key) : null;
       if (entry?.operation !== 'PUT') throw error;
       return entry;
     }
@@ -102,15 +104,19 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
     if (stored?.claim.origin.request_id !== requestId) return null;
 
     const claim = next(stored.claim);
-    if (claim === null) await this.bucket.delete(id, { previousSeq: stored.revision });
-    else if (claim !== stored.claim) {
-      await this.bucket.update(id, CLAIM_FORMAT.encode(claim), stored.revision);
-    }
+    if (claim !== stored.claim) await this.replace(id, claim, stored.revision);
     return claim;
   }
 
+  private async replace(id: string, claim: Claim | null, revision: number): Promise<void> {
+    const { bucket, key } = this.buckets.slotOf(id);
+    if (claim === null) await bucket.delete(key, { previousSeq: revision });
+    else await bucket.update(key, CLAIM_FORMAT.encode(claim), revision);
+  }
+
   private async read(id: string): Promise<{ claim: Claim; revision: number } | undefined> {
-    const entry = await this.bucket.get(id);
+    const { bucket, key } = this.buckets.slotOf(id);
+    const entry = await bucket.get(key);
     if (entry?.operation !== 'PUT') return undefined;
     return { claim: CLAIM_FORMAT.decode(entry.string()), revision: entry.revision };
   }

@@ -3,9 +3,24 @@ import { Socket } from 'node:net';
 import { readLines } from '../lines.js';
 import { FROM_HOST_FD, type FromHost, TO_HOST_FD, type ToHost } from '../messages.js';
 
+let unsent = '';
+
 /** Blocks until it is written, so that it arrives even if the handler then loops or exits. */
 export function send(message: FromHost): void {
-  writeFileSync(FROM_HOST_FD, `${JSON.stringify(message)}\n`);
+  unsent += `${JSON.stringify(message)}\n`;
+  flush();
+}
+
+/** Shares one write with the other messages of this turn. */
+export function sendSoon(message: FromHost): void {
+  if (unsent === '') process.nextTick(flush);
+  unsent += `${JSON.stringify(message)}\n`;
+}
+
+function flush(): void {
+  const text = unsent;
+  unsent = '';
+  if (text !== '') writeFileSync(FROM_HOST_FD, text);
 }
 
 export function listen(receive: (message: ToHost) => void): void {

@@ -1,8 +1,9 @@
 // The program of a JavaScript handler's process. Its Python twin is in services/executor/python.
 import { pathToFileURL } from 'node:url';
-import type { Handler, HandlerContext } from '#client';
+import type { Handler } from '#client';
 import type { CallMessage, HostOutcome, LoadMessage } from '../messages.js';
-import { listen, send } from './channel.js';
+import { listen, send, sendSoon } from './channel.js';
+import { contextFor } from './context.js';
 import { captureOutput, currentLog, Log } from './log.js';
 import { describe, outcomeOfReturned, outcomeOfThrown } from './outcome.js';
 import { prepareSurroundings } from './surroundings.js';
@@ -35,17 +36,7 @@ async function run(skill: Skill, call: CallMessage): Promise<HostOutcome> {
   const { handler } = skill;
   const log = new Log({ id, request_id });
   const deadline = new AbortController();
-  const context: HandlerContext = {
-    requestId: request_id,
-    idempotencyKey: call.idempotency_key,
-    caller: call.caller,
-    user: call.user,
-    traceparent: call.traceparent,
-    signal: deadline.signal,
-    secrets: skill.secrets,
-    variables: skill.variables,
-    log: log.forHandler(),
-  };
+  const context = contextFor(call, skill, log, deadline);
 
   running.set(id, deadline);
   send({ type: 'started', id });
@@ -75,6 +66,8 @@ listen((message) => {
     send({ type: 'responsive' });
   } else if (loaded) {
     const { id } = message;
-    void run(loaded, message).then((outcome) => send({ type: 'ended', id, outcome }));
+    // A write's outcome must not be lost to another call that brings the process down.
+    const report = loaded.effect === 'write' ? send : sendSoon;
+    void run(loaded, message).then((outcome) => report({ type: 'ended', id, outcome }));
   }
 });

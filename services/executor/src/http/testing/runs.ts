@@ -1,4 +1,5 @@
 import type { HttpImplementation } from '#contract';
+import type { Json } from '#json';
 import type { RunRequest } from '#protocol';
 import { type Environment, loadConfig } from '#runtime';
 import { HostPolicy } from '../../policy/host-policy.js';
@@ -9,8 +10,9 @@ import { HttpRunner, type HttpRunnerOptions } from '../http-runner.js';
 
 export type Definition = Partial<HttpImplementation> & { url: string };
 
-export type Call = Partial<Omit<RunRequest, 'skill'>> &
+export type Call = Partial<Omit<RunRequest, 'skill' | 'input_json'>> &
   Partial<Pick<Run, 'signal' | 'secrets' | 'variables' | 'conceal'>> & {
+    input?: Json;
     effect?: 'read' | 'write';
     provenance?: Provenance;
   };
@@ -32,6 +34,7 @@ function runOf(definition: Definition, call: Call): Run {
     variables = {},
     conceal = () => undefined,
     effect = method === 'GET' ? 'read' : 'write',
+    input = {},
     ...request
   } = call;
   const http: HttpImplementation = {
@@ -54,7 +57,7 @@ function runOf(definition: Definition, call: Call): Run {
       idempotency_key: 'key-1',
       caller: { id: 'agent1', name: 'agent' },
       deadline: Date.now() + 60_000,
-      input: {},
+      input_json: JSON.stringify(input),
       sensitive_values: [],
       ...request,
       skill: {

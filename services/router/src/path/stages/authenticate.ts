@@ -12,6 +12,6 @@ export class Authenticate implements Stage<Call, AuthenticatedCall> {
     const key = await this.authenticator.identify(call.headers.authorization);
     const authenticated = learn(call, { key });
     requireRoleFor('invoke', key);
-    return next(authenticated);
+    return await next(authenticated);
   }
 }

@@ -19,15 +19,16 @@ export class Fallback implements Stage<ValidCall> {
     private readonly steps: Steps,
   ) {}
 
-  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
-    const declared = call.skill.contract.fallback;
-    if (declared.length === 0) return next(call);
+  handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    return call.skill.contract.fallback.length === 0 ? next(call) : this.backUp(call, next);
+  }
 
+  private async backUp(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const outcome = await next(leavingTimeForFallback(call));
     if (outcome.ok && !outcome.fallback) this.lastGood.keep(call, outcome.output);
     if (outcome.ok || !mayFallBack(call, outcome)) return outcome;
 
-    for (const fallback of declared) {
+    for (const fallback of call.skill.contract.fallback) {
       const substitute = await this.attempt(fallback, call, outcome);
       if (!substitute) continue;
       const checked = conforming(substitute, call.skill);

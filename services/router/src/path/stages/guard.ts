@@ -18,10 +18,12 @@ export class Guard implements Stage<ValidCall> {
     private readonly steps: Steps,
   ) {}
 
-  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+  handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const guard = this.catalog.domain(call.skill.contract.domain)?.guard;
-    if (guard === undefined || isPartOfGuard(call)) return next(call);
+    return guard === undefined || isPartOfGuard(call) ? next(call) : this.ask(guard, call, next);
+  }
 
+  private async ask(guard: string, call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const answer = await this.steps.callGuard(call, guard, questionAbout(call));
     return objectionIn(answer, call.name) ?? next(call);
   }

@@ -25,11 +25,14 @@ const RANDOM_UUID = 4;
 export class Idempotency implements Stage<ValidCall> {
   constructor(private readonly claims: ClaimStore) {}
 
-  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+  handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const key = call.headers.idempotencyKey;
     // A fallback skill runs under the claim of the write that it stands in for.
     if (!isWrite(call) || key === undefined || call.parent?.role === 'fallback') return next(call);
+    return this.runOnce(call, key, next);
+  }
 
+  private async runOnce(call: ValidCall, key: string, next: Handler<ValidCall>): Promise<Outcome> {
     const id = claimIdOf(call, key);
     const mine = claimFor(call);
     const forwardedKey = call.forwardedKey ?? (await this.keyToForward(call, key));

@@ -23,7 +23,9 @@ export class RateLimit implements Stage<ValidCall> {
   constructor(private readonly limiter: RateLimiter) {}
 
   handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
-    return isCovered(call, call.skill.contract) ? this.count(call, next) : next(call);
+    const { contract } = call.skill;
+    const isLimited = Object.keys(contract.rate_limit).length > 0;
+    return isLimited && isCovered(call, contract) ? this.count(call, next) : next(call);
   }
 
   private async count(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {

@@ -12,9 +12,12 @@ import { succeeds, waitBeforeWork } from '../storage-wait.js';
 export class RecordIntent implements Stage<ValidCall> {
   constructor(private readonly auditLog: AuditLog) {}
 
-  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+  handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     if (!isWrite(call) || call.parent?.role === 'fallback') return next(call);
+    return this.recordFirst(call, next);
+  }
 
+  private async recordFirst(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const recorded = succeeds(this.auditLog.append(callRecord('intent', call)));
     if (await within(waitBeforeWork(call), recorded)) return next(call);
     return refusal(

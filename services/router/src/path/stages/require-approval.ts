@@ -24,9 +24,17 @@ export class RequireApproval implements Stage<ValidCall> {
     private readonly requests: ApprovalRequests,
   ) {}
 
-  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+  handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const approver = approverOf(call.skill.contract, call.key);
     if (!approver || isCovered(call, call.skill.contract)) return next(call);
+    return this.require(approver, call, next);
+  }
+
+  private async require(
+    approver: Approver,
+    call: ValidCall,
+    next: Handler<ValidCall>,
+  ): Promise<Outcome> {
     // Nobody is there to be told of an approval that a step or a replay would open.
     if (call.parent ?? call.replays) {
       return refusal('APPROVAL_REQUIRED', `${call.name} needs ${WHO[approver]} for each call.`);

@@ -31,20 +31,25 @@ export class Reroute implements Stage<ValidCall> {
     private readonly fingerprints: Fingerprints,
   ) {}
 
-  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
-    const serve = async (moved: ValidCall): Promise<Outcome> => {
-      const outcome = await this.serveOrSubstitute(moved, next);
-      return moved === call ? outcome : { servedBy: moved.skill, ...outcome };
-    };
-
+  handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const kept = this.onVersionOfKey(call);
-    if (kept) return serve(kept);
+    if (kept) return this.serveMoved(kept, next);
     const onLive = call.understudy && this.movedTo(call.understudy, call);
-    if (!onLive) return serve(call);
+    return onLive ? this.tryCanary(call, onLive, next) : this.serveOrSubstitute(call, next);
+  }
 
+  private async serveMoved(moved: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    return { servedBy: moved.skill, ...(await this.serveOrSubstitute(moved, next)) };
+  }
+
+  private async tryCanary(
+    call: ValidCall,
+    onLive: ValidCall,
+    next: Handler<ValidCall>,
+  ): Promise<Outcome> {
     const outcome = await next(isWrite(call) ? call : onTrial(call));
     if (outcome.ok || !mayHandOver(call, outcome)) return outcome;
-    const answer = await serve(onLive);
+    const answer = await this.serveMoved(onLive, next);
     if (answer.ok && outcome.ran === 'maybe') blameCanaryForTimeout(call);
     return answer;
   }

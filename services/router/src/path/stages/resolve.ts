@@ -20,6 +20,6 @@ export class Resolve implements Stage<ParsedCall, ResolvedCall> {
     const { skill } = resolution;
     const ownDeadline = call.receivedAt + (skill.contract.total_timeout_ms ?? Infinity);
     if (ownDeadline < call.deadline) learn(call, { deadline: ownDeadline, hurried: false });
-    return next(learn(call, resolution));
+    return await next(learn(call, resolution));
   }
 }

@@ -29,8 +29,8 @@ export class Retry implements Stage<ValidCall> {
   }
 
   private budgetOf(skill: Skill): RetryBudget {
-    const budget = this.budgets.get(skill) ?? new RetryBudget();
-    this.budgets.set(skill, budget);
+    let budget = this.budgets.get(skill);
+    if (!budget) this.budgets.set(skill, (budget = new RetryBudget()));
     return budget;
   }
 }

@@ -9,8 +9,8 @@ import type { Handler, Stage } from '../stage.js';
 
 @Injectable()
 export class ValidateOutput implements Stage<ValidCall> {
-  async handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
-    return conforming(await next(call), call.skill);
+  handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    return next(call).then((outcome) => conforming(outcome, call.skill));
   }
 }
 

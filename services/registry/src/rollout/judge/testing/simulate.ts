@@ -112,7 +112,7 @@ function normal(random: Random): number {
 }
 
 /** Marsaglia's xorshift128, with the seed in place of its first word. */
-function seeded(seed: number): Random {
+export function seeded(seed: number): Random {
   let [x, y, z, w] = [seed, 362_436_069, 521_288_629, 88_675_123];
   return () => {
     const mixed = x ^ (x << 11);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Authenticator } from '#access';
 import type { KeyInfo } from '#protocol';
 import { type FollowDto, Lifecycle, pause } from '#runtime';
+import { Authenticator } from './authenticator.js';
 
 /** A burst of changes costs each follower one look in this time. */
 const LOOK_INTERVAL_MS = 250;

@@ -2,11 +2,15 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Catalog } from '#catalog';
 import { BackgroundLoops, Lifecycle } from '#runtime';
 import { Database } from '../database/database.js';
+import { settleCounts } from './settle-counts.js';
 import { pruneCounts } from './prune.js';
 import { HOUR } from './slots.js';
 
+const SETTLE_MS = 5000;
+
+/** Keeps the tables of counts current and bounded. */
 @Injectable()
-export class Pruner implements OnApplicationBootstrap {
+export class CountKeeper implements OnApplicationBootstrap {
   constructor(
     private readonly database: Database,
     private readonly catalog: Catalog,
@@ -15,6 +19,7 @@ export class Pruner implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
+    this.loops.every(SETTLE_MS, 'adding up counts', () => [settleCounts(this.database.writes)]);
     this.loops.every(HOUR, 'pruning old counts', () => [this.prune()]);
   }
 

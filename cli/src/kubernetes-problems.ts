@@ -1,7 +1,5 @@
 import { type Contract, type Problem, RAW_SOCKETS } from '#contract';
 
-export const TARGETS = ['kubernetes'] as const;
-
 /** What a skill needs of the operator in a restricted pod, which has Node 26 and no bubblewrap. */
 export function kubernetesProblems({ name, implementation, network, files }: Contract): Problem[] {
   if (!('entry' in implementation)) return [];

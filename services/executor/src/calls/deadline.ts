@@ -1,0 +1,32 @@
+/** An attempt's deadline. An `AbortSignal` costs more than a quick run, so it is made on demand. */
+export class Deadline {
+  hasPassed = false;
+  private readonly listeners: (() => void)[] = [];
+  private readonly timer: NodeJS.Timeout;
+  private controller?: AbortController;
+
+  constructor(epochMs: number) {
+    this.timer = setTimeout(() => this.pass(), epochMs - Date.now());
+  }
+
+  get signal(): AbortSignal {
+    this.controller ??= new AbortController();
+    if (this.hasPassed) this.controller.abort();
+    return this.controller.signal;
+  }
+
+  /** The listener is not called for a deadline that has passed already. */
+  onPass(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  cancel(): void {
+    clearTimeout(this.timer);
+  }
+
+  private pass(): void {
+    this.hasPassed = true;
+    this.controller?.abort();
+    for (const listener of this.listeners) listener();
+  }
+}

@@ -1,0 +1,34 @@
+import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
+import { BatchSize } from './batch-size.js';
+
+beforeEach(() => void jest.useFakeTimers());
+afterEach(() => void jest.useRealTimers());
+
+function after(perSecond: number, limit = 100, effect: 'read' | 'write' = 'read'): BatchSize {
+  const size = new BatchSize({ effect, concurrency: { limit, queue: 0 } });
+  for (let answer = 0; answer < perSecond / 10; answer++) size.countAnswer();
+  jest.advanceTimersByTime(100);
+  return size;
+}
+
+describe('BatchSize', () => {
+  it.each([
+    [0, 1],
+    [150, 1],
+    [2000, 20],
+    [50_000, 50],
+  ])('at %i answers a second is %i', (perSecond, size) => {
+    expect(after(perSecond).current).toBe(size);
+  });
+
+  it('is one for a write, and for a skill with few slots', () => {
+    expect(after(50_000, 100, 'write').current).toBe(1);
+    expect(after(50_000, 3).current).toBe(1);
+  });
+
+  it('is one again once the skill has stopped answering', () => {
+    const size = after(50_000);
+    jest.advanceTimersByTime(200);
+    expect(size.current).toBe(1);
+  });
+});

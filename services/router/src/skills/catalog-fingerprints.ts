@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import { maySee } from '#access';
+import { Catalog, ChangedSkills } from '#catalog';
+import type { Contract } from '#contract';
+import type { KeyInfo } from '#protocol';
+import { sha256 } from '#runtime';
+import { summaryOf } from './summary.js';
+
+const FINGERPRINT_LENGTH = 16;
+
+/** The skills that are seen by the same keys. */
+interface Audience extends Pick<Contract, 'domain' | 'permissions'> {
+  id: string;
+  /** Of their hashes, so that one skill can be taken out or put in without reading the others. */
+  sum: bigint;
+}
+
+/** Says, in a few characters, which skills a key sees. They change only when those do. */
+@Injectable()
+export class CatalogFingerprints {
+  private readonly audiences = new Map<string, Audience>();
+  private readonly counted = new Map<string, { audience: Audience; hash: bigint }>();
+  private readonly changed: ChangedSkills;
+
+  constructor(private readonly catalog: Catalog) {
+    this.changed = new ChangedSkills(catalog);
+  }
+
+  for(key: KeyInfo): string {
+    for (const name of this.changed.take()) {
+      this.subtract(name);
+      this.add(name);
+    }
+    let sum = 0n;
+    for (const audience of this.audiences.values()) {
+      if (maySee(key, audience)) sum += audience.sum;
+    }
+    return sha256(sum.toString(16)).slice(0, FINGERPRINT_LENGTH);
+  }
+
+  private add(name: string): void {
+    const served = this.catalog.offered(name);
+    if (!served) return;
+    const { domain, permissions } = served.contract;
+    const id = JSON.stringify([domain, permissions]);
+    const audience = this.audiences.get(id) ?? { id, domain, permissions, sum: 0n };
+    const { version, fingerprint, deprecated } = summaryOf(this.catalog, served);
+    const hash = BigInt(`0x${sha256(JSON.stringify([name, version, fingerprint, deprecated]))}`);
+    audience.sum += hash;
+    this.audiences.set(id, audience);
+    this.counted.set(name, { audience, hash });
+  }
+
+  private subtract(name: string): void {
+    const counted = this.counted.get(name);
+    if (!counted) return;
+    const { audience, hash } = counted;
+    this.counted.delete(name);
+    audience.sum -= hash;
+    if (audience.sum === 0n) this.audiences.delete(audience.id);
+  }
+}
