@@ -46,6 +46,42 @@ it("gives other keys no more than describe does, and no other domain's figures",
   expect(codeOf(await stranger.send('traffic', { name: 'price' }))).toBe('SKILL_NOT_FOUND');
 });
 
+it("follows links through a key's own skills, each once, and stops at another domain's", async () => {
+  await mesh.publish(skill('basket', { http, domain: 'sales', dependencies: ['offer'] }));
+  await mesh.publish(skill('till', { http, dependencies: ['basket', 'offer'] }));
+  const link = (name: string, further?: unknown[]) => ({ name, via: 'dependency', further });
+  const usesFor = async (client: typeof mesh.admin) =>
+    (await client.request('inspect', { name: 'till' })).internals?.uses;
+  expect(await usesFor(mesh.admin)).toEqual([
+    link('basket', [link('offer')]),
+    link('offer', [link('price')]),
+  ]);
+  const owner = await mesh.clientFor({ roles: ['publisher'], domains: ['default'] });
+  expect(await usesFor(owner)).toEqual([link('basket'), link('offer')]);
+});
+
+it('says why a skill cannot be edited: it is no HTTP skill, or its files are not stored', async () => {
+  await mesh.publish(skill('policy'));
+  await expect(mesh.admin.request('drafts.start', { name: 'policy' })).rejects.toThrow(
+    'not an HTTP skill',
+  );
+
+  await mesh.publish(skill('with_files', { http }));
+  const { entries } = await mesh.admin.request('backup', {});
+  const withoutSources = (key: string, value: unknown) => (key === 'sources' ? undefined : value);
+  const copies = entries
+    .filter(({ id }) => id.startsWith('with_files'))
+    .map(({ kind, id, content }) => ({
+      kind,
+      id: id.replace('with_files', 'bare'),
+      content: JSON.stringify(JSON.parse(content.replaceAll('with_files', 'bare')), withoutSources),
+    }));
+  await mesh.admin.request('restore', { entries: copies });
+  await expect(mesh.admin.request('drafts.start', { name: 'bare' })).rejects.toThrow(
+    'the contract of bare 1.0.0, but not its files',
+  );
+});
+
 it('does not let a second rollback of a canary take out the live version', async () => {
   const name = 'stock';
   for (const version of ['1.0.0', '1.1.0', '1.2.0'])

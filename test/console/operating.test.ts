@@ -17,7 +17,7 @@ const callAs = (name: string) => (index: number) =>
   shop.mesh.agent.invoke(name, PARCEL, { user: `customer-${index}` });
 
 describe('a rollout', () => {
-  it('is started, watched, paused, promoted and rolled back', async () => {
+  it('is started, watched, paused, resumed, promoted and rolled back', async () => {
     const name = 'quote_parcel';
     await publishPair(name, '/dearer');
     const page = await shop.open(`/skills/${name}/release`);
@@ -47,6 +47,9 @@ describe('a rollout', () => {
     expect(await rowOf(page, name)).toContain('1.1.0 Paused 20%');
     await inspect(page, 'rollouts');
     await page.getByRole('link', { name }).click();
+    await press(page, 'Resume');
+    await sees(page, 'Rolling out');
+    expect((await lineOf(shop.mesh, name)).rollout?.paused).toBe(false);
     await press(page, 'Promote');
     await confirm(page, 'Promote');
     await sees(page, '1.1.0 takes all calls.');
@@ -57,6 +60,37 @@ describe('a rollout', () => {
     await sees(page, 'Customers noticed the price.');
     expect((await lineOf(shop.mesh, name)).live).toBe('1.0.0');
   }, 120_000);
+
+  it('is pinned at a share, and offers no pause while it is', async () => {
+    const name = 'quote_pinned';
+    await publishPair(name, '/dearer');
+    const page = await shop.open(`/skills/${name}/release`);
+    await press(page, 'Start a rollout');
+    await press(page, 'Pin a share');
+    await page.getByLabel('Percent of calls').fill('12.5');
+    await confirm(page, 'Start');
+    await sees(page, /^Pinned$/);
+    expect((await lineOf(shop.mesh, name)).rollout?.plan).toEqual({ weight: 12.5 });
+    expect(await rowOf(page, 'Share of calls')).toContain('87.5% 12.5%');
+    expect(await page.getByRole('button', { name: 'Pause' }).count()).toBe(0);
+  });
+
+  it('brings a new line live, which callers get only once it is the default', async () => {
+    const name = 'quote_major';
+    await shop.mesh.publish(shop.carrier(name, '/good'));
+    await shop.mesh.publish(shop.carrier(name, '/dearer', { version: '2.0.0' }));
+    const served = async () => (await callAs(name)(0)).meta.version;
+    const page = await shop.open(`/skills/${name}/release`);
+    await press(page, 'Start a rollout');
+    await confirm(page, 'Start');
+    await sees(page, '2.0.0 takes all calls.');
+    expect(await served()).toBe('1.0.0');
+
+    await press(page, 'Make it the default');
+    await confirm(page, 'Make it the default');
+    await page.getByRole('heading', { name: 'Line 2.x Default' }).waitFor();
+    await soon(async () => expect(await served()).toBe('2.0.0'));
+  });
 
   it('tells why the controller rolled it back, and withdraws a question that is out of date', async () => {
     const name = 'quote_letter';

@@ -1,15 +1,18 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import type { Route } from 'playwright-core';
 import type { Skillbus } from '#client';
 import { TestProvider } from '../support/identity-provider.js';
-import { type MockUpstream, startUpstream } from '../support/index.js';
+import { eventually, type MockUpstream, startUpstream } from '../support/index.js';
 import { codeOf, skill } from '../support/skill.js';
 import { inspect, PHONE, useConsole } from './browser.js';
+import { confirm, press, sees, soon } from './shop.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 
 let upstream: MockUpstream;
 let provider: TestProvider;
 let agent: Skillbus;
+let registry: { stop(): Promise<unknown> };
 
 const app = useConsole(async () => {
   upstream = await startUpstream(() => ({ in_stock: 12 }));
@@ -39,7 +42,7 @@ beforeAll(async () => {
   const team = { roles: ['publisher', 'approver'], domains: ['default'] };
   const settings = provider.serve(mesh.httpUrl, { team });
   await mesh.service('registry').stop();
-  await mesh.add('registry', { ...settings, SKILLBUS_REQUIRE_REVIEW: 'true' });
+  registry = await mesh.add('registry', { ...settings, SKILLBUS_REQUIRE_REVIEW: 'true' });
   agent = await mesh.clientFor({ name: 'support-bot', permissions: ['order:*', 'ticket:write'] });
 });
 
@@ -87,6 +90,33 @@ it('approves one call and denies another on a phone, as they arrive', async () =
   expect(JSON.stringify(await calls[1]!())).toContain('More than was paid.');
 });
 
+it('says that the inbox is out of date for as long as the gateway does not answer', async () => {
+  const page = await app.open('/approvals');
+  const polls: Route[] = [];
+  await page.route('**/follow', (route) =>
+    route.request().postData()?.includes('after') ? void polls.push(route) : route.continue(),
+  );
+  await page.reload();
+  await eventually(() => polls.length >= 2);
+  await sees(page, 'No call is waiting');
+
+  await page.route('**/v1/**', (route) => route.abort());
+  await Promise.all(polls.map((poll) => poll.abort()));
+  const warning = page.getByText('may be out of date');
+  await warning.waitFor();
+
+  await page.unrouteAll();
+  const reply = await agent.invoke('refund_order', { reason: 'Asked after an outage.' });
+  await sees(page, 'Asked after an outage.');
+  await warning.waitFor({ state: 'detached' });
+  await agent.request('approvals.deny', { id: reply.ok ? '' : reply.error.approval!.id });
+});
+
+it("does not tell a publisher that nobody's call is waiting", async () => {
+  const key = await app.mesh.keyFor({ name: 'writer', roles: ['publisher'], domains: ['default'] });
+  await sees(await app.open('/approvals', { key }), 'None of your calls is waiting');
+});
+
 it('tells someone with no role why single sign-on did not let them in', async () => {
   const page = await bySingleSignOn('2', '/editor');
   await page.getByText('None of your groups has a role').waitFor();
@@ -113,6 +143,8 @@ it('registers a skill, which a second person must approve', async () => {
   await page.getByText('"in_stock": 12').waitFor();
   expect(upstream.requests.at(-1)?.url).toBe('/stock/MUG-BLUE');
   await inspect(page, 'editor');
+  const second = await app.open('/approvals');
+  await second.getByText('No call is waiting').waitFor();
   await page.getByRole('button', { name: 'Submit for review' }).click();
   await page.getByText('Waiting for an approver').waitFor();
 
@@ -120,11 +152,10 @@ it('registers a skill, which a second person must approve', async () => {
   await again.getByText('someone else must approve').waitFor();
   expect(codeOf(await agent.invoke('get_stock', { sku: 'a' }))).toBe('SKILL_NOT_FOUND');
 
-  const second = await app.open('/approvals');
   await second.getByRole('link', { name: 'get_stock' }).click();
   await second.getByText(`${upstream.url}/stock/{sku}`).waitFor();
   await second.getByRole('button', { name: 'Approve and publish' }).click();
-  await second.getByText('Approved and published').waitFor();
+  for (const each of [second, page]) await each.getByText('Approved and published').waitFor();
   expect(codeOf(await agent.invoke('get_stock', { sku: 'a' }))).toBe('ok');
 }, 120_000);
 
@@ -136,13 +167,21 @@ it('edits a skill, and shows its reviewer what changed', async () => {
   await page.getByText('get_order_status 1.0.1 can be published').waitFor();
   await page.getByRole('button', { name: 'Submit for review' }).click();
   await page.locator('.diff .good', { hasText: '/v2/orders' }).waitFor();
+  await page.locator('.diff', { hasText: 'Look up the delivery status' }).waitFor();
   await inspect(page, 'review');
+
+  await press(page, 'Withdraw');
+  await confirm(page, 'Withdraw');
+  await page.getByRole('link', { name: 'Changes' }).click();
+  await page.getByRole('row', { name: 'Withdrew a publication get_order_status' }).waitFor();
 });
 
 it('creates a key, revokes it, and says who did', async () => {
   const page = await app.open('/keys');
   await page.getByRole('button', { name: 'Create a key' }).click();
   const dialog = page.getByRole('dialog');
+  await dialog.getByLabel('Name').fill('support-bot');
+  await sees(page, 'An active key has this name already');
   await dialog.getByLabel('Name').fill('returns-bot');
   await dialog.getByLabel('Permissions').fill('order:read, ticket:*');
   await inspect(page, 'key-form');
@@ -185,3 +224,51 @@ it('explains a search, and offers an agent no page beyond its role', async () =>
   await inspect(page, 'search');
   expect(await page.getByRole('link', { name: /Keys|Changes|Register/ }).count()).toBe(0);
 });
+
+it("keeps the current page in view in a phone's menu", async () => {
+  const page = await app.open('/changes', { viewport: PHONE });
+  await soon(async () => {
+    const link = await page.getByRole('link', { name: 'Changes' }).boundingBox();
+    expect(link!.x + link!.width).toBeLessThan(PHONE.width);
+  });
+});
+
+it('gives up its long polls while its tab is hidden, and catches up afterwards', async () => {
+  const page = await app.open('/approvals');
+  const waiting = new Set<unknown>();
+  page.on('request', (request) => {
+    if (request.url().endsWith('/follow') && request.postData()?.includes('after'))
+      waiting.add(request);
+  });
+  page.on('requestfinished', (request) => waiting.delete(request));
+  page.on('requestfailed', (request) => waiting.delete(request));
+  // A headless browser has no hidden tabs.
+  const become = (state: string) =>
+    page.evaluate(`
+      Object.defineProperty(document, 'visibilityState', { value: '${state}', configurable: true });
+      Object.defineProperty(document, 'hidden', { value: ${state === 'hidden'}, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange', { bubbles: true }));`);
+  await eventually(() => waiting.size === 2);
+  const aborted = page.waitForEvent('requestfailed');
+  await become('hidden');
+  await aborted;
+  await eventually(() => waiting.size === 0);
+
+  await agent.invoke('refund_order', { reason: 'Asked meanwhile.' }, { user: 'customer-1' });
+  await become('visible');
+  await page.getByRole('link', { name: 'Approvals 1' }).waitFor();
+  await sees(page, 'Asked meanwhile.');
+});
+
+it('asks for the key again when a session runs out, and keeps what was typed', async () => {
+  await registry.stop();
+  await app.mesh.add('registry', { SKILLBUS_SESSION_MS: '10000' });
+  const page = await app.open('/editor');
+  const source = page.getByRole('textbox', { name: 'SKILL.md' });
+  await source.fill('Half a skill');
+  await page.getByText('Your session has ended').waitFor({ timeout: 40_000 });
+
+  await page.getByLabel('Your key').fill(app.mesh.adminKey);
+  await press(page, 'Sign in');
+  expect(await source.inputValue()).toBe('Half a skill');
+}, 120_000);

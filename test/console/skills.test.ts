@@ -109,6 +109,18 @@ describe('a skill', () => {
     await page.getByRole('list', { name: 'Used by' }).getByText('weekly_report').waitFor();
   });
 
+  it('maps what it reaches through other skills', async () => {
+    await shop.mesh.publish(
+      shop.carrier('quote_basket', '/good', { dependencies: ['check_stock'] }),
+    );
+    const page = await shop.open('/skills/quote_basket');
+    const beyond = page.getByRole('list', { name: 'Uses' }).getByRole('list');
+    await beyond.getByRole('link', { name: 'get_last_stocktake as a fallback' }).click();
+    const before = page.getByRole('list', { name: 'Used by' }).getByRole('list');
+    await before.getByRole('link', { name: 'quote_basket as a dependency' }).waitFor();
+    await inspect(page, 'deep-map');
+  });
+
   it('shows its contract as tables', async () => {
     const page = await shop.open('/skills/get_order_status/contract');
     expect(await rowOf(page, 'order_id')).toMatch(/order_id required string/);

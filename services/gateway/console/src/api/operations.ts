@@ -15,7 +15,7 @@ import type {
   RequestOf,
 } from '#protocol';
 import { exchange, outputOf } from './http.js';
-import { headerEntries, httpPathOf } from './protocol.js';
+import { httpPathOf, namedHeaders } from './protocol.js';
 import { queries } from './queries.js';
 import { recheckSession, sessionHeaders } from './session.js';
 
@@ -27,7 +27,7 @@ async function send<Output>(
 ): Promise<Reply<Output>> {
   const reply = await exchange<Output>(httpPathOf(address), {
     method: 'POST',
-    headers: [...Object.entries(sessionHeaders()), ...headerEntries(headers)],
+    headers: { ...sessionHeaders(), ...namedHeaders(headers) },
     body,
     signal,
   });

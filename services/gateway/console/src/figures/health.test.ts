@@ -8,6 +8,7 @@ const skill = {
   version: '1.0.0',
   needs_executor: true,
   calls: 200,
+  success_percent: 100,
 };
 
 const noExecutor: MeshStatus = {
@@ -26,6 +27,7 @@ it.each([
   [{ success_percent: 94.99 }, 'failing'],
   [{ fallback_percent: 1 }, 'degraded'],
   [{ calls: 0 }, 'idle'],
+  [{ success_percent: undefined }, 'unknown'],
   [{ calls: undefined }, 'unknown'],
   [{ disabled: true, success_percent: 0 }, 'disabled'],
 ])('%j is %s', (figures, health) => {

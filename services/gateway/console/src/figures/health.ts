@@ -44,5 +44,7 @@ export function diagnose(skill: Patient, mesh?: MeshStatus): Diagnosis {
     return { health: 'degraded', cause: 'fallbacks' };
   if (open.length > 0) return { health: 'degraded', cause: 'breaker' };
   if (calls === undefined) return { health: 'unknown' };
-  return { health: calls === 0 ? 'idle' : 'healthy' };
+  if (calls === 0) return { health: 'idle' };
+  // Calls that were all refused, or held for approval, say nothing of the skill.
+  return { health: skill.success_percent === undefined ? 'unknown' : 'healthy' };
 }

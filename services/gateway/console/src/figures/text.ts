@@ -2,6 +2,8 @@ import { defineText } from '../i18n/language.js';
 
 export const useText = defineText({
   en: {
+    skill: 'Skill',
+    chooseSkill: 'Choose a skill',
     period: 'Period',
     periods: { '15m': '15 min', '1h': '1 hour', '24h': '24 hours', '7d': '7 days' },
     health: {
@@ -21,6 +23,8 @@ export const useText = defineText({
     effects: { read: 'Read', write: 'Write' },
   },
   zh: {
+    skill: '技能',
+    chooseSkill: '请选择技能',
     period: '时间范围',
     periods: { '15m': '15 分钟', '1h': '1 小时', '24h': '24 小时', '7d': '7 天' },
     health: {

@@ -7,6 +7,7 @@ export interface Format {
   count: (value?: number) => string;
   percent: (value?: number) => string;
   duration: (ms?: number) => string;
+  list: (items: string[]) => string;
   clock: (at: string | number) => string;
   minute: (at: string | number) => string;
   day: (at: string | number) => string;
@@ -25,6 +26,7 @@ const UNITS = [
 function formatFor(locale: string): Format {
   const number = new Intl.NumberFormat(locale, { maximumFractionDigits: 2 });
   const relative = new Intl.RelativeTimeFormat(locale, { numeric: 'auto', style: 'short' });
+  const list = new Intl.ListFormat(locale, { style: 'narrow' });
   const time = (options: Intl.DateTimeFormatOptions) => {
     const format = new Intl.DateTimeFormat(locale, { hourCycle: 'h23', ...options });
     return (at: string | number) => format.format(new Date(at));
@@ -39,6 +41,7 @@ function formatFor(locale: string): Format {
       if (!size) return `${Math.round(ms)} ms`;
       return (ms / size).toLocaleString(locale, { style: 'unit', unit, maximumFractionDigits: 1 });
     },
+    list: (items) => list.format(items),
     clock: time({ timeStyle: 'medium' }),
     minute: time({ timeStyle: 'short' }),
     day: time({ month: 'short', day: 'numeric' }),

@@ -1,8 +1,8 @@
-import { Compass, Lock } from 'lucide-react';
+import { Compass, Lock, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Navigate, Outlet, type RouteObject, useRouteError } from 'react-router';
+import { Link, Navigate, Outlet, type RouteObject, useRouteError } from 'react-router';
 import { may, useKey } from '../api/session.js';
-import { Button, Empty, ErrorNote, Loading, Page } from '../ui/index.js';
+import { Button, Card, Empty, ErrorNote, Loading, Page } from '../ui/index.js';
 import { VIEWS } from '../views/index.js';
 import { Shell } from './shell.js';
 import { useText } from './text.js';
@@ -34,18 +34,33 @@ function Home(): ReactNode {
 function Gate({ view }: { view: View }): ReactNode {
   const text = useText();
   if (may(useKey(), view.needs)) return <Outlet />;
-  return (
-    <Page title={text.notAllowed}>
-      <Empty icon={Lock} title={text.notAllowedHint} />
-    </Page>
-  );
+  return <DeadEnd icon={Lock} title={text.notAllowed} hint={text.notAllowedHint} />;
 }
 
 function NotFound(): ReactNode {
   const text = useText();
+  return <DeadEnd icon={Compass} title={text.notFound} hint={text.notFoundHint} />;
+}
+
+function DeadEnd({
+  icon,
+  title,
+  hint,
+}: {
+  icon: LucideIcon;
+  title: string;
+  hint: string;
+}): ReactNode {
+  const text = useText();
   return (
-    <Page title={text.notFound}>
-      <Empty icon={Compass} title={text.notFoundHint} />
+    <Page title={title}>
+      <Card>
+        <Empty icon={icon} title={hint}>
+          <Link className="button" to="/">
+            {text.home}
+          </Link>
+        </Empty>
+      </Card>
     </Page>
   );
 }

@@ -3,13 +3,13 @@ import { type ReactNode, useState } from 'react';
 import { useSearchParams } from 'react-router';
 import { exchange, outputOf } from '../api/http.js';
 import { signIn } from '../api/session.js';
-import { Button, ErrorNote, Field, Note } from '../ui/index.js';
+import { Button, ErrorNote, Field, Note, Sentence } from '../ui/index.js';
 import { Brand } from './brand.js';
 import { Settings } from './settings.js';
 import { useText } from './text.js';
 
 /** Shown in the place of any page, so that a link still leads there afterwards. */
-export function SignIn(): ReactNode {
+export function SignIn({ hasEnded }: { hasEnded: boolean }): ReactNode {
   const text = useText();
   const [key, setKey] = useState('');
   const attempt = useMutation({ mutationFn: () => signIn(key), gcTime: 0 });
@@ -28,8 +28,9 @@ export function SignIn(): ReactNode {
           <h1>{text.signInTitle}</h1>
           <p className="muted">{text.signInLead}</p>
         </div>
+        {hasEnded && <Note>{text.ended}</Note>}
         <SingleSignOn />
-        <Field label={text.key} hint={text.keyHint}>
+        <Field label={text.key} hint={<Sentence>{text.keyHint}</Sentence>}>
           <input
             type="password"
             required

@@ -43,10 +43,11 @@ export function Note({ tone = 'info', action, children }: NoteProps): ReactNode 
 export function ErrorNote({ error, retry }: { error: unknown; retry?: () => void }): ReactNode {
   const text = useText();
   if (!(error instanceof Error)) return null;
-  const code = error instanceof ApiError ? error.body.code : undefined;
+  const body = error instanceof ApiError ? error.body : undefined;
+  const mayHelp = retry !== undefined && body?.retryable !== false;
   return (
-    <Note tone="bad" action={retry && <Button onClick={retry}>{text.retry}</Button>}>
-      {code === NO_ANSWER ? text.noAnswer : error.message}
+    <Note tone="bad" action={mayHelp && <Button onClick={retry}>{text.retry}</Button>}>
+      {body?.code === NO_ANSWER ? text.noAnswer : error.message}
     </Note>
   );
 }

@@ -5,6 +5,7 @@ import { useAction, useOperation } from '../../api/operations.js';
 import { useKey } from '../../api/session.js';
 import { Badge, Card, Code, Facts, Loaded, Note, Page, Time } from '../../ui/index.js';
 import { spellOut } from './spell-out.js';
+import { readSummary } from './summary.js';
 import { useText } from './text.js';
 import { Verdict } from './verdict.js';
 import { useWaitingCalls } from './waiting.js';
@@ -25,6 +26,7 @@ export function ApprovalPage(): ReactNode {
   return (
     <Page
       title={data?.skill ?? text.call}
+      lead={data && readSummary(data.summary).headline}
       back={{ to: '/approvals', label: text.title }}
       badges={data && <Badge>{data.version}</Badge>}
     >
@@ -51,7 +53,7 @@ function Details({ approval }: { approval: Approval }): ReactNode {
           {text.states[state]}
         </Note>
       )}
-      <div className="columns top">
+      <div className="main-and-aside request">
         <Card title={text.about}>
           <Facts
             facts={[
@@ -65,7 +67,7 @@ function Details({ approval }: { approval: Approval }): ReactNode {
             ]}
           />
         </Card>
-        <Card title={state === 'pending' ? text.wouldRun : text.call}>
+        <Card title={state === 'pending' ? text.wouldRun : text.wasAsked}>
           {input === undefined ? (
             <Code label={text.summary}>{approval.summary}</Code>
           ) : (

@@ -2,9 +2,11 @@ import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { ApprovalList } from '#protocol';
+import { hasRole, useKey } from '../../api/session.js';
 import { Badge, Card, Empty, ErrorNote, Loaded, Note, Page, Time } from '../../ui/index.js';
 import './approvals.css';
 import { spellOut } from './spell-out.js';
+import { readSummary } from './summary.js';
 import { useText } from './text.js';
 import { useWaitingCalls, useWaitingReviews } from './waiting.js';
 
@@ -15,17 +17,18 @@ export function InboxPage(): ReactNode {
   return (
     <Page title={text.title} lead={text.lead}>
       <Loaded query={calls}>{(list) => <Calls {...list} />}</Loaded>
-      <ErrorNote error={error} />
+      {!calls.error && <ErrorNote error={error} />}
       {data && data.reviews.length > 0 && (
         <Card title={text.publications}>
           <ul className="inbox">
-            {data.reviews.map(({ id, name, version, submitted_by, submitted_at }) => (
+            {data.reviews.map(({ id, name, version, submitted_by, submitted_at, compared }) => (
               <Item
                 key={id}
                 to={`reviews/${id}`}
                 {...{ name, version }}
                 who={submitted_by.name}
                 at={submitted_at}
+                gist={compared && text.changes(compared.changes.length, compared.version)}
               />
             ))}
           </ul>
@@ -41,7 +44,7 @@ function Calls({ approvals }: ApprovalList): ReactNode {
   return (
     <Card title={text.calls}>
       {approvals.length === 0 ? (
-        <Empty title={text.noCalls}>{text.noCallsHint}</Empty>
+        <NoCalls />
       ) : (
         <ul className="inbox">
           {approvals.map(({ id, skill, version, caller, user, created_at, summary }) => (
@@ -52,7 +55,7 @@ function Calls({ approvals }: ApprovalList): ReactNode {
               version={version}
               who={text.from(caller.name, user)}
               at={created_at}
-              gist={fieldsIn(summary)}
+              gist={readSummary(summary).fields.join(' · ')}
             />
           ))}
         </ul>
@@ -61,13 +64,13 @@ function Calls({ approvals }: ApprovalList): ReactNode {
   );
 }
 
-/** A summary's first line names the skill, and each of the others a field. */
-function fieldsIn(summary: string): string {
-  return summary
-    .split('\n')
-    .slice(1)
-    .map((line) => line.trim())
-    .join(' · ');
+function NoCalls(): ReactNode {
+  const text = useText();
+  return hasRole(useKey(), 'approver') ? (
+    <Empty title={text.noCalls}>{text.noCallsHint}</Empty>
+  ) : (
+    <Empty title={text.noOwnCalls}>{text.noOwnCallsHint}</Empty>
+  );
 }
 
 type ItemProps = Record<'to' | 'name' | 'version' | 'who' | 'at', string> & { gist?: string };

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { useFleet } from '../../figures/queries.js';
+import { OwnSkills } from '../../figures/own-skills.js';
 import { useText as useFigureText } from '../../figures/text.js';
-import { Button, FilterInput, useParameters } from '../../ui/index.js';
+import { Button, FilterInput, FilterSelect, useParameters } from '../../ui/index.js';
 import { FILTERS, type Filters, TEXT_FILTERS } from './filter.js';
 import { useText } from './text.js';
 
@@ -39,8 +39,8 @@ export function CallFilters({ mustChooseSkill }: { mustChooseSkill: boolean }): 
           />
         ),
       )}
-      <Choice name="outcome" label={text.outcome} options={outcomes} />
-      <Choice
+      <FilterSelect name="outcome" label={text.outcome} options={outcomes} />
+      <FilterSelect
         name="period"
         label={figures.period}
         options={{ '': text.anyTime, ...figures.periods }}
@@ -64,43 +64,5 @@ export function CallFilters({ mustChooseSkill }: { mustChooseSkill: boolean }): 
         )}
       </div>
     </search>
-  );
-}
-
-function OwnSkills(): ReactNode {
-  const text = useText();
-  const names = useFleet('1h').data?.map(({ name }) => [name, name] as const) ?? [];
-  return (
-    <Choice
-      name="skill"
-      label={text.filters.skill}
-      options={{ '': text.chooseSkill, ...Object.fromEntries(names) }}
-    />
-  );
-}
-
-interface ChoiceProps {
-  name: keyof Filters;
-  label: string;
-  options: Record<string, string>;
-}
-
-function Choice({ name, label, options }: ChoiceProps): ReactNode {
-  const [filters, change] = useParameters<keyof Filters>();
-  const chosen = filters[name] ?? '';
-  // A link may name a value that is not on offer, such as a skill's own error code.
-  const all = Object.hasOwn(options, chosen) ? options : { ...options, [chosen]: chosen };
-  return (
-    <select
-      aria-label={label}
-      value={chosen}
-      onChange={({ target }) => change({ [name]: target.value })}
-    >
-      {Object.entries(all).map(([value, title]) => (
-        <option key={value} value={value}>
-          {title}
-        </option>
-      ))}
-    </select>
   );
 }

@@ -134,7 +134,7 @@ function Details({ call }: { call: CallRecord }): ReactNode {
         [text.time, format.moment(call.at)],
         [text.duration, format.duration(call.duration_ms)],
         [text.filters.version, call.version],
-        [text.facts.source, call.source],
+        [text.facts.source, call.source && text.sources[call.source]],
         [text.filters.caller, alike('caller', call.caller?.name)],
         [text.filters.user, alike('user', call.user)],
         [text.filters.conversation, alike('conversation', call.conversation)],

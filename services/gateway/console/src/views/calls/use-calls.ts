@@ -5,6 +5,7 @@ import {
 } from '@tanstack/react-query';
 import { useEffect, useEffectEvent } from 'react';
 import type { AuditPage } from '#protocol';
+import { untilHidden } from '../../api/follow.js';
 import { request } from '../../api/operations.js';
 import { queries } from '../../api/queries.js';
 import { auditFilterOf, type Filters } from './filter.js';
@@ -59,7 +60,7 @@ export function useCalls(
     const follow = async () => {
       while (!stop.signal.aborted) {
         // If the mesh is in trouble, the next reading of the page shows it.
-        if (!document.hidden) await showAndWait(stop.signal).catch(() => undefined);
+        if (!document.hidden) await showAndWait(untilHidden(stop.signal)).catch(() => undefined);
         await new Promise((resolve) => setTimeout(resolve, REST_MS));
       }
     };

@@ -1,25 +1,22 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
-import { Bot, History } from 'lucide-react';
+import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
-import type { AdminRecord, AuditPage, AuditQuery } from '#protocol';
+import type { AuditPage, AuditQuery } from '#protocol';
 import { request } from '../../api/operations.js';
 import { hasRole, useKey } from '../../api/session.js';
-import { NONE, useFormat } from '../../i18n/format.js';
+import { OwnSkills } from '../../figures/own-skills.js';
+import { useFormat } from '../../i18n/format.js';
 import {
-  Badge,
   Button,
   Card,
   Empty,
-  Facts,
   FilterInput,
   Loaded,
   Page,
   Table,
-  Time,
   useParameters,
 } from '../../ui/index.js';
-import { skillPath } from '../paths.js';
+import { ChangeRow } from './change-row.js';
 import './changes.css';
 import { useText } from './text.js';
 
@@ -29,17 +26,22 @@ const REFRESH_MS = 5000;
 export function ChangesPage(): ReactNode {
   const text = useText();
   const [{ skill, caller, sessions }, change] = useParameters<'skill' | 'caller' | 'sessions'>();
-  const mayAsk = hasRole(useKey(), 'admin') || skill !== undefined;
+  const isAdmin = hasRole(useKey(), 'admin');
+  const mayAsk = isAdmin || skill !== undefined;
   return (
     <Page title={text.title} lead={text.lead}>
       <Card>
         <div className="row">
-          <FilterInput
-            label={text.bySkill}
-            value={skill}
-            delayMs={TYPING_MS}
-            onChange={(typed) => change({ skill: typed })}
-          />
+          {isAdmin ? (
+            <FilterInput
+              label={text.bySkill}
+              value={skill}
+              delayMs={TYPING_MS}
+              onChange={(typed) => change({ skill: typed })}
+            />
+          ) : (
+            <OwnSkills />
+          )}
           <FilterInput
             label={text.byCaller}
             value={caller}
@@ -103,7 +105,7 @@ function Trail({ filter, withSignIns }: { filter: AuditQuery; withSignIns: boole
                 columns={[text.when, text.who, text.what, text.about, text.details]}
               >
                 {records.map((record) => (
-                  <Row key={record.id} record={record} />
+                  <ChangeRow key={record.id} record={record} />
                 ))}
               </Table>
             </div>
@@ -118,46 +120,4 @@ function Trail({ filter, withSignIns }: { filter: AuditQuery; withSignIns: boole
       {archived && <p className="muted">{text.archived(format.moment(archived))}</p>}
     </>
   );
-}
-
-function Row({ record }: { record: AdminRecord }): ReactNode {
-  const text = useText();
-  const { at, caller, action, skill, version, details } = record;
-  const actions: Partial<Record<string, string>> = text.actions;
-  const facts = Object.entries(details).map(([name, value]): [string, string] => [
-    name,
-    wordsFor(value),
-  ]);
-  return (
-    <tr>
-      <td className="muted">
-        <Time at={at} />
-      </td>
-      <td className="nowrap">
-        {caller?.id.startsWith('mesh:') ? <Badge icon={Bot}>{caller.name}</Badge> : caller?.name}
-      </td>
-      <td className="nowrap" title={action}>
-        {actions[action] ?? action}
-      </td>
-      <td className="nowrap">
-        {skill ? (
-          <Link to={skillPath(skill)}>{`${skill} ${version ?? ''}`}</Link>
-        ) : (
-          wordsFor(details.name) || NONE
-        )}
-      </td>
-      <td className="change-details">
-        <details>
-          <summary className="truncate">{wordsFor(details.reason) || text.details}</summary>
-          <Facts facts={facts} />
-        </details>
-      </td>
-    </tr>
-  );
-}
-
-function wordsFor(value: unknown): string {
-  if (value === undefined || value === null) return '';
-  if (Array.isArray(value)) return value.map(wordsFor).join(', ');
-  return typeof value === 'string' ? value : JSON.stringify(value);
 }

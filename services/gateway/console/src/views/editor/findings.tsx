@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Card, ErrorNote, Note } from '../../ui/index.js';
+import { Card, ErrorNote, Note, Sentence } from '../../ui/index.js';
 import { Changes } from '../skill/contract-diff.js';
 import { useText } from './text.js';
 import type { Check } from './use-check.js';
@@ -14,8 +14,10 @@ export function Findings({ isCurrent, passed, problems, refusal }: Check): React
         {passed?.created === false && <Note>{text.unchanged}</Note>}
         {problems.map(({ severity, file, line, message }, index) => (
           <Note key={index} tone={severity === 'error' ? 'bad' : 'warn'}>
-            <strong>{file.endsWith('.json') ? `${file}:${line}` : text.line(line)}</strong>{' '}
-            {message}
+            <strong>{file.endsWith('.json') ? `${file}:${line}` : text.line(line)}</strong>
+            <div>
+              <Sentence>{message}</Sentence>
+            </div>
           </Note>
         ))}
       </div>

@@ -8,7 +8,16 @@ import { diagnose } from '../../figures/health.js';
 import { PeriodChoice, usePeriod } from '../../figures/period.js';
 import { allSkills, useFleet, useMeshStatus } from '../../figures/queries.js';
 import { useFormat } from '../../i18n/format.js';
-import { Button, Card, Empty, Loaded, Note, Page, useParameters } from '../../ui/index.js';
+import {
+  Button,
+  Card,
+  Empty,
+  Loaded,
+  Note,
+  Page,
+  Sentence,
+  useParameters,
+} from '../../ui/index.js';
 import { FleetFilters, HealthTiles } from './fleet-filters.js';
 import { FleetTable } from './fleet-table.js';
 import './fleet.css';
@@ -80,7 +89,9 @@ function Fleet({ skills, mesh, hasFigures }: FleetProps): ReactNode {
   if (all.length === 0) {
     return (
       <Card>
-        <Empty title={text.none}>{text.noneHint}</Empty>
+        <Empty title={text.none}>
+          <Sentence>{text.noneHint}</Sentence>
+        </Empty>
       </Card>
     );
   }

@@ -23,7 +23,7 @@ export const useText = defineText({
     deprecated: 'Deprecated',
     canary: (version: string, weight: string) => `${version} at ${weight}`,
     none: 'There are no skills here yet',
-    noneHint: 'Make one with skillbus new, and publish it with skillbus publish.',
+    noneHint: 'Make one with `skillbus new`, and publish it with `skillbus publish`.',
     noMatch: 'No skill matches',
     clear: 'Clear the filters',
     noFigures:
@@ -54,7 +54,7 @@ export const useText = defineText({
     deprecated: '已弃用',
     canary: (version, weight) => `${version} 灰度 ${weight}`,
     none: '还没有技能',
-    noneHint: '用 skillbus new 创建，再用 skillbus publish 发布。',
+    noneHint: '用 `skillbus new` 创建，再用 `skillbus publish` 发布。',
     noMatch: '没有匹配的技能',
     clear: '清除筛选',
     noFigures: '审计服务没有响应，因此没有统计数据，已停用的技能也未列出。',

@@ -1,14 +1,19 @@
 import { type ReactNode, useState } from 'react';
-import type { Role } from '#protocol';
+import type { KeyInfo, Role } from '#protocol';
 import { useAction } from '../../api/operations.js';
-import { ROLES } from '../../api/protocol.js';
+import { ROLES, stateOfKey } from '../../api/protocol.js';
 import { Code, Dialog, Field, Note } from '../../ui/index.js';
 import { useText } from './text.js';
 
 const DAY_MS = 86_400_000;
 const LIVES_IN_DAYS = [7, 30, 90, 365, 0];
 
-export function CreateKey({ onClose }: { onClose: () => void }): ReactNode {
+interface CreateKeyProps {
+  existing: KeyInfo[];
+  onClose: () => void;
+}
+
+export function CreateKey({ existing, onClose }: CreateKeyProps): ReactNode {
   const text = useText();
   const creating = useAction('keys.create');
   const [roles, setRoles] = useState<Role[]>(['agent']);
@@ -33,9 +38,11 @@ export function CreateKey({ onClose }: { onClose: () => void }): ReactNode {
     setRoles(ROLES.filter((each) => roles.includes(each) !== (each === role)));
   const calls = roles.includes('agent') || roles.includes('publisher');
   const hasDomains = roles.includes('publisher') || roles.includes('approver');
+  const name = typed.name.trim();
+  const isInUse = existing.some((key) => key.caller.name === name && stateOfKey(key) === 'active');
   const run = () =>
     creating.mutate({
-      name: typed.name.trim(),
+      name,
       roles,
       permissions: calls ? listIn(typed.permissions) : [],
       domains: hasDomains ? listIn(typed.domains) : [],
@@ -50,14 +57,15 @@ export function CreateKey({ onClose }: { onClose: () => void }): ReactNode {
       action={creating}
       confirm={{ label: text.confirmCreate, run }}
     >
-      <Field label={text.name}>
+      <Field label={text.name} hint={isInUse ? text.nameInUse : undefined}>
         <input required maxLength={64} {...bind('name')} />
       </Field>
-      <fieldset className="stack tight" aria-label={text.roles}>
+      <fieldset className="stack tight roles">
+        <legend>{text.roles}</legend>
         {ROLES.map((role) => (
           <label key={role} className="row">
             <input type="checkbox" checked={roles.includes(role)} onChange={() => toggle(role)} />
-            {role} <span className="muted">{text.roleHints[role]}</span>
+            <span>{role}</span> <span className="muted">{text.roleHints[role]}</span>
           </label>
         ))}
       </fieldset>

@@ -6,7 +6,6 @@ import { request } from '../../api/operations.js';
 import { stateOfKey } from '../../api/protocol.js';
 import { queries } from '../../api/queries.js';
 import { useKey } from '../../api/session.js';
-import { NONE } from '../../i18n/format.js';
 import {
   Badge,
   Button,
@@ -88,7 +87,7 @@ export function KeysPage(): ReactNode {
           </Card>
         )}
       </Loaded>
-      {isCreating && <CreateKey onClose={() => setCreating(false)} />}
+      {isCreating && <CreateKey existing={keys.data ?? []} onClose={() => setCreating(false)} />}
       {doomed && (
         <Revoke
           info={doomed}
@@ -119,9 +118,8 @@ function keysOf(key: KeyInfo, all: KeyInfo[]): KeyInfo[] {
 
 function Row({ info, onRevoke }: { info: KeyInfo; onRevoke: () => void }): ReactNode {
   const text = useText();
-  const { id, caller, roles, permissions, domains, approves_in = [], expires_at } = info;
+  const { id, caller, roles, expires_at } = info;
   const state = stateOfKey(info);
-  const places = [...new Set([...domains, ...approves_in])];
   return (
     <tr>
       <td className="nowrap">
@@ -135,10 +133,7 @@ function Row({ info, onRevoke }: { info: KeyInfo; onRevoke: () => void }): React
         {info.unattended && <div className="muted nowrap">{text.unattended}</div>}
       </td>
       <td>
-        <span className="mono">{permissions.join(', ') || (places.length === 0 && NONE)}</span>
-        {places.length > 0 && (
-          <div className="muted">{`${text.domains}: ${places.join(', ')}`}</div>
-        )}
+        <Reach {...info} />
       </td>
       <td>
         <Badge tone={TONES[state]}>{text.states[state]}</Badge>
@@ -159,6 +154,26 @@ function Row({ info, onRevoke }: { info: KeyInfo; onRevoke: () => void }): React
         )}
       </td>
     </tr>
+  );
+}
+
+function Reach({ roles, permissions, domains, approves_in = [] }: KeyInfo): ReactNode {
+  const text = useText();
+  if (roles.includes('admin')) return text.everything;
+  const places = [...new Set([...domains, ...approves_in])];
+  const hasEveryDomain =
+    places.includes('*') || (places.length === 0 && roles.includes('approver'));
+  const held = permissions.includes('*') ? (
+    text.allPermissions
+  ) : (
+    <code>{permissions.join(', ')}</code>
+  );
+  return (
+    <>
+      {permissions.length > 0 && <div>{held}</div>}
+      {permissions.length === 0 && roles.includes('agent') && <div>{text.noPermissions}</div>}
+      {hasEveryDomain ? text.allDomains : places.length > 0 && text.inDomains(places.join(', '))}
+    </>
   );
 }
 

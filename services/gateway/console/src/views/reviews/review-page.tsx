@@ -9,7 +9,6 @@ import { Verdict } from '../approvals/verdict.js';
 import { Changes, TextDiff } from '../skill/contract-diff.js';
 import { useText } from './text.js';
 
-const REFRESH_MS = 5000;
 const TONES = {
   pending: 'info',
   approved: 'good',
@@ -20,7 +19,7 @@ const TONES = {
 export function ReviewPage(): ReactNode {
   const text = useText();
   const { id = '' } = useParams();
-  const review = useOperation('reviews.get', { id }, { everyMs: REFRESH_MS });
+  const review = useOperation('reviews.get', { id });
   const { data } = review;
   return (
     <Page
@@ -42,7 +41,7 @@ function Details({ review }: { review: ReviewWithFiles }): ReactNode {
   return (
     <>
       <Note tone={TONES[state]}>{text.states[state]}</Note>
-      <div className="columns">
+      <div className="main-and-aside request">
         <Card title={text.about}>
           <Facts
             facts={[
@@ -56,42 +55,44 @@ function Details({ review }: { review: ReviewWithFiles }): ReactNode {
             ]}
           />
         </Card>
-        {compared && (
-          <Card title={text.against(compared.version)}>
-            <Changes changes={compared.changes} />
-          </Card>
-        )}
+        <div className="stack">
+          {compared && (
+            <Card title={text.against(compared.version)}>
+              <Changes changes={compared.changes} />
+            </Card>
+          )}
+          <Files review={review} />
+          {state === 'pending' && (isOwn || hasRole(key, 'approver')) && (
+            <Card>
+              <p>{review.goes_live ? text.goesLive : text.staysOut}</p>
+              <Verdict
+                isOwn={isOwn}
+                yes={{ label: text.approve, action: approve, run: () => approve.mutate({ id }) }}
+                no={{ action: reject, run: (reason) => reject.mutate({ id, reason }) }}
+              />
+            </Card>
+          )}
+        </div>
       </div>
-      <Files review={review} />
-      {state === 'pending' && (isOwn || hasRole(key, 'approver')) && (
-        <>
-          <p>{review.goes_live ? text.goesLive : text.staysOut}</p>
-          <Verdict
-            isOwn={isOwn}
-            yes={{ label: text.approve, action: approve, run: () => approve.mutate({ id }) }}
-            no={{ action: reject, run: (reason) => reject.mutate({ id, reason }) }}
-          />
-        </>
-      )}
     </>
   );
 }
 
-/** Each file is also shown whole, as the version before may never have been reviewed. */
+/** Each file is shown whole, as the version before may never have been reviewed. */
 function Files({ review: { files, files_before } }: { review: ReviewWithFiles }): ReactNode {
-  const text = useText();
   const removed = files_before.filter((old) => !files.some(({ path }) => path === old.path));
   const all = [...files, ...removed.map(({ path }) => ({ path, text: '' }))];
-  return all.map(({ path, text: after }) => {
-    const before = files_before.find((old) => old.path === path)?.text;
-    return (
-      <Card key={path} title={spellOut(path)}>
-        {before !== undefined && after !== undefined && before !== after && (
-          <TextDiff before={spellOut(before)} after={spellOut(after)} />
-        )}
-        {after === undefined && <p className="muted">{text.noText}</p>}
-        {after && <Code label={text.whole}>{spellOut(after)}</Code>}
-      </Card>
-    );
-  });
+  return all.map(({ path, text }) => (
+    <Card key={path} title={spellOut(path)}>
+      <FileText before={files_before.find((old) => old.path === path)?.text} after={text} />
+    </Card>
+  ));
+}
+
+function FileText({ before, after }: { before?: string; after?: string }): ReactNode {
+  const text = useText();
+  if (after === undefined) return <p className="muted">{text.noText}</p>;
+  const [old, shown] = [spellOut(before ?? after), spellOut(after)];
+  if (old === shown) return <Code label={text.whole}>{shown}</Code>;
+  return <TextDiff before={old} after={shown} whole />;
 }

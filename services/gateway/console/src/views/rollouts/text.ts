@@ -87,7 +87,7 @@ export const useText = defineText({
     dependants: (names: string) => `These skills use it: ${names}.`,
     enable: 'Enable',
     enableTitle: (name: string) => `Enable ${name}?`,
-    enableEffect: 'Every key with its permissions can call it again.',
+    enableEffect: 'Every key with its permissions can then call it.',
     highRisk: 'Its author marked it as high risk. Read its contract first.',
   },
   zh: {

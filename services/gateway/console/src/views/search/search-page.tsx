@@ -63,21 +63,31 @@ function Ranking({ decision, message, matches, degraded }: SearchResult): ReactN
     <>
       <Note tone={TONES[decision]}>
         <strong>{text.decisions[decision]}</strong>
-        <div>{message}</div>
+        <div>{text.told(message)}</div>
       </Note>
       {degraded && <Note tone="warn">{degraded}</Note>}
-      {matches.map((match) => (
-        <Match key={match.name} {...match} />
+      {matches.map((match, index) => (
+        <Match key={match.name} rank={index + 1} {...match} />
       ))}
     </>
   );
 }
 
-function Match({ name, description, score, explanation }: SearchMatch): ReactNode {
+function Match({
+  rank,
+  name,
+  description,
+  score,
+  explanation,
+}: SearchMatch & { rank: number }): ReactNode {
   const text = useText();
   return (
     <Card
-      title={<Link to={skillPath(name)}>{name}</Link>}
+      title={
+        <Link className="ranked" to={skillPath(name)} data-rank={rank}>
+          {name}
+        </Link>
+      }
       actions={
         <span>
           <Share of={score} />
@@ -137,7 +147,7 @@ function Words({ words }: SearchExplanation): ReactNode {
             <Share of={share} />
             {format.percent(Math.round(share * 100))}
           </td>
-          <td className="muted">{fields.map((field) => text.fields[field]).join(', ')}</td>
+          <td className="muted">{format.list(fields.map((field) => text.fields[field]))}</td>
         </tr>
       ))}
     </Table>

@@ -4,7 +4,7 @@ import { type ReactNode, useMemo } from 'react';
 import { stringify } from 'yaml';
 import type { Change, Contract } from '#contract';
 import { useOperation } from '../../api/operations.js';
-import { Badge, Loaded } from '../../ui/index.js';
+import { Badge, Code, Loaded } from '../../ui/index.js';
 import './skill.css';
 import { useText } from './text.js';
 
@@ -44,10 +44,15 @@ export function Changes({ changes }: { changes: Change[] }): ReactNode {
   if (changes.length === 0) return <p className="muted">{text.noChanges}</p>;
   return (
     <ul className="changes" aria-label={text.changes}>
-      {changes.map(({ severity, message }, index) => (
+      {changes.map(({ severity, area, message }, index) => (
         <li key={index}>
           <Badge {...LOOKS[severity]}>{text.severities[severity]}</Badge>
-          <span>{message}</span>
+          <span>
+            {(area === 'input' || area === 'output') && (
+              <span className="muted">{text[area]} </span>
+            )}
+            {message}
+          </span>
         </li>
       ))}
     </ul>
@@ -59,17 +64,31 @@ function Lines({ before, after }: Record<'before' | 'after', Contract>): ReactNo
   return <TextDiff before={yaml(before)} after={yaml(after)} />;
 }
 
-export function TextDiff({ before, after }: Record<'before' | 'after', string>): ReactNode {
+interface TextDiffProps {
+  before: string;
+  after: string;
+  /** Leaves out no line of `after`. */
+  whole?: boolean;
+}
+
+export function TextDiff({ before, after, whole = false }: TextDiffProps): ReactNode {
   const text = useText();
   const patch = useMemo(
     () =>
       structuredPatch('', '', before, after, '', '', {
-        context: 3,
+        context: whole ? Infinity : 3,
         maxEditLength: MOST_CHANGED_LINES,
       }),
-    [before, after],
+    [before, after, whole],
   );
-  if (!patch) return <p className="muted">{text.tooDifferent}</p>;
+  if (!patch) {
+    return (
+      <>
+        <p className="muted">{text.tooDifferent}</p>
+        {whole && <Code label={text.newText}>{after}</Code>}
+      </>
+    );
+  }
   return (
     <div className="diff mono" role="group" aria-label={text.fullDiff}>
       {patch.hunks.map(({ newStart, lines }) => (

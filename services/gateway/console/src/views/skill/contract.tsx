@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import type { Contract, Fallback } from '#contract';
 import type { SkillDescription } from '#protocol';
 import { useFormat } from '../../i18n/format.js';
@@ -82,7 +82,7 @@ function Behaviour({
   skill: SkillDescription;
   contract?: Contract;
 }): ReactNode {
-  const { facts, yes } = useText();
+  const { facts, kinds, yes } = useText();
   const { duration } = useFormat();
   const http = contract?.implementation.kind === 'http' ? contract.implementation : undefined;
   const rates = Object.entries(contract?.rate_limit ?? {}).map(
@@ -97,8 +97,8 @@ function Behaviour({
       facts={[
         [facts.domain, skill.domain],
         [facts.owner, skill.owner],
-        [facts.kind, skill.kind],
-        [facts.upstream, http && <code>{`${http.method} ${http.url}`}</code>],
+        [facts.kind, kinds[skill.kind]],
+        [facts.upstream, http && <Upstream method={http.method} url={http.url} />],
         [facts.timeout, duration(skill.timeout_ms)],
         [facts.retries, contract?.retries],
         [facts.idempotent, skill.idempotent && yes],
@@ -114,5 +114,20 @@ function Behaviour({
         [facts.tags, skill.tags.join(', ')],
       ]}
     />
+  );
+}
+
+/** A long address breaks before a slash, and not within a word. */
+function Upstream({ method, url }: Record<'method' | 'url', string>): ReactNode {
+  return (
+    <code>
+      {method}{' '}
+      {url.split(/(?=[/?&])/).map((part, index) => (
+        <Fragment key={index}>
+          <wbr />
+          {part}
+        </Fragment>
+      ))}
+    </code>
   );
 }

@@ -1,5 +1,5 @@
 import { stringify } from 'lossless-json';
-import { headerEntries, httpPathOf } from '../../api/protocol.js';
+import { httpPathOf, namedHeaders } from '../../api/protocol.js';
 import { readJson } from './draft.js';
 
 export interface Call {
@@ -26,7 +26,9 @@ function oneLine(input: string): string {
 function headersOf({ user, version, isWrite }: Call, separator: string): string[] {
   return [
     `"Authorization${separator}Bearer $SKILLBUS_KEY"`,
-    ...headerEntries({ user, version }).map((entry) => quoted(entry.join(separator))),
+    ...Object.entries(namedHeaders({ user, version })).map((entry) =>
+      quoted(entry.join(separator)),
+    ),
     ...(isWrite ? [`"Idempotency-Key${separator}$(openssl rand -hex 16)"`] : []),
   ];
 }
