@@ -1,0 +1,68 @@
+import { pino } from 'pino';
+import type { AuditRecord } from '#protocol';
+import { Database } from '../../../services/audit/src/database/database.js';
+import { lastPosition } from '../../../services/audit/src/database/positions.js';
+import { insertRecords } from '../../../services/audit/src/indexing/insert-records.js';
+import { settleCounts } from '../../../services/audit/src/statistics/settle-counts.js';
+import {
+  DAY,
+  HOUR,
+  keptSince,
+  MINUTE,
+  SECOND,
+  slotOf,
+  SPANS,
+  type CountTable,
+} from '../../../services/audit/src/statistics/slots.js';
+import { count } from '../../../services/audit/src/statistics/note-counts.js';
+import { Tally } from '../../../services/audit/src/statistics/tally.js';
+import { digestOf } from '../../../services/audit/src/testing/records.js';
+import { mixedCalls } from './traffic.js';
+
+export const DAYS = 30;
+const CALLS_PER_COMMIT = 10_000;
+
+/** Gives an empty database a month of records, by the indexer's own steps. Returns what it holds. */
+export async function fill(location: string, wanted: number): Promise<number> {
+  const database = await Database.open(location, pino({ level: 'silent' }));
+  try {
+    if ((await lastPosition(database.writes)) === 0) await addMonth(database, wanted);
+    return await lastPosition(database.writes);
+  } finally {
+    await database.onApplicationShutdown();
+  }
+}
+
+async function addMonth({ writes }: Database, wanted: number): Promise<void> {
+  const calls = mixedCalls(1);
+  const now = Date.now();
+  for (let made = 0; made < wanted;) {
+    const records = [];
+    for (let call = 0; call < CALLS_PER_COMMIT && made < wanted; call++) {
+      const some = calls(Math.round(now - DAYS * DAY * (1 - made / wanted)));
+      records.push(...some.slice(made - wanted));
+      made += some.length;
+    }
+    const digest = Object.assign(digestOf(records), { tally: tallyOf(records, now) });
+    await writes.transaction().execute((transaction) => insertRecords(transaction, digest));
+    await settleCounts(writes);
+  }
+  // What pruning leaves. The service's own way, in small steps, is slow for a whole month.
+  for (const table of Object.keys(SPANS) as CountTable[]) {
+    for (const span of [SECOND, MINUTE]) {
+      const old = writes.deleteFrom(table).where('slot', '<', keptSince(span, now));
+      await old.where('span', '=', span).execute();
+    }
+  }
+}
+
+/** Counts old records no finer than pruning would leave them, which spares most of the work. */
+function tallyOf(records: AuditRecord[], now: number): Tally {
+  const tally = new Tally();
+  for (const record of records) {
+    const at = Date.parse(record.at);
+    const span = [SECOND, MINUTE].find((each) => at >= keptSince(each, now)) ?? HOUR;
+    count(tally, record, slotOf(at, span));
+  }
+  return tally;
+}

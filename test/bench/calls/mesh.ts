@@ -1,0 +1,52 @@
+import { jetstreamManager } from '@nats-io/jetstream';
+import { AUDIT_STREAM } from '#events';
+import { descendantsOf, eventually, TestMesh } from '../../support/index.js';
+import { type Servers, System } from './system.js';
+import { handler, INPUT_SCHEMA, OUTPUT_SCHEMA, READ, WRITE } from './workload.js';
+
+/** A mesh with default settings, whose two skills set nothing but their schemas and effect. */
+export function startMesh(): Promise<TestMesh> {
+  return TestMesh.start({
+    skills: { ...folderOf(READ, 'read'), ...folderOf(WRITE, 'write') },
+    gateway: true,
+    // Tests let handlers run where there is no sandbox. A figure without one would be no figure.
+    env: { executor: { SKILLBUS_TRUSTED: 'false' } },
+  });
+}
+
+export function callingSkill(mesh: TestMesh, skill: string): Promise<System> {
+  const target = { client: 'skillbus', url: mesh.natsUrl, key: mesh.agentKey, skill } as const;
+  return System.calling(target, serversOf(mesh));
+}
+
+export function callingDoor(mesh: TestMesh): Promise<System> {
+  const target = { client: 'door', url: `${mesh.httpUrl}/mcp`, key: mesh.agentKey } as const;
+  return System.calling(target, serversOf(mesh));
+}
+
+function folderOf(name: string, effect: string): Record<string, string> {
+  const schemas = { input_schema: INPUT_SCHEMA, output_schema: OUTPUT_SCHEMA };
+  const matter = { name, version: '1.0.0', description: 'An order.', effect, ...schemas };
+  return {
+    [`${name}/SKILL.md`]: `---\n${JSON.stringify(matter)}\n---\n`,
+    [`${name}/handler.js`]: `export default ${handler.toString()}\n`,
+  };
+}
+
+function serversOf(mesh: TestMesh): Servers {
+  return {
+    processes() {
+      const handlers = descendantsOf(mesh.service('executor').pid)
+        .filter(({ command }) => /^(node|MainThread)/.test(command))
+        .map(({ pid }, index) => [index === 0 ? 'handler' : `handler ${index + 1}`, pid] as const);
+      const services = mesh.services.map(({ name, pid }) => [name, pid] as const);
+      return { broker: mesh.brokers[0]!.pid, ...Object.fromEntries([...services, ...handlers]) };
+    },
+
+    async settled() {
+      const { streams } = await jetstreamManager(mesh.inside);
+      const isIndexed = async () => (await streams.info(AUDIT_STREAM)).state.messages === 0;
+      await eventually(isIndexed, { timeoutMs: 60_000 });
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { CallToolRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { handler, type Input, type Output, READ } from '../workload.js';
+import type { Call, Peer } from './peer.js';
+
+const INFO = { name: 'bench', version: '1.0.0' };
+
+/** A proxy that checks nothing, in the SDK's quickest form: one lasting session, and plain JSON. */
+export const peer: Peer = {
+  executor: () => listen((input) => Promise.resolve(handler(input))),
+  router: async (url) => listen(await mcpClient(url)),
+  client: mcpClient,
+};
+
+export async function mcpClient(url: string, headers?: Record<string, string>): Promise<Call> {
+  const client = new Client(INFO);
+  const requestInit = { headers };
+  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
+  return async (input) => {
+    const result = await client.callTool({ name: READ, arguments: { ...input } });
+    return result.structuredContent as Output;
+  };
+}
+
+async function listen(call: Call): Promise<string> {
+  const { server } = new McpServer(INFO, { capabilities: { tools: {} } });
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+    const output = await call(params.arguments as unknown as Input);
+    const text = JSON.stringify(output);
+    return { content: [{ type: 'text', text }], structuredContent: { ...output } };
+  });
+  const transport = new StreamableHTTPServerTransport({
+    sessionIdGenerator: randomUUID,
+    enableJsonResponse: true,
+  });
+  await server.connect(transport);
+
+  const http = createServer((request, response) => void transport.handleRequest(request, response));
+  // A connection that is closed just as it is used again would fail a call between rounds.
+  http.keepAliveTimeout = 0;
+  await once(http.listen(0, '127.0.0.1'), 'listening');
+  return `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`;
+}

@@ -1,0 +1,16 @@
+import type { RunningBroker } from '#launch';
+import { System } from '../system.js';
+import { Worker } from '../worker.js';
+import type { Part } from './main.js';
+import type { PeerName } from './peer.js';
+
+export async function startPeer(peer: PeerName, broker: RunningBroker): Promise<System> {
+  const processes: Record<string, number> = peer === 'mcp' ? {} : { broker: broker.pid };
+  let { url } = broker;
+  for (const role of ['executor', 'router'] as const) {
+    const worker = new Worker(new URL('main.js', import.meta.url));
+    url = await worker.ask<string>({ peer, role, url } satisfies Part);
+    processes[role] = worker.pid;
+  }
+  return System.calling({ client: peer, url }, { processes: () => processes });
+}

@@ -1,0 +1,73 @@
+import { availableParallelism, cpus } from 'node:os';
+import type { Sample } from './system.js';
+import type { SystemName, Trial } from './trials.js';
+
+export type Samples = Map<SystemName, Sample[]>;
+
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return (sorted[Math.floor(middle)]! + sorted[Math.ceil(middle)]!) / 2;
+}
+
+export function rounded(value: number): number {
+  return Number(value.toPrecision(3));
+}
+
+export function printMachine(): void {
+  console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`);
+}
+
+/** A ratio is taken within each round, as the machine's speed drifts from one to the next. */
+export function printFigures(trial: Trial, samples: Samples): void {
+  const figuresOf = (name: SystemName) => samples.get(name)?.map((each) => trial.figure(each));
+  const ours = figuresOf('skillbus');
+  print(`${trial.title} (${trial.unit})`, samples, (name) => {
+    const figures = figuresOf(name)!;
+    const ratios = ours?.map((figure, round) => figure / figures[round]!);
+    return {
+      median: rounded(median(figures)),
+      spread: spreadOf(figures),
+      ...(ratios && { 'skillbus ÷ this': rounded(median(ratios)), 'by round': spreadOf(ratios) }),
+    };
+  });
+}
+
+export function printCosts(samples: Samples): void {
+  print('CPU for each call (µs)', samples, (_, rounds) => {
+    const costs = byProcess(rounds, (used, { calls }) => (used.cpuMs * 1000) / calls);
+    const all = Object.values(costs).reduce((sum, cost) => sum + cost);
+    return { all, ...costs };
+  });
+  print('Resident memory (MB)', samples, (_, rounds) =>
+    byProcess(rounds, (used) => used.residentMb),
+  );
+
+  const waits = samples.get('skillbus')?.map((sample) => sample.afterworkMs);
+  if (!waits) return;
+  console.log(`The last record was indexed ${spreadOf(waits)} ms after a round's last reply.`);
+}
+
+/** The median of a figure over the samples, for each process. */
+export function byProcess(
+  rounds: Sample[],
+  figure: (used: Sample['usage'][string], sample: Sample) => number,
+): Record<string, number> {
+  const roles = Object.keys(rounds.at(-1)!.usage);
+  const figuresOf = (role: string) =>
+    rounds.flatMap((sample) => (sample.usage[role] ? figure(sample.usage[role], sample) : []));
+  return Object.fromEntries(roles.map((role) => [role, Math.round(median(figuresOf(role)))]));
+}
+
+function spreadOf(values: number[]): string {
+  return `${rounded(Math.min(...values))} to ${rounded(Math.max(...values))}`;
+}
+
+function print(
+  title: string,
+  samples: Samples,
+  rowOf: (name: SystemName, rounds: Sample[]) => object,
+): void {
+  console.log(`\n${title}`);
+  console.table(Object.fromEntries([...samples].map((row) => [row[0], rowOf(...row)])));
+}
