@@ -1,3 +1,5 @@
+import { TransientSet } from '#transient';
+
 export interface GroupCommitLimits {
   /** A batch grows to this size; one larger item goes alone. */
   batchBytes: number;
@@ -16,7 +18,7 @@ interface Batch {
 /** Gathers the items that arrive while a commit is under way, so that one fsync serves them all. */
 export class GroupCommit {
   private readonly waiting: Batch[] = [];
-  private readonly committing = new Set<Batch>();
+  private readonly committing = new TransientSet<Batch>();
   private backlogBytes = 0;
 
   constructor(
@@ -44,7 +46,8 @@ export class GroupCommit {
 
   /** Resolves when every item added so far is stored or has failed. */
   async settled(): Promise<void> {
-    await Promise.allSettled([...this.committing, ...this.waiting].map((batch) => batch.stored));
+    const batches = [...this.committing.values(), ...this.waiting];
+    await Promise.allSettled(batches.map((batch) => batch.stored));
   }
 
   private openBatch(): Batch {

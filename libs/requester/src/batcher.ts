@@ -1,3 +1,4 @@
+import { TransientMap } from '#transient';
 import {
   BATCH_HEADER,
   type BatchedRequest,
@@ -36,7 +37,7 @@ const LOST = { status: 'lost' } as const;
  * are ready early come with the batch's heartbeats.
  */
 export class Batcher {
-  private readonly open = new Map<string, Batch>();
+  private readonly open = new TransientMap<string, Batch>();
 
   constructor(private readonly requester: Requester) {}
 

@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { type Msg, MsgHdrsImpl, type NatsConnection } from '@nats-io/transport-node';
 import { heartbeatSubject } from '#protocol';
+import { TransientMap } from '#transient';
 import type { Body, Headers } from './batch-format.js';
 
 /** Names an inbox whose `heartbeatSubject` gets an empty message at intervals while work goes on. */
@@ -38,7 +39,7 @@ interface Pending {
  */
 export class Requester {
   private readonly inbox: string;
-  private readonly pending = new Map<string, Pending>();
+  private readonly pending = new TransientMap<string, Pending>();
   private nextToken = 0;
   private isConnected = true;
 

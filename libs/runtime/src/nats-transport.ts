@@ -11,6 +11,7 @@ import {
   traceIdOf,
 } from '#protocol';
 import { BATCH_HEADER, HEARTBEAT_HEADER, HEARTBEAT_INTERVAL_MS } from '#requester';
+import { TransientSet } from '#transient';
 import type { Broker } from './broker.js';
 import { IncomingBatch } from './incoming-batch.js';
 import { type Incoming, incomingFrom } from './incoming.js';
@@ -44,7 +45,7 @@ type Replier = (context: RequestContext) => Promise<Reply<unknown>>;
  */
 export class NatsTransport extends Server implements CustomTransportStrategy {
   private readonly subscriptions = new Set<Subscription>();
-  private readonly inFlight = new Set<Work>();
+  private readonly inFlight = new TransientSet<Work>();
   private readonly repliers = new Map<string, Replier>();
   private readonly heartbeat = setInterval(() => this.beatAll(), HEARTBEAT_INTERVAL_MS).unref();
   private closing?: Promise<void>;
@@ -93,7 +94,7 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
   close(): Promise<void> {
     return (this.closing ??= (async () => {
       await Promise.all([...this.subscriptions].map((subscription) => this.drain(subscription)));
-      await Promise.all([...this.inFlight].map((work) => work.ended));
+      await Promise.all(this.inFlight.values().map((work) => work.ended));
       clearInterval(this.heartbeat);
     })());
   }
@@ -165,7 +166,7 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
   }
 
   private beatAll(): void {
-    for (const work of this.inFlight) work.beat();
+    for (const work of this.inFlight.values()) work.beat();
   }
 
   private beat(message: Incoming, data?: Uint8Array): void {

@@ -1,4 +1,5 @@
 import { MEBIBYTE, type RunFailure } from '#protocol';
+import { TransientSet } from '#transient';
 import { failure } from '../failure.js';
 import { ServiceTime } from './service-time.js';
 
@@ -20,7 +21,7 @@ interface Waiter {
 
 /** One skill version's slots, and the queue for them. */
 export class Gate {
-  private readonly waiters = new Set<Waiter>();
+  private readonly waiters = new TransientSet<Waiter>();
   private readonly serviceTime = new ServiceTime();
   private running = 0;
   private queuedBytes = 0;
@@ -82,7 +83,7 @@ export class Gate {
   }
 
   private admitNext(): void {
-    for (const waiter of this.waiters) {
+    for (let waiter = this.waiters.oldest; waiter; waiter = this.waiters.oldest) {
       if (this.running >= this.concurrency.limit) return;
       const remainingMs = waiter.deadline - Date.now();
       if (remainingMs <= 0) waiter.admit(failure('expired', 'no'));

@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { LogLine, RunOutcome, RunRequest } from '#protocol';
+import { TransientMap } from '#transient';
 import type { SlottedRun } from '../calls/slotted-run.js';
 import { failure } from '../failure.js';
 import { LATE_WRITE_GRACE_MS } from '../runner.js';
@@ -42,7 +43,7 @@ export class HandlerProcess {
   /** Set while it is in doubt whether the process is stuck. Resolves when that is known. */
   doubt?: Promise<void>;
   private readonly child: Child;
-  private readonly calls = new Map<number, Call>();
+  private readonly calls = new TransientMap<number, Call>();
   private readonly loadTimer: NodeJS.Timeout;
   private onLoaded?: (ending?: Ending) => void;
   private endDoubt?: () => void;
@@ -160,7 +161,7 @@ export class HandlerProcess {
   private review(): void {
     if (!this.retired) {
       if (this.idle) this.events.onIdle();
-    } else if ([...this.calls.values()].every((call) => call.abandoned || !call.started)) {
+    } else if (this.calls.values().every((call) => call.abandoned || !call.started)) {
       this.stop('stuck', STUCK);
     }
   }

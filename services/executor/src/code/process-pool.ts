@@ -1,6 +1,7 @@
 import { Injectable, type OnModuleDestroy, Optional } from '@nestjs/common';
 import type { LogLine } from '#protocol';
 import { Logger } from '#runtime';
+import { TransientMap } from '#transient';
 import { clip, MAX_DIAGNOSIS_BYTES } from '../calls/clip.js';
 import { Masks } from '../calls/masks.js';
 import { ExecutorConfig } from '../config.js';
@@ -21,7 +22,7 @@ const FAULTS: StopCause[] = ['crashed', 'memory', 'stuck'];
 @Injectable()
 export class ProcessPool implements OnModuleDestroy {
   /** The process that takes each program's calls, least recently used first. */
-  private readonly current = new Map<Program, HandlerProcess>();
+  private readonly current = new TransientMap<Program, HandlerProcess>();
   /** Also those that take no more calls but still finish some. */
   private readonly all = new Set<HandlerProcess>();
   private readonly unloaded = new WeakSet<Program>();
@@ -71,7 +72,7 @@ export class ProcessPool implements OnModuleDestroy {
   }
 
   private makeRoom(): boolean {
-    const resident = [...this.current.values()].filter((host) => host.takesCalls);
+    const resident = this.current.values().filter((host) => host.takesCalls);
     if (resident.length < this.config.maxHandlerProcesses) return true;
     const oldest = resident.find((host) => host.idle);
     oldest?.stop('evicted');

@@ -1,6 +1,7 @@
 import type { KvEntry } from '@nats-io/kv';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { isWriteConflict, Logger, sha256, Storage, storedFormat, within } from '#runtime';
+import { TransientSet } from '#transient';
 import { RouterConfig } from '../router.config.js';
 import {
   abandoned,
@@ -23,7 +24,7 @@ const KEEP_TRYING_MS = 60_000;
 @Injectable()
 export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
   private buckets!: ClaimBuckets;
-  private readonly updates = new Set<Promise<unknown>>();
+  private readonly updates = new TransientSet<Promise<unknown>>();
 
   constructor(
     private readonly storage: Storage,
@@ -36,7 +37,7 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
   }
 
   async onApplicationShutdown(): Promise<void> {
-    await Promise.allSettled(this.updates);
+    await Promise.allSettled(this.updates.values());
   }
 
   /** The claim that holds the key afterwards, ours or another's; undefined if that is not known. */

@@ -1,6 +1,7 @@
 // The program of a JavaScript handler's process. Its Python twin is in services/executor/python.
 import { pathToFileURL } from 'node:url';
 import type { Handler } from '#client';
+import { TransientMap } from '#transient';
 import type { CallMessage, HostOutcome, LoadMessage } from '../messages.js';
 import { listen, send, sendSoon } from './channel.js';
 import { contextFor } from './context.js';
@@ -12,7 +13,7 @@ interface Skill extends LoadMessage {
   handler: Handler<unknown, unknown>;
 }
 
-const running = new Map<number, AbortController>();
+const running = new TransientMap<number, AbortController>();
 let loaded: Skill | undefined;
 
 async function load(message: LoadMessage): Promise<void> {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { TransientMap } from '#transient';
 import { RouterConfig } from '../../router.config.js';
 import type { AuthenticatedCall } from '../call.js';
 import { type Outcome, refusal } from '../outcome.js';
@@ -12,7 +13,7 @@ const SHARE_OF_ONE_SKILL = 0.25;
 @Injectable()
 export class Admit implements Stage<AuthenticatedCall> {
   private bytes = 0;
-  private readonly bytesBySkill = new Map<string, number>();
+  private readonly bytesBySkill = new TransientMap<string, number>();
 
   constructor(private readonly config: RouterConfig) {}
 

@@ -1,0 +1,2 @@
+export { TransientMap } from './transient-map.js';
+export { TransientSet } from './transient-set.js';
