@@ -1,7 +1,7 @@
 import { createHistogram } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from './peers/peer.js';
-import { inputFor, noteFor } from './workload.js';
+import { inputFor, noteFor, type Output } from './workload.js';
 
 export type Pace =
   /** Each reply starts the next call. */
@@ -17,6 +17,8 @@ export interface Load {
 
 export interface Served {
   calls: number;
+  /** Only at a fixed rate. They are not among `calls`, and the percentiles take them as slowest. */
+  failed: number;
   seconds: number;
   p50Ms: number;
   p99Ms: number;
@@ -25,14 +27,25 @@ export interface Served {
 /** No two calls of one caller have the same input. */
 let serial = 0;
 
-/** Throws if any call fails, or comes back with another call's output. */
+/**
+ * Throws if a call comes back with another call's output, or fails. At a fixed rate failures are
+ * counted instead, as a system that stalls for a moment is right to shed what piles up.
+ */
 export async function apply(call: Call, { pace, seconds, inputBytes }: Load): Promise<Served> {
   const note = noteFor(inputBytes);
   const microseconds = createHistogram();
+  let failed = 0;
   const callDueAt = async (due: number): Promise<void> => {
     const input = inputFor(serial++, note);
-    const { order_id } = await call(input);
-    if (order_id !== input.order_id) throw new Error('A call got the wrong output.');
+    let output: Output;
+    try {
+      output = await call(input);
+    } catch (error) {
+      if ('inFlight' in pace) throw error;
+      failed++;
+      return;
+    }
+    if (output.order_id !== input.order_id) throw new Error('A call got the wrong output.');
     microseconds.record(Math.ceil((performance.now() - due) * 1000));
   };
 
@@ -40,11 +53,17 @@ export async function apply(call: Call, { pace, seconds, inputBytes }: Load): Pr
   const until = started + seconds * 1000;
   if ('inFlight' in pace) await keepInFlight(pace.inFlight, until, callDueAt);
   else await keepRate(pace.perSecond, until, callDueAt);
+
+  const percentileMs = (percent: number): number => {
+    const amongAnswered = percent * (1 + failed / microseconds.count);
+    return amongAnswered <= 100 ? microseconds.percentile(amongAnswered) / 1000 : Infinity;
+  };
   return {
     calls: microseconds.count,
+    failed,
     seconds: (performance.now() - started) / 1000,
-    p50Ms: microseconds.percentile(50) / 1000,
-    p99Ms: microseconds.percentile(99) / 1000,
+    p50Ms: percentileMs(50),
+    p99Ms: percentileMs(99),
   };
 }
 

@@ -22,13 +22,15 @@ export function printMachine(): void {
 export function printFigures(trial: Trial, samples: Samples): void {
   const figuresOf = (name: SystemName) => samples.get(name)?.map((each) => trial.figure(each));
   const ours = figuresOf('skillbus');
-  print(`${trial.title} (${trial.unit})`, samples, (name) => {
+  print(`${trial.title} (${trial.unit})`, samples, (name, rounds) => {
+    const failed = rounds.reduce((sum, sample) => sum + sample.failed, 0);
     const figures = figuresOf(name)!;
     const ratios = ours?.map((figure, round) => figure / figures[round]!);
     return {
       median: rounded(median(figures)),
       spread: spreadOf(figures),
       ...(ratios && { 'skillbus ÷ this': rounded(median(ratios)), 'by round': spreadOf(ratios) }),
+      ...(failed > 0 && { failed }),
     };
   });
 }

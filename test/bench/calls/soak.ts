@@ -27,7 +27,9 @@ try {
     const samples: Sample[] = [];
     while (samples.length < SAMPLES_IN_A_PART) {
       const writing = writes.measure({ ...WRITES, seconds });
-      const [sample] = await Promise.all([reads.measure({ ...FULL_LOAD, seconds }), writing]);
+      const reading = reads.measure({ ...FULL_LOAD, seconds });
+      const [sample, { failed }] = await Promise.all([reading, writing]);
+      if (failed > 0) throw new Error(`${failed} writes failed.`);
       samples.push(sample);
     }
     rows[`to minute ${(minutes * part) / PARTS}`] = summaryOf(samples);

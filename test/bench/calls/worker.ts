@@ -15,6 +15,8 @@ export class Worker {
   constructor(module: URL) {
     this.child = spawnTethered(process.execPath, [QUIET, fileURLToPath(module)], {
       stdio: ['ignore', 'inherit', 'inherit', 'ipc'],
+      // JSON would turn a percentile of Infinity into null.
+      serialization: 'advanced',
     });
     Worker.all.push(this);
     this.child.once('exit', () => this.ended.abort(new Error(`${module.pathname} has ended.`)));
