@@ -2,10 +2,12 @@ import type { KvEntry } from '@nats-io/kv';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { isWriteConflict, Logger, sha256, Storage, storedFormat, within } from '#runtime';
 import { TransientSet } from '#transient';
+import type { Outcome } from '../path/outcome.js';
 import { RouterConfig } from '../router.config.js';
 import {
   abandoned,
   type Claim,
+  concluded,
   following,
   mayFollow,
   type RunningClaim,
@@ -19,6 +21,11 @@ const SCOPE_FORMAT = storedFormat<{ scope: string }>("An idempotency key's first
 
 /** Long enough for several leader elections. */
 const KEEP_TRYING_MS = 60_000;
+
+export interface StoredClaim {
+  claim: Claim;
+  revision: number;
+}
 
 /** Every decision is a compare-and-set, so a stale read or a repeated request can do no harm. */
 @Injectable()
@@ -41,7 +48,7 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
   }
 
   /** The claim that holds the key afterwards, ours or another's; undefined if that is not known. */
-  async take(id: string, claim: RunningClaim, waitMs: number): Promise<Claim | undefined> {
+  async take(id: string, claim: RunningClaim, waitMs: number): Promise<StoredClaim | undefined> {
     const taking = persist(() => this.createOrRead(id, claim), waitMs).catch(() => undefined);
     const holder = await within(waitMs, taking);
     if (holder) return holder;
@@ -57,14 +64,36 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
     const id = `scope.${sha256(key)}`;
     const finding = persist(async () => {
       const created = await this.create(id, SCOPE_FORMAT.encode({ scope }));
-      return created === true ? scope : SCOPE_FORMAT.decode(created.string()).scope;
+      return typeof created === 'number' ? scope : SCOPE_FORMAT.decode(created.string()).scope;
     }, waitMs);
     return within(waitMs, finding).catch(() => undefined);
   }
 
   /** Applies a transition, if that request still holds the key, and returns the claim after it. */
-  async update(id: string, requestId: string, transition: Transition): Promise<Claim | null> {
-    const update = persist(() => this.tryUpdate(id, requestId, transition), KEEP_TRYING_MS);
+  update(id: string, requestId: string, transition: Transition): Promise<Claim | null> {
+    return this.keepTrying(requestId, () => this.tryUpdate(id, requestId, transition));
+  }
+
+  /** The last `update` of a claim that we took. Most are still as we left them, and need no read. */
+  conclude(id: string, taken: StoredClaim, outcome: Outcome): Promise<Claim | null> {
+    const { request_id } = taken.claim.origin;
+    return this.keepTrying(request_id, async () => {
+      const next = concluded(taken.claim, outcome);
+      try {
+        await this.replace(id, next, taken.revision);
+        return next;
+      } catch (error) {
+        if (!isWriteConflict(error)) throw error;
+        return this.tryUpdate(id, request_id, (claim) => concluded(claim, outcome));
+      }
+    });
+  }
+
+  private async keepTrying(
+    requestId: string,
+    attempt: () => Promise<Claim | null>,
+  ): Promise<Claim | null> {
+    const update = persist(attempt, KEEP_TRYING_MS);
     this.updates.add(update);
     try {
       return await update;
@@ -76,23 +105,21 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
     }
   }
 
-  private async createOrRead(id: string, claim: RunningClaim): Promise<Claim> {
+  private async createOrRead(id: string, claim: RunningClaim): Promise<StoredClaim> {
     const created = await this.create(id, CLAIM_FORMAT.encode(claim));
-    if (created === true) return claim;
+    if (typeof created === 'number') return { claim, revision: created };
     const holder = CLAIM_FORMAT.decode(created.string());
-    if (!mayFollow(holder, claim, Date.now())) return holder;
+    if (!mayFollow(holder, claim, Date.now())) return { claim: holder, revision: created.revision };
 
     const next = following(holder, claim);
-    await this.replace(id, next, created.revision);
-    return next;
+    return { claim: next, revision: await this.put(id, next, created.revision) };
   }
 
-  /** True, or else the entry that was there first. */
-  private async create(id: string, value: string): Promise<true | KvEntry> {
+  /** The new entry's revision, or else the entry that was there first. */
+  private async create(id: string, value: string): Promise<number | KvEntry> {
     const { bucket, key } = this.buckets.slotOf(id);
     try {
-      await bucket.create(key, value);
-      return true;
+      return await bucket.create(key, value);
     } catch (error) {
       const entry = isWriteConflict(error) ? await bucket.get(key) : null;
       if (entry?.operation !== 'PUT') throw error;
@@ -112,10 +139,15 @@ export class ClaimStore implements OnModuleInit, OnApplicationShutdown {
   private async replace(id: string, claim: Claim | null, revision: number): Promise<void> {
     const { bucket, key } = this.buckets.slotOf(id);
     if (claim === null) await bucket.delete(key, { previousSeq: revision });
-    else await bucket.update(key, CLAIM_FORMAT.encode(claim), revision);
+    else await this.put(id, claim, revision);
   }
 
-  private async read(id: string): Promise<{ claim: Claim; revision: number } | undefined> {
+  private put(id: string, claim: Claim, revision: number): Promise<number> {
+    const { bucket, key } = this.buckets.slotOf(id);
+    return bucket.update(key, CLAIM_FORMAT.encode(claim), revision);
+  }
+
+  private async read(id: string): Promise<StoredClaim | undefined> {
     const { bucket, key } = this.buckets.slotOf(id);
     const entry = await bucket.get(key);
     if (entry?.operation !== 'PUT') return undefined;

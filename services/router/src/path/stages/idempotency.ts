@@ -4,12 +4,7 @@ import { canonicalJson } from '#json';
 import { sha256, within } from '#runtime';
 import type { Progress } from '../../pipelines/progress.js';
 import { longestAttempts } from '../../resilience/backoff.js';
-import {
-  answerToRepeat,
-  concluded,
-  type RunningClaim,
-  settledOutcome,
-} from '../../writes/claim.js';
+import { answerToRepeat, type RunningClaim, settledOutcome } from '../../writes/claim.js';
 import { ClaimStore } from '../../writes/claim-store.js';
 import { isWrite, learn, timeLeft, type ValidCall } from '../call.js';
 import { type Outcome, refusal, unknownOutcome } from '../outcome.js';
@@ -36,11 +31,12 @@ export class Idempotency implements Stage<ValidCall> {
     const id = claimIdOf(call, key);
     const mine = claimFor(call);
     const forwardedKey = call.forwardedKey ?? (await this.keyToForward(call, key));
-    const holder = forwardedKey && (await this.claims.take(id, mine, waitBeforeWork(call)));
-    if (!holder) {
+    const taken = forwardedKey && (await this.claims.take(id, mine, waitBeforeWork(call)));
+    if (!taken) {
       const cause = 'The idempotency key could not be claimed in time, so the write did not run.';
       return refusal('UNAVAILABLE', `${cause} Try again shortly.`);
     }
+    const holder = taken.claim;
     if (holder.origin.request_id !== call.requestId) {
       return answerToRepeat(holder, mine.input_hash, Date.now());
     }
@@ -48,7 +44,7 @@ export class Idempotency implements Stage<ValidCall> {
     const { origin, progress } = holder;
     const held = learn(call, { claim: id, forwardedKey, keyVersion: origin.version, progress });
     const outcome = progress ? await resume(held, progress, next) : await next(held);
-    const storing = this.claims.update(id, call.requestId, (claim) => concluded(claim, outcome));
+    const storing = this.claims.conclude(id, taken, outcome);
     call.pendingStores.push(storing);
     const stored = await within(waitAfterWork(call), storing).catch(() => undefined);
     // A late result may have got there first, and the caller must hear what the key will repeat.
