@@ -61,6 +61,22 @@ describe('an agent', () => {
     await expect(mesh.connectAs({ user: 'router', pass: 'x' })).rejects.toThrow(/authorization/i);
   });
 
+  test('is told that its key is refused, if that was revoked before it reconnects', async () => {
+    const own = await TestMesh.start({ audit: false });
+    try {
+      const client = await own.clientFor({ name: 'dropped' });
+      await own.admin.request('keys.revoke', { key: 'dropped' });
+      await own.brokers[0]!.restart('SIGKILL');
+
+      await eventually(async () => {
+        await expect(client.list()).rejects.toThrow(/now refuses this key.*expired or revoked/);
+        return true;
+      });
+    } finally {
+      await own.stop();
+    }
+  });
+
   test('publishes to the public operations and nothing else', async () => {
     expect(await mayPublish(mesh.nats, 'skills.list')).toBe(true);
     const forbidden = [

@@ -11,6 +11,9 @@ const HEADER_ALLOWANCE_BYTES = 16 * 1024;
 /** Few enough that the services work on several batches at once, and routers share a burst. */
 const CALLS_IN_A_BATCH = 32;
 
+const WHY_REFUSED =
+  'It is unknown to this mesh, expired or revoked, or no router is running to vouch for it';
+
 export class NatsChannel implements Channel {
   private readonly batcher: Batcher;
 
@@ -45,14 +48,17 @@ export class NatsChannel implements Channel {
       return { status: 'answered', reply: decodeJson(delivery.message.data) as Reply<unknown> };
     }
     if (delivery.status !== 'unheard') return { status: 'lost' };
-    const cause = this.requester.connected
-      ? `no service is listening on ${subjectOf(address)}`
-      : 'there is no connection to the broker';
-    return { status: 'unheard', cause };
+    return { status: 'unheard', cause: this.whyUnheard(subjectOf(address)) };
   }
 
   close(): Promise<void> {
     return this.connection.close();
+  }
+
+  private whyUnheard(subject: string): string {
+    if (this.requester.connected) return `no service is listening on ${subject}`;
+    if (this.requester.isRefused) return `the broker now refuses this key. ${WHY_REFUSED}`;
+    return 'there is no connection to the broker';
   }
 }
 
@@ -63,7 +69,6 @@ function explainRefusal(url: string, error: Error): SkillbusError {
   }
   return SkillbusError.of(
     'UNAUTHENTICATED',
-    `The broker at ${url} refused this key. It is unknown to this mesh, expired or revoked, or ` +
-      'no router is running to vouch for it.',
+    `The broker at ${url} refused this key. ${WHY_REFUSED}.`,
   );
 }

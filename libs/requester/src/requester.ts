@@ -1,5 +1,10 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { type Msg, MsgHdrsImpl, type NatsConnection } from '@nats-io/transport-node';
+import {
+  AuthorizationError,
+  type Msg,
+  MsgHdrsImpl,
+  type NatsConnection,
+} from '@nats-io/transport-node';
 import { heartbeatSubject } from '#protocol';
 import { TransientMap } from '#transient';
 import type { Body, Headers } from './batch-format.js';
@@ -38,6 +43,8 @@ interface Pending {
  * has died from one that is slow, and a request that was never delivered from one that may have been.
  */
 export class Requester {
+  /** Whether the broker has turned its credentials down since it was last connected. */
+  isRefused = false;
   private readonly inbox: string;
   private readonly pending = new TransientMap<string, Pending>();
   private nextToken = 0;
@@ -116,7 +123,10 @@ export class Requester {
     const sweep = setInterval(() => this.giveUpOnSilentPeers(), HEARTBEAT_INTERVAL_MS).unref();
     for await (const status of this.connection.status()) {
       if (status.type === 'disconnect') this.isConnected = false;
-      if (status.type === 'reconnect') this.isConnected = true;
+      if (status.type === 'error') this.isRefused ||= status.error instanceof AuthorizationError;
+      if (status.type !== 'reconnect') continue;
+      this.isConnected = true;
+      this.isRefused = false;
     }
     clearInterval(sweep);
     for (const pending of this.pending.values()) pending.settle({ status: 'lost' });
