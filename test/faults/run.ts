@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseArgs } from 'node:util';
+import { Command } from 'commander';
 import type { CallRecord } from '#protocol';
+import { wholeNumber } from '../../cli/src/arguments.js';
 import { eventually, TestMesh } from '../support/index.js';
 import { codeOf } from '../support/skill.js';
 import { Callers, type Logged } from './callers.js';
@@ -17,15 +18,14 @@ const LONGEST_RUN_MS = 60 * 60_000;
 /** A second is promised. The rest allows for a machine that runs nine servers and this load. */
 const MAX_REVOCATION_LAG_MS = 3000;
 
-const { values: options } = parseArgs({
-  options: {
-    seed: { type: 'string', default: String(randomInt(2 ** 31)) },
-    faults: { type: 'string', default: String(KINDS.length) },
-    calls: { type: 'string', default: '5000' },
-    'without-idempotency': { type: 'boolean', default: false },
-  },
-});
-const schedule = scheduleFor(Number(options.seed), Number(options.faults));
+const options = new Command('test:faults')
+  .option('--seed <number>', 'repeats a schedule', wholeNumber(0, 2 ** 31), randomInt(2 ** 31))
+  .option('--faults <count>', 'how many to inject', wholeNumber(1, 1000), KINDS.length)
+  .option('--calls <count>', 'the fewest to make', wholeNumber(1, 10_000_000), 5000)
+  .option('--without-idempotency', 'leave that stage out, to see the checks fail')
+  .parse()
+  .opts<{ seed: number; faults: number; calls: number; withoutIdempotency?: true }>();
+const schedule = scheduleFor(options.seed, options.faults);
 const startedAt = Date.now();
 const seconds = () => Math.round((Date.now() - startedAt) / 1000);
 
@@ -45,7 +45,7 @@ const mesh = await TestMesh.start({
   skills: SKILLS,
   env: {
     executor: { SKILLBUS_VAR_UPSTREAM: upstream.url },
-    router: options['without-idempotency'] ? { NODE_OPTIONS: `--import ${patch.href}` } : {},
+    router: options.withoutIdempotency ? { NODE_OPTIONS: `--import ${patch.href}` } : {},
   },
 });
 
@@ -72,7 +72,7 @@ async function run(): Promise<Check[]> {
   try {
     for (const [index, fault] of schedule.entries()) {
       // The calls are spread over the faults, so that no fault meets an idle mesh.
-      const due = (Number(options.calls) * (index + 1)) / schedule.length;
+      const due = (options.calls * (index + 1)) / schedule.length;
       await eventually(() => callers.log.length >= due, { timeoutMs: 300_000 });
       const { harm, target, lastsMs } = fault;
       console.log(

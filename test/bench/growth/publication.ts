@@ -7,15 +7,18 @@ import type { Options } from './options.js';
 
 const PER_ROUND = 40;
 const FOLLOWERS = 10;
+/** Longer than any service's period of routine work. A median leaves out the load's last garbage. */
+const REST_SECONDS = 6;
+const RESTS = 3;
 const SERVICES = ['registry', 'router', 'audit'] as const;
 
 /** Both meshes get the same new skills, one at a time, while agents follow the catalog. */
-export async function measurePublication(pair: Pair, { rounds, seconds }: Options): Promise<Row[]> {
+export async function measurePublication(pair: Pair, { rounds }: Options): Promise<Row[]> {
   const firstOf = (round: number): number => pair.large.skills.length + round * PER_ROUND;
   await compare(pair, 2, (filled, round) => publish(filled, firstOf(rounds + round)));
   return [
     ...(await compare(pair, rounds, (filled, round) => publish(filled, firstOf(round)))),
-    ...(await compare(pair, 1, (filled) => rest(filled, 2 * seconds))),
+    ...(await compare(pair, RESTS, rest)),
   ];
 }
 
@@ -50,11 +53,11 @@ async function requireFindable({ mesh }: FilledMesh, name: string): Promise<void
 }
 
 /** Shows periodic work that grows with the catalog. */
-async function rest({ mesh }: FilledMesh, seconds: number): Promise<Row[]> {
-  const cpu = await cpuDuring(mesh, SERVICES, () => sleep(seconds * 1000));
+async function rest({ mesh }: FilledMesh): Promise<Row[]> {
+  const cpu = await cpuDuring(mesh, SERVICES, () => sleep(REST_SECONDS * 1000));
   return cpu.map(({ service, ms }) => ({
     what: `At rest, ${service} CPU`,
     unit: 'ms/s',
-    value: ms / seconds,
+    value: ms / REST_SECONDS,
   }));
 }
