@@ -179,6 +179,16 @@ describe('skillbus dev on a folder of skills', () => {
     await eventually(async () => (await agent.invoke('ping')).ok);
   });
 
+  test("starts one for a draft's test call, too", async () => {
+    const http = `domain: drafted\nhttp: { method: GET, url: "${mesh.http_url}/healthz" }`;
+    const [source] = await sourcesOf({ 'tried/SKILL.md': contract('tried', http) });
+
+    const { error, output } = await admin.request('drafts.call', { source: source! });
+
+    expect(error).toBeUndefined();
+    expect(output).toBeDefined();
+  });
+
   test('serves every kind of skill that "skillbus new" makes', async () => {
     const hasPython = await shell('python3', ['--version']).then(Boolean, () => false);
     const kinds = [

@@ -76,6 +76,12 @@ describe('a test call', () => {
     expect(codeOf(await mesh.agent.invoke('from_folder', {}))).toBe('ok');
   });
 
+  it('says what to do about a domain that has no executor', async () => {
+    const source = await draft('stock', { domain: 'undeployed' });
+    const { error } = await mesh.admin.request('drafts.call', { source });
+    expect(error?.message).toMatch(/undeployed has no executor.*deploy one/);
+  });
+
   it("is refused in another's domain, and writes only on request", async () => {
     const foreign = await draft('stock', { domain: 'billing' });
     expect(codeOf(await author.send('drafts.call', { source: foreign }))).toBe('FORBIDDEN');

@@ -14,7 +14,7 @@ import { audit } from '../../../services/audit/src/index.js';
 import { Detour, executor, Sandbox } from '../../../services/executor/src/index.js';
 import { gateway } from '../../../services/gateway/src/index.js';
 import { FolderSyncService, registry } from '../../../services/registry/src/index.js';
-import { router } from '../../../services/router/src/index.js';
+import { ExecutorSupply, router } from '../../../services/router/src/index.js';
 import type { DataFolder } from './data-folder.js';
 import type { DevBroker } from './dev-broker.js';
 import { Executors, type SkillState } from './executors.js';
@@ -139,7 +139,10 @@ export class DevMesh {
     const { logger, metrics } = this;
     const env = { ...this.env, ...this.setting.broker.credentialsOf(service.name), ...own };
     const { detour } = this.setting;
-    const providers = detour && [{ provide: Detour, useValue: detour }];
+    const providers = [
+      { provide: ExecutorSupply, useValue: this.executors },
+      ...(detour ? [{ provide: Detour, useValue: detour }] : []),
+    ];
     return startService(service, { env, logger, metrics, providers });
   }
 }

@@ -2,13 +2,14 @@ import type { Contract } from '#contract';
 import type { RunningService } from '#runtime';
 import { loadSkills } from '#skill-folder';
 import { type ShelfEntry, SkillShelf } from '../../../services/executor/src/index.js';
+import type { ExecutorSupply } from '../../../services/router/src/index.js';
 
 export interface SkillState extends ShelfEntry {
   contract?: Contract;
 }
 
 /** One executor for each domain, all reading the same folder. */
-export class Executors {
+export class Executors implements ExecutorSupply {
   private readonly byDomain = new Map<string, Promise<RunningService>>();
 
   constructor(

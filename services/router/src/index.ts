@@ -92,6 +92,8 @@ import { LateResults } from './writes/late-results.js';
 })
 class RouterModule {}
 
+export { ExecutorSupply } from './drafts/executor-supply.js';
+
 export const router: ServiceDefinition = {
   name: 'router',
   config: RouterConfig,

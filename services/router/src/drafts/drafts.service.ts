@@ -1,12 +1,13 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, Optional } from '@nestjs/common';
 import type { Actor } from '#access';
-import { type DraftCall, SkillbusError } from '#protocol';
+import { type DraftCall, type ErrorBody, meshError, SkillbusError } from '#protocol';
 import { Broker, sha256 } from '#runtime';
 import { CallPath } from '../path/call-path.js';
 import { newCall, type ResolvedCall } from '../path/call.js';
 import { RouterConfig } from '../router.config.js';
 import { prepare, type Skill } from '../skills/skill.js';
 import type { DraftCallDto } from './drafts.dto.js';
+import { ExecutorSupply } from './executor-supply.js';
 
 /** Calls an unpublished HTTP skill on a replay's path: guarded and audited, and in no statistics. */
 @Injectable()
@@ -15,6 +16,7 @@ export class DraftsService {
     private readonly broker: Broker,
     private readonly path: CallPath,
     private readonly config: RouterConfig,
+    @Optional() private readonly executors?: ExecutorSupply,
   ) {}
 
   async call(actor: Actor, request: DraftCallDto): Promise<DraftCall> {
@@ -28,11 +30,13 @@ export class DraftsService {
       );
     }
     const skill = await this.read(actor, request);
-    const { name, effect } = skill.contract;
+    const { name, effect, domain } = skill.contract;
     if (effect === 'write' && !request.allow_write) {
       const cure = 'Send allow_write to let it take effect.';
       throw SkillbusError.of('BAD_REQUEST', `${name} is a write. ${cure}`);
     }
+
+    await this.executors?.ensure(domain);
 
     const call: ResolvedCall = {
       ...newCall({ requestId, name, headers: {}, body }),
@@ -44,7 +48,9 @@ export class DraftsService {
     const result = await this.path.replay(call);
     const duration_ms = Date.now() - call.receivedAt;
     if (result.ok) return { output: result.output, duration_ms };
-    return { error: result.error, diagnosis: result.diagnosis, duration_ms };
+    const error =
+      result.verdict === 'unreachable' && result.unserved ? noExecutor(domain) : result.error;
+    return { error, diagnosis: result.diagnosis, duration_ms };
   }
 
   private async read({ key }: Actor, { source }: DraftCallDto): Promise<Skill> {
@@ -59,4 +65,10 @@ export class DraftsService {
       published_by: key.caller,
     });
   }
+}
+
+/** An agent is told to try again, but a draft may well name a domain that was never deployed. */
+function noExecutor(domain: string): ErrorBody {
+  const cure = 'Name a domain that has one, or ask an operator to deploy one.';
+  return meshError('UNAVAILABLE', `The domain ${domain} has no executor. ${cure}`);
 }
