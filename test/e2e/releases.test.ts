@@ -315,6 +315,15 @@ describe('the life of a skill', () => {
     expect((await mesh.agent.invoke('old')).meta.deprecated).toEqual(deprecation);
   });
 
+  test('its replacement is not retired from under it, and cannot be itself', async () => {
+    const refusal = errorOf(await mesh.admin.send('retire', { name: 'new' }));
+    expect(refusal?.message).toContain('the callers of old are told to move to it');
+
+    const itself = { name: 'old', replacement: 'old', retire_on: '2140-01-31' };
+    const { message } = errorOf(await mesh.admin.send('deprecate', itself))!;
+    expect(message).toContain('old has no other live line');
+  });
+
   test('it is not retired from under its dependants and callers, unless by force', async () => {
     const { message } = errorOf(await mesh.admin.send('retire', { name: 'old' }))!;
     expect(message).toContain('the skill new depends on it');
@@ -329,6 +338,25 @@ describe('the life of a skill', () => {
   test('a retired version is not revived by its folder, and its number is not given again', async () => {
     expect(await mesh.publish(version('old', '1.0.0'))).toMatchObject([{ state: 'retired' }]);
     expect(codeOf(await tryPublish(version('old', '1.0.0', { retries: 1 })))).toBe('CONFLICT');
+    const start = await mesh.admin.send('rollout.start', { name: 'old', version: '1.0.0' });
+    expect(errorOf(start)?.message).toContain('retired for good');
+  });
+
+  test('callers are sent past a replacement that was retired in its turn', async () => {
+    for (const name of ['first', 'second', 'third']) await publish(name, ['1.0.0']);
+    const replacementOfFirst = async () => {
+      await routed();
+      return errorOf(await mesh.agent.invoke('first'))?.replacement;
+    };
+    await ask('retire', { name: 'first', replacement: 'second' });
+    await ask('retire', { name: 'second', replacement: 'third' });
+    expect(await replacementOfFirst()).toBe('third');
+    await expect(mesh.admin.request('inspect', { name: 'first' })).rejects.toThrow(
+      'third replaces it',
+    );
+
+    await ask('retire', { name: 'third' });
+    expect(await replacementOfFirst()).toBeUndefined();
   });
 
   test('a version that nobody calls is retired without force', async () => {

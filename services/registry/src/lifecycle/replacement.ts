@@ -12,8 +12,10 @@ export function requireReplacement(
     return line.live !== undefined && !isLeaving;
   });
   if (isLive) return;
-  throw SkillbusError.of(
-    'NOT_FOUND',
-    `The replacement ${replacement} has no live version that callers could move to. Publish it first.`,
-  );
+  const message =
+    replacement === leaving.name
+      ? `${replacement} has no other live line that callers could move to. Name another skill, ` +
+        'or bring a new major version live and leave it out of this.'
+      : `The replacement ${replacement} has no live version that callers could move to. Publish it first.`;
+  throw SkillbusError.of('NOT_FOUND', message);
 }

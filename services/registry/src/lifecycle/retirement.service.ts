@@ -1,6 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { Catalog, isRetired, type Release, versionId, skillsNeededBy } from '#catalog';
+import {
+  Catalog,
+  deprecationOf,
+  isRetired,
+  type Release,
+  versionId,
+  skillsNeededBy,
+} from '#catalog';
 import { AdminTrail, type Author } from '#events';
+import type { Contract } from '#contract';
 import { type RetireRequest, SkillbusError } from '#protocol';
 import { Broker } from '#runtime';
 import { CatalogStore } from '../catalog-store.js';
@@ -81,11 +89,8 @@ export class RetirementService {
         const cause = 'The audit service cannot say who still calls it.';
         throw SkillbusError.of('UNAVAILABLE', `${cause} Try again shortly, or force it.`);
       });
-    const dependants = isWhole ? this.dependantsOf(skill) : [];
-    const guarded = [...this.catalog.domains()].filter(({ guard }) => isWhole && guard === skill);
     const users = [
-      ...guarded.map(({ name }) => `it guards the domain ${name}`),
-      ...dependants.map((name) => `the skill ${name} depends on it`),
+      ...(isWhole ? this.rolesOf(skill) : []),
       ...callers.map(
         ({ caller, calls }) =>
           `${caller.name} made ${calls} ${calls === 1 ? 'call' : 'calls'} in the last 7 days`,
@@ -101,18 +106,27 @@ export class RetirementService {
     );
   }
 
-  private dependantsOf(skill: string): string[] {
-    const dependsOnIt = (name: string, version?: string): boolean => {
-      const contract = this.catalog.version(name, version ?? '')?.contract;
-      return name !== skill && contract !== undefined && skillsNeededBy(contract).includes(skill);
-    };
-    return [...this.catalog.releases()]
-      .filter(({ name, lines }) =>
-        Object.values(lines).some(
-          ({ live, rollout }) => dependsOnIt(name, live) || dependsOnIt(name, rollout?.version),
-        ),
-      )
-      .map(({ name }) => name);
+  /** What the rest of the mesh counts on this skill for. */
+  private rolesOf(skill: string): string[] {
+    const guarded = [...this.catalog.domains()].filter(({ guard }) => guard === skill);
+    const roles = new Set(guarded.map(({ name }) => `it guards the domain ${name}`));
+    for (const release of this.catalog.releases()) {
+      const { name } = release;
+      if (name === skill) continue;
+      for (const contract of this.inTraffic(release)) {
+        if (skillsNeededBy(contract).includes(skill)) roles.add(`the skill ${name} depends on it`);
+        if (deprecationOf(release, contract)?.replacement === skill) {
+          roles.add(`the callers of ${name} are told to move to it`);
+        }
+      }
+    }
+    return [...roles];
+  }
+
+  private inTraffic({ name, lines }: Release): Contract[] {
+    return Object.values(lines)
+      .flatMap(({ live, rollout }) => [live, rollout?.version])
+      .flatMap((version) => this.catalog.version(name, version ?? '')?.contract ?? []);
   }
 
   private async archive(name: string, version: string): Promise<void> {

@@ -128,8 +128,11 @@ export class RolloutService {
   private async requireServable(name: string, version: string): Promise<void> {
     const published = this.catalog.version(name, version);
     if (!published) {
-      const cure = 'Publish it, or choose a version from its status that is not retired.';
-      throw SkillbusError.of('NOT_FOUND', `${name} has no version ${version}. ${cure}`);
+      const isRetired = lineOf(this.catalog.release(name), version)?.retired.includes(version);
+      const cause = isRetired
+        ? `${name} ${version} is retired for good. Publish it under a new number`
+        : `${name} has no version ${version}. Publish it`;
+      throw SkillbusError.of('NOT_FOUND', `${cause}, or choose a version from its status.`);
     }
     const { implementation, domain } = published.contract;
     const isCode = implementation.kind === 'javascript' || implementation.kind === 'python';

@@ -23,7 +23,7 @@ export function explainAbsence(
   const namesRetired = (version: string): boolean =>
     range !== undefined && fitsRange(version, range);
   if (release && (isRetired(release) || lines.some((line) => line.retired.some(namesRetired)))) {
-    return retired(release, range, live);
+    return retired(release, range, live, replacementFor(catalog, release));
   }
   if (range !== undefined && live.length > 0) {
     const message = `No live version of ${name} matches ${range}. It has ${live.join(', ')}.`;
@@ -48,8 +48,26 @@ function keptSpellingOf(version: SkillVersion): Spelling {
   return spelling;
 }
 
-function retired(release: Release, range: string | undefined, live: string[]): SkillbusError {
-  const { name, replacement } = release;
+/** A replacement that has itself been retired since passes callers on to its own. */
+export function replacementFor(catalog: Catalog, release: Release): string | undefined {
+  const passed = new Set<string>();
+  let { replacement } = release;
+  while (replacement !== undefined && !passed.has(replacement)) {
+    passed.add(replacement);
+    const next = catalog.release(replacement);
+    if (!next || !isRetired(next)) return replacement;
+    replacement = next.replacement;
+  }
+  return undefined;
+}
+
+function retired(
+  release: Release,
+  range: string | undefined,
+  live: string[],
+  replacement: string | undefined,
+): SkillbusError {
+  const { name } = release;
   const subject = isRetired(release) ? name : `${name} ${range ?? ''}`;
   const options = [...live.map((version) => `version ${version}`), replacement ?? []]
     .flat()

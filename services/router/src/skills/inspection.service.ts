@@ -5,6 +5,7 @@ import { compareContracts, type Contract } from '#contract';
 import { type Inspection, type Internals, type KeyInfo, SkillbusError } from '#protocol';
 import { chooseVersion } from './choose-version.js';
 import { descriptionOf } from './description.js';
+import { replacementFor } from './explain-absence.js';
 import type { InspectDto } from './discovery.dto.js';
 import { DiscoveryService } from './discovery.service.js';
 import { linkGraphOf, linksOf, treeFrom } from './links.js';
@@ -38,7 +39,11 @@ export class InspectionService {
     const version = served ?? (range === undefined ? all.at(-1) : undefined);
     const found = version === undefined ? undefined : this.catalog.version(name, version);
     if (found) return found;
-    const cause = all.length > 0 ? `has no such version. It has: ${all.join(', ')}` : 'is retired';
+    const replacement = replacementFor(this.catalog, release) ?? 'Nothing';
+    const cause =
+      all.length > 0
+        ? `has no such version. It has: ${all.join(', ')}`
+        : `is retired. ${replacement} replaces it`;
     throw SkillbusError.of('NOT_FOUND', `${name} ${cause}.`);
   }
 
