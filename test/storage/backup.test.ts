@@ -186,4 +186,14 @@ describe('restore into a mesh that has moved on', () => {
     expect(await live()).toBe('1.0.0');
     expect(await activeKeys(target)).toEqual([]);
   });
+
+  it('advises --overwrite only where that would help', async () => {
+    await target.admin.request('retire', { name: 'ping', force: true });
+    const { stderr } = await cli(target, 'restore', file, '--overwrite');
+    expect(stderr).toContain('cannot be overwritten. Add --keep-existing');
+
+    const { stdout } = await cli(target, 'restore', file, '--keep-existing');
+    expect(stdout).toContain('release ping: kept');
+    expect(stdout).not.toContain('conflict');
+  });
 });

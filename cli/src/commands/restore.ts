@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Skillbus } from '#client';
 import { type RestoreEntry, type RestoreResult, SkillbusError } from '#protocol';
@@ -5,6 +6,7 @@ import type { Backup } from '../backup/backup-file.js';
 import { keyHistorySince } from '../backup/key-history.js';
 import { sendEntries } from '../backup/send-entries.js';
 import { tally } from '../backup/tally.js';
+import { CliError } from '../failure.js';
 import { type JsonOption, note, print, printJson } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
 
@@ -34,6 +36,9 @@ export function addRestore(program: Command): void {
     .option('--keep-existing', "in any conflict that remains, keep the mesh's")
     .option('--trust-keys', 'restore keys even if the audit trail does not know this backup')
     .action(async (file: string, options: Options) => {
+      if (!existsSync(file)) {
+        throw new CliError(`There is no file ${file}. Give one that "skillbus backup" made.`);
+      }
       const { readBackup } = await import('../backup/backup-file.js');
       const backup = await readBackup(file);
       const report = await withClient((client) => restore(client, backup, options));
@@ -60,19 +65,28 @@ async function restore(client: Skillbus, backup: Backup, options: Options): Prom
   const activated = results.flatMap(({ id, activates: name }) => (name ? { id, name } : []));
   return {
     dry_run: dryRun,
-    results,
+    results: results.map(keptIfInConflict),
     keys_left_out: backup.entries.length - entries.length,
     unverified_keys: history.isComplete ? [] : activated,
   };
 }
 
 function refuseConflicts(results: RestoreResult[], cause: string): void {
-  const details = results
-    .filter(({ outcome }) => outcome === 'conflict')
-    .map(({ kind, id, reason = '' }) => ({ path: `${kind} ${id}`, message: reason }));
-  if (details.length === 0) return;
-  const cure = "Add --overwrite to take the backup's, or --keep-existing to keep the mesh's.";
+  const conflicts = results.filter(({ outcome }) => outcome === 'conflict');
+  if (conflicts.length === 0) return;
+  const details = conflicts.map(({ kind, id, reason = '' }) => ({
+    path: `${kind} ${id}`,
+    message: reason,
+  }));
+  const cure = conflicts.some(({ overwritable }) => overwritable)
+    ? "Add --overwrite to take the backup's, or --keep-existing to keep the mesh's."
+    : "These cannot be overwritten. Add --keep-existing to keep the mesh's, and restore the rest.";
   throw SkillbusError.of('CONFLICT', `${cause} ${cure}`, { details });
+}
+
+/** Only with `--keep-existing` does a conflict get as far as the report. */
+function keptIfInConflict(result: RestoreResult): RestoreResult {
+  return result.outcome === 'conflict' ? { ...result, outcome: 'kept' } : result;
 }
 
 function show({ dry_run, results, keys_left_out, unverified_keys }: Report): void {

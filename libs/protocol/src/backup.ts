@@ -51,15 +51,17 @@ export interface RestoreEntry extends BackupEntry {
 }
 
 /**
- * - `kept`: the mesh's own stands, as a restore never undoes a revocation or a retirement.
+ * - `kept`: the mesh's own stands, as a restore never undoes a revocation, a retirement or a kill switch.
  * - `conflict`: the two differ, and nothing was written.
  */
 export type RestoreOutcome = 'created' | 'unchanged' | 'replaced' | 'revoked' | 'kept' | 'conflict';
 
 export interface RestoreResult extends Pick<BackupEntry, 'kind' | 'id'> {
   outcome: RestoreOutcome;
-  /** Why it was kept, or what the conflict is. */
+  /** Why all or part of it was kept, or what the conflict is. */
   reason?: string;
+  /** Set on a conflict that `overwrite` would settle. */
+  overwritable?: true;
   /** The caller's name, for a key that works again because of this restore. */
   activates?: string;
 }

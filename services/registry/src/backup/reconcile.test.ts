@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { ENTRY_FORMAT, type Line, type Release, type SkillVersion, type StoredKey } from '#catalog';
+import { NEVER_ENABLED } from '../publishing/add-version.js';
 import { readEntry } from './read-entry.js';
 import { RECONCILE } from './reconcile.js';
 
@@ -50,6 +51,17 @@ describe.each([false, true])('with overwrite %s', (overwrite) => {
     }
   });
 
+  it('a kill switch is never lifted', () => {
+    const saved = release({ versions: ['1.0.0'], live: '1.0.0' });
+    const disabled = { reason: 'it leaks' };
+    const promoted = release({ versions: ['1.0.0', '1.1.0'], live: '1.1.0' });
+    expect(RECONCILE.release(saved, { ...saved, disabled }, overwrite).outcome).toBe('kept');
+    expect(RECONCILE.release(saved, { ...promoted, disabled }, overwrite).entry).toMatchObject({
+      disabled,
+      lines: { 1: { live: overwrite ? '1.0.0' : '1.1.0' } },
+    });
+  });
+
   it('a release does not list a retired version again', () => {
     const saved = release({ versions: ['1.0.0'], live: '1.0.0' });
     const current = release({ versions: ['1.1.0'], live: '1.1.0', retired: ['1.0.0'] });
@@ -58,6 +70,12 @@ describe.each([false, true])('with overwrite %s', (overwrite) => {
       entry: current,
     });
   });
+});
+
+it('a high-risk skill that executors have published anew is enabled as it was', () => {
+  const saved = release({ versions: ['1.0.0'], live: '1.0.0' });
+  const current = { ...saved, disabled: { reason: NEVER_ENABLED } };
+  expect(RECONCILE.release(saved, current, true).entry).toEqual(saved);
 });
 
 it('a release is replaced only on request, and then forgets no later version', () => {

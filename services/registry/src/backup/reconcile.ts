@@ -11,6 +11,7 @@ import type {
 } from '#catalog';
 import { canonicalJson } from '#json';
 import { type KeyEnding, type RestoreResult, type SearchRule, stateOfKey } from '#protocol';
+import { NEVER_ENABLED } from '../publishing/add-version.js';
 
 export interface Reconciled<Entry> extends Omit<RestoreResult, 'kind' | 'id'> {
   /** What to store. It is the current entry itself when nothing is to change. */
@@ -75,7 +76,7 @@ function reconcileDomain(
   if (current.guard === saved.guard) return { entry: current, outcome: 'unchanged' };
   if (saved.guard === undefined) return kept(current, 'it has been given a guard since');
   if (overwrite) return { entry: saved, outcome: 'replaced' };
-  return conflict(current, `the backup has the guard ${saved.guard}`);
+  return overwritable(current, `the backup has the guard ${saved.guard}`);
 }
 
 function reconcileRule(
@@ -86,7 +87,7 @@ function reconcileRule(
   if (!current) return { entry: saved, outcome: 'created' };
   if (isSame(saved, current)) return { entry: current, outcome: 'unchanged' };
   if (overwrite) return { entry: saved, outcome: 'replaced' };
-  return conflict(current, 'the backup has another rule of that name');
+  return overwritable(current, 'the backup has another rule of that name');
 }
 
 /** A decision is never taken back. */
@@ -108,7 +109,7 @@ function reconcileVersion(
   }
   if (current.retired === saved.retired) return { entry: current, outcome: 'unchanged' };
   if (current.retired) return kept(current, 'it has been retired since');
-  if (!overwrite) return conflict(current, 'the backup has it retired');
+  if (!overwrite) return overwritable(current, 'the backup has it retired');
   return { entry: { ...current, retired: true }, outcome: 'replaced' };
 }
 
@@ -128,12 +129,16 @@ function reconcileRelease(
   for (const [major, line] of Object.entries(current.lines)) {
     lines[major] = withLaterVersions(saved.lines[major], line);
   }
-  const merged = { ...saved, lines };
+  // Whoever has hit the kill switch since knew more than the backup does.
+  const wasKilled =
+    !saved.disabled && current.disabled && current.disabled.reason !== NEVER_ENABLED;
+  const reason = wasKilled ? 'it has been disabled since, and stays so' : undefined;
+  const merged = { ...saved, lines, disabled: wasKilled ? current.disabled : saved.disabled };
   if (isSame(saved, current) || isSame(merged, current)) {
-    return { entry: current, outcome: 'unchanged' };
+    return reason ? kept(current, reason) : { entry: current, outcome: 'unchanged' };
   }
-  if (overwrite) return { entry: merged, outcome: 'replaced' };
-  return conflict(current, 'its traffic, state or history differs from the backup');
+  if (overwrite) return { entry: merged, outcome: 'replaced', reason };
+  return overwritable(current, 'its traffic, state or history differs from the backup');
 }
 
 /** What was published after the backup stays, out of traffic, and what was rolled back stays so. */
@@ -168,4 +173,8 @@ function kept<Entry>(entry: Entry, reason: string): Reconciled<Entry> {
 
 function conflict<Entry>(entry: Entry, reason: string): Reconciled<Entry> {
   return { entry, outcome: 'conflict', reason };
+}
+
+function overwritable<Entry>(entry: Entry, reason: string): Reconciled<Entry> {
+  return { ...conflict(entry, reason), overwritable: true };
 }

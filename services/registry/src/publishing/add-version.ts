@@ -3,6 +3,9 @@ import { type Line, lineOf, type Release } from '#catalog';
 import type { Contract } from '#contract';
 import { withLive } from '../rollout/moves.js';
 
+/** The reason with which a high-risk skill starts out disabled. */
+export const NEVER_ENABLED = 'it is high-risk and new';
+
 const EMPTY_LINE: Line = {
   versions: [],
   superseded: [],
@@ -28,7 +31,7 @@ export function addVersion(release: Release, contract: Contract, staged: boolean
   return {
     ...release,
     default_line: isFirst && !staged ? major : release.default_line,
-    disabled: isFirst && risk === 'high' ? { reason: 'it is high-risk and new' } : release.disabled,
+    disabled: isFirst && risk === 'high' ? { reason: NEVER_ENABLED } : release.disabled,
     lines: { ...release.lines, [major]: placed },
   };
 }
