@@ -317,6 +317,18 @@ describe('with a mesh', () => {
     expect(followed).toEqual(calls.map(({ meta }) => meta.request_id));
   });
 
+  test('audit follows under one heading, and names the key that an admin acted on', async () => {
+    const follower = spawnCli(['audit', '--kind', 'admin', '--follow'], as(mesh.adminKey));
+    await follower.until(() => follower.stdout.includes('keys.create'));
+    await mesh.keyFor({ name: 'newcomer' });
+    await follower.until(() => follower.stdout.includes('keys.create newcomer'));
+    await follower.stop();
+
+    const [heading = '', ...rows] = follower.stdout.trimEnd().split('\n');
+    expect(rows.join()).not.toContain('OUTCOME');
+    expect(rows.at(-1)?.indexOf('keys.create')).toBe(heading.indexOf('OUTCOME'));
+  });
+
   test('serve exits with 1 if it had to cut work off, and otherwise with 0', async () => {
     const executor = mesh.service('executor');
     await executor.restart('SIGKILL', { SKILLBUS_SHUTDOWN_TIMEOUT_MS: '100' });

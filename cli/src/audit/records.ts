@@ -15,7 +15,7 @@ export const RECORD_HEADING = [
 
 export function rowOf(record: AuditRecord): string[] {
   const start = [record.at, record.request_id, record.kind, record.caller?.name ?? '-'];
-  if (record.kind === 'admin') return [...start, '-', skillOf(record) || '-', record.action];
+  if (record.kind === 'admin') return [...start, '-', skillOf(record) || '-', actOf(record)];
   if (record.kind === 'search') return [...start, record.user ?? '-', '-', record.decision];
   const duration = String(Math.round(record.duration_ms));
   return [...start, record.user ?? '-', skillOf(record), outcomeOf(record) ?? '-', duration];
@@ -72,6 +72,12 @@ function attemptLines(attempt: Attempt, index: number): string[] {
 
 function skillOf({ skill, version }: AdminRecord | CallRecord): string {
   return [skill, version].join(' ').trim();
+}
+
+/** With what it was done to, where that is not the skill itself. */
+function actOf({ action, details: { name, domain, versions } }: AdminRecord): string {
+  const objects = [name, domain, versions].flat().filter((each) => typeof each === 'string');
+  return [action, ...objects].join(' ');
 }
 
 function outcomeOf({ outcome, fallback }: CallRecord): string | undefined {

@@ -44,9 +44,10 @@ async function audit(client: Skillbus, options: Options): Promise<void> {
   const { json, limit, follow, requestId, inputHash, kind, ...rest } = options;
   const filter = { ...rest, request_id: requestId, input_hash: inputHash, kinds: kind };
   if (follow) {
+    const widths: number[] = [];
     for await (const records of followRecords(client, filter, limit)) {
       if (json) records.forEach(printJson);
-      else await show(records, options);
+      else await show(records, options, widths);
     }
     return;
   }
@@ -60,12 +61,17 @@ async function audit(client: Skillbus, options: Options): Promise<void> {
     note(`Records up to ${archived_through} are in the archive.`, 'dim');
 }
 
-async function show(records: AuditRecord[], { requestId, follow }: Options): Promise<void> {
+async function show(
+  records: AuditRecord[],
+  { requestId }: Options,
+  widths: number[] = [],
+): Promise<void> {
   if (requestId !== undefined) {
     for (const record of records) print(`${detailsOf(record)}\n`);
     return;
   }
   const { table } = await import('../terminal/table.js');
-  const lines = table([RECORD_HEADING, ...records.map(rowOf)]);
-  for (const line of follow ? lines.slice(1) : lines) print(line);
+  const isFirstPart = widths.length === 0 && records.length > 0;
+  const rows = [...(isFirstPart ? [RECORD_HEADING] : []), ...records.map(rowOf)];
+  for (const line of table(rows, widths)) print(line);
 }

@@ -1,10 +1,12 @@
 import stringWidth from 'string-width';
 import { oneLine } from './printable.js';
 
-/** Lines with their columns aligned, wide characters included. */
-export function table(rows: string[][]): string[] {
+/**
+ * Lines with their columns aligned, wide characters included. A table that is printed in parts
+ * gives each the same `widths`, which only grow.
+ */
+export function table(rows: string[][], widths: number[] = []): string[] {
   const cells = rows.map((row) => row.map(oneLine));
-  const widths: number[] = [];
   for (const row of cells) {
     row.forEach((cell, column) => {
       widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
