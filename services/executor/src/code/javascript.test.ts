@@ -132,6 +132,7 @@ describe('calling a JavaScript handler', () => {
 
     expect(result).toMatchObject({ ran: 'yes', message: expect.not.stringMatching(/private/) });
     expect(diagnosisOf(result)).toContain(`${skill.folder}/handler.ts:3`);
+    expect(diagnosisOf(result)).not.toMatch(/host\.mjs|node:/);
     expect(bench.logged).toContainEqual(
       expect.objectContaining({ request_id: 'traced', diagnosis: diagnosisOf(result) }),
     );

@@ -1,6 +1,9 @@
 import { inspect } from 'node:util';
 import { type HostOutcome, MAX_TEXT_LENGTH } from '../messages.js';
 
+/** The frames of a stack, without the brace that follows the last where an error has fields. */
+const FRAME = /\n +at .*?(?=( \{)?$)/gm;
+
 class TooLarge extends Error {}
 
 /** Refuses whatever `JSON.stringify` would silently turn into something else. */
@@ -59,7 +62,13 @@ export function outcomeOfThrown(thrown: unknown, declaredCodes: string[]): HostO
   };
 }
 
-/** With its stack, its own fields and its causes. */
+/** With its own fields, its causes, and those frames of its stack that its author can act on. */
 export function describe(thrown: unknown): string {
-  return inspect(thrown).slice(0, MAX_TEXT_LENGTH);
+  const text = inspect(thrown).slice(0, MAX_TEXT_LENGTH);
+  return text.replace(FRAME, (frame) => (isHostOrNode(frame) ? '' : frame));
+}
+
+/** The host is bundled into one file, so this module's address is that of all of it. */
+function isHostOrNode(frame: string): boolean {
+  return frame.includes(import.meta.url) || /[ (]node:/.test(frame);
 }
