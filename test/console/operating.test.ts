@@ -148,6 +148,11 @@ describe('calls', () => {
     await soon(async () => expect(await rows.count()).toBe(61));
     await page.getByLabel('Outcome').selectOption('INVALID_INPUT');
     await soon(async () => expect(await rows.count()).toBe(7));
+
+    const filtered = page.url();
+    await rows.first().getByRole('link').click();
+    await page.getByRole('main').getByRole('link', { name: 'Calls' }).click();
+    await page.waitForURL(filtered);
   });
 
   it('show their attempts and their fallback', async () => {

@@ -225,8 +225,8 @@ it('explains a search, and offers an agent no page beyond its role', async () =>
   expect(await page.getByRole('link', { name: /Keys|Changes|Register/ }).count()).toBe(0);
 });
 
-it("keeps the current page in view in a phone's menu", async () => {
-  const page = await app.open('/changes', { viewport: PHONE });
+it('shows the whole of its menu on a phone', async () => {
+  const page = await app.open('/approvals', { viewport: PHONE });
   await soon(async () => {
     const link = await page.getByRole('link', { name: 'Changes' }).boundingBox();
     expect(link!.x + link!.width).toBeLessThan(PHONE.width);

@@ -232,6 +232,12 @@ describe('trying a skill', () => {
     await sees(page, 'What would run');
     const done = () => recordsOf(shop.mesh, { skill: 'book_pickup', outcome: 'ok' });
     expect(await done()).toEqual([]);
+
+    await page.getByLabel('order_id').fill('another');
+    await sees(page, 'The call has changed');
+    expect(await page.getByRole('button', { name: 'Confirm and run' }).count()).toBe(0);
+    await page.getByLabel('order_id').fill(ORDER.order_id);
+
     await press(page, 'Confirm and run');
     await sees(page, '"price_cents": 590');
     expect(await done()).toMatchObject([{ user: 'customer-1', input: ORDER }]);

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { LogOut } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { Link, NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
+import { type ReactNode, useState } from 'react';
+import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
 import type { KeyInfo } from '#protocol';
 import { may, signOut, useSession } from '../api/session.js';
 import { language } from '../i18n/language.js';
@@ -66,16 +66,8 @@ function Frame({ person }: { person: KeyInfo }): ReactNode {
 function Menu({ person }: { person: KeyInfo }): ReactNode {
   const chosen = language.use();
   const items = VIEWS.flatMap(({ menu, needs }) => (menu && may(person, needs) ? [menu] : []));
-  const nav = useRef<HTMLElement>(null);
-  const { pathname } = useLocation();
-  // On a phone the menu is wider than the screen. An observer also reports the size that it finds.
-  useEffect(() => {
-    const observer = new ResizeObserver(() => centreCurrentLink(nav.current));
-    for (const link of nav.current?.children ?? []) observer.observe(link);
-    return () => observer.disconnect();
-  }, [pathname]);
   return (
-    <nav ref={nav} aria-label={useText().navigation}>
+    <nav aria-label={useText().navigation}>
       {items.map(({ to, label, icon: Icon, Extra }) => (
         <NavLink key={to} to={to}>
           <Icon />
@@ -85,10 +77,4 @@ function Menu({ person }: { person: KeyInfo }): ReactNode {
       ))}
     </nav>
   );
-}
-
-/** Unlike `scrollIntoView`, this moves neither the page nor the place where tabbing starts. */
-function centreCurrentLink(nav: HTMLElement | null): void {
-  const link = nav?.querySelector('[aria-current]')?.getBoundingClientRect();
-  if (nav && link) nav.scrollBy(link.left + link.width / 2 - innerWidth / 2, 0);
 }

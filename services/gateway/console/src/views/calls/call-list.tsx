@@ -1,6 +1,6 @@
 import { Activity, Pause, Play, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { Link } from 'react-router';
+import { Link, useLocation } from 'react-router';
 import type { CallRecord } from '#protocol';
 import { NONE, useFormat } from '../../i18n/format.js';
 import { Badge, Button, Empty, Loaded, Table } from '../../ui/index.js';
@@ -77,6 +77,7 @@ function CallRow({ record }: { record: CallRecord }): ReactNode {
   const text = useText();
   const format = useFormat();
   const { at, kind, skill, request_id, attempts } = record;
+  const { search } = useLocation();
   const isToday = new Date(at).toDateString() === new Date().toDateString();
   return (
     <tr>
@@ -86,7 +87,9 @@ function CallRow({ record }: { record: CallRecord }): ReactNode {
         </time>
       </td>
       <td>
-        <Link to={callPath(request_id, skill)}>{skill}</Link>{' '}
+        <Link to={callPath(request_id, skill)} state={search}>
+          {skill}
+        </Link>{' '}
         {kind !== 'reply' && <Badge>{text.kinds[kind]}</Badge>}
       </td>
       <td>

@@ -1,6 +1,6 @@
 import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link, useParams } from 'react-router';
+import { Link, useLocation, useParams } from 'react-router';
 import type { CallRecord } from '#protocol';
 import { useOperation } from '../../api/operations.js';
 import { hasRole, useKey } from '../../api/session.js';
@@ -21,6 +21,7 @@ export function CallPage(): ReactNode {
   const text = useText();
   const { id = '' } = useParams();
   const [{ skill }] = useParameters<'skill'>();
+  const listFilters: unknown = useLocation().state;
   const isAdmin = hasRole(useKey(), 'admin');
   const query = useOperation('audit.query', {
     request_id: id,
@@ -35,11 +36,14 @@ export function CallPage(): ReactNode {
       {text.openSkill}
     </Link>
   );
-  const back = { to: callsPath({ skill: isAdmin ? undefined : skill }), label: text.title };
+  const list =
+    typeof listFilters === 'string'
+      ? callsPath({}) + listFilters
+      : callsPath({ skill: isAdmin ? undefined : skill });
   return (
     <Page
       title={call?.skill ?? text.title}
-      back={back}
+      back={{ to: list, label: text.title }}
       lead={<code>{id}</code>}
       badges={call && <Outcome {...call} />}
       actions={open}

@@ -5,6 +5,7 @@ import type { AdminRecord } from '#protocol';
 import { NONE } from '../../i18n/format.js';
 import { Badge, Facts, Time } from '../../ui/index.js';
 import { skillPath } from '../paths.js';
+import { useText as useSkillText } from '../skill/text.js';
 import { useText } from './text.js';
 
 export function ChangeRow({ record }: { record: AdminRecord }): ReactNode {
@@ -39,7 +40,11 @@ export function ChangeRow({ record }: { record: AdminRecord }): ReactNode {
 
 function Details({ details }: Pick<AdminRecord, 'details'>): ReactNode {
   const text = useText();
-  const facts = Object.entries(details)
+  const states: Partial<Record<string, string>> = useSkillText().states;
+  const facts = Object.entries({
+    ...details,
+    state: states[wordsFor(details.state)] ?? details.state,
+  })
     .map(([name, value]): [string, string] => [name, wordsFor(value)])
     .filter(([, words]) => words !== '');
   if (facts.length === 0) return null;

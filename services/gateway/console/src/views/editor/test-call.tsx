@@ -77,7 +77,7 @@ function Outcome({ output, error, diagnosis, duration_ms }: DraftCall): ReactNod
       <Note tone="bad">
         <strong>{error.code}</strong> {error.message}
       </Note>
-      {diagnosis && <Code label={text.diagnosis}>{diagnosis}</Code>}
+      {diagnosis && diagnosis !== error.message && <Code label={text.diagnosis}>{diagnosis}</Code>}
     </>
   ) : (
     <>

@@ -13,10 +13,11 @@ export function HealthTiles({ rows }: { rows: Row[] }): ReactNode {
   const [filters, change] = useParameters<keyof Filters>();
   return (
     <div className="tiles" role="group" aria-label={useText().byHealth}>
-      {HEALTHS.filter((health) => health !== 'unknown').map((health) => {
+      {HEALTHS.map((health) => {
         const { tone, icon: Icon } = HEALTH_LOOKS[health];
         const count = rows.filter((row) => row.health === health).length;
         const isChosen = filters.health === health;
+        if (health === 'unknown' && count === 0 && !isChosen) return null;
         return (
           <button
             key={health}

@@ -9,6 +9,7 @@ import { diagnose } from '../../figures/health.js';
 import { usePeriod } from '../../figures/period.js';
 import { useHealth, useMeshStatus } from '../../figures/queries.js';
 import { useText as useFigureText } from '../../figures/text.js';
+import { useFormat } from '../../i18n/format.js';
 import { Badge, Button, Loaded, Note, Page, Tabs, useParameters } from '../../ui/index.js';
 import { callsPath, editorPath, skillPath } from '../paths.js';
 import { KillSwitch } from '../rollouts/kill-switch.js';
@@ -24,6 +25,7 @@ export function SkillPage(): ReactNode {
 
 function Skill({ name }: { name: string }): ReactNode {
   const text = useText();
+  const format = useFormat();
   const { effects, causes } = useFigureText();
   const [{ version }] = useParameters<'version'>();
   const inspection = useOperation('inspect', { name, version }, { everyMs: REFRESH_MS });
@@ -70,9 +72,11 @@ function Skill({ name }: { name: string }): ReactNode {
       badges={badges}
       actions={actions}
     >
-      {diagnosis?.cause && diagnosis.cause !== 'failures' && (
+      {diagnosis?.cause && (
         <Note tone={diagnosis.health === 'failing' ? 'bad' : 'warn'}>
-          {causes[diagnosis.cause]}
+          {diagnosis.cause === 'failures'
+            ? text.succeeding(format.percent(figures?.success_percent))
+            : causes[diagnosis.cause]}
         </Note>
       )}
       <Loaded query={inspection}>{(loaded) => <Sections inspection={loaded} />}</Loaded>

@@ -94,7 +94,8 @@ function Control({ label, shape, pointer, form }: PartProps & { label: ReactNode
     <Field {...field}>
       <input
         {...bound}
-        type={shape.rules.sensitive ? 'password' : 'text'}
+        // A browser may send what it checks to its maker.
+        spellCheck={!shape.rules.sensitive}
         autoComplete="off"
         placeholder={usual}
       />

@@ -23,6 +23,7 @@ export const useText = defineText({
     cached: 'From the cache',
     openCall: 'Open this call',
     confirm: 'Confirm and run',
+    edited: 'The call has changed since approval was asked for. Run it again.',
     waitsForOperator: 'An operator must approve this call.',
     runApproved: 'Run it once approved',
     sameKey:
@@ -52,6 +53,7 @@ export const useText = defineText({
     cached: '来自缓存',
     openCall: '查看此调用',
     confirm: '确认并运行',
+    edited: '申请审批后调用内容已更改，请重新运行。',
     waitsForOperator: '此调用需要运维人员审批。',
     runApproved: '批准后运行',
     sameKey: '操作可能已经生效。用相同输入再次运行是安全的：它会带上同一个幂等键。',

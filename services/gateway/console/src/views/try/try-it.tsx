@@ -45,6 +45,11 @@ export function TryIt(): ReactNode {
   const reply = trial.data;
   const violations =
     reply?.ok === false && reply.error.code === 'INVALID_INPUT' ? reply.error.details : undefined;
+  // What a person confirms must be what the form shows.
+  const isEditedSinceAsked =
+    reply?.ok === false &&
+    reply.error.approval !== undefined &&
+    JSON.stringify(call) !== JSON.stringify(trial.variables?.call);
   const mayHaveRun =
     trial.isError || (reply?.ok === false && reply.error.code === 'OUTCOME_UNKNOWN');
 
@@ -85,11 +90,12 @@ export function TryIt(): ReactNode {
           {trial.isIdle && <Empty icon={Play} title={text.notYet} />}
           {trial.isPending && <Loading />}
           <ErrorNote error={trial.error} />
-          {trial.isSuccess && (
+          {isEditedSinceAsked && <Note>{text.edited}</Note>}
+          {trial.isSuccess && !isEditedSinceAsked && (
             <Result
               reply={trial.data}
               mayOpen={internals !== undefined}
-              onApproved={(approval) => trial.mutate({ call: trial.variables.call, approval })}
+              onApproved={(approval) => trial.mutate({ call, approval })}
             />
           )}
           {isWrite && mayHaveRun && <Note tone="warn">{text.sameKey}</Note>}
