@@ -1,4 +1,4 @@
-import { Moon, Sun, SunMoon } from 'lucide-react';
+import { Languages, Moon, Sun, SunMoon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { language, LOCALES } from '../i18n/language.js';
 import { Button } from '../ui/index.js';
@@ -24,9 +24,13 @@ export function Settings(): ReactNode {
   const other = language.use() === 'en' ? 'zh' : 'en';
   return (
     <>
-      <Button kind="quiet" lang={LOCALES[other]} onClick={() => language.set(other)}>
-        {other === 'zh' ? '中文' : 'English'}
-      </Button>
+      <Button
+        kind="quiet"
+        icon={Languages}
+        label={other === 'zh' ? '中文' : 'English'}
+        lang={LOCALES[other]}
+        onClick={() => language.set(other)}
+      />
       <Button
         kind="quiet"
         icon={icon}
