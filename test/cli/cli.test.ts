@@ -318,7 +318,10 @@ describe('with a mesh', () => {
   });
 
   test('audit follows under one heading, and names the key that an admin acted on', async () => {
-    const follower = spawnCli(['audit', '--kind', 'admin', '--follow'], as(mesh.adminKey));
+    const follower = spawnCli(
+      ['audit', '--kind', 'admin', '--caller', 'admin', '--follow'],
+      as(mesh.adminKey),
+    );
     await follower.until(() => follower.stdout.includes('keys.create'));
     await mesh.keyFor({ name: 'newcomer' });
     await follower.until(() => follower.stdout.includes('keys.create newcomer'));
