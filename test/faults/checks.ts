@@ -33,7 +33,8 @@ export function checkHistory({ calls, ledger, records }: History): Check[] {
     check('no write ran more often than it was meant to', [...runsOf], ([write, runs]) => {
       const tries = triesOf.get(write) ?? [];
       const wishes = tries.some(({ isSecondWish }) => isSecondWish) ? 2 : 1;
-      return runs.length > wishes && `${write} ran ${runs.length} times: ${storyOf(tries)}`;
+      const times = runs.map(({ at }) => at).join(' and ');
+      return runs.length > wishes && `${write} ran at ${times}. ${storyOf(tries)}`;
     }),
 
     check(
@@ -99,9 +100,10 @@ export function checkHistory({ calls, ledger, records }: History): Check[] {
 }
 
 function storyOf(tries: Logged[]): string {
-  const replies = tries.map(({ reply }) => {
-    if (!reply) return 'gave up';
-    return `${reply.ok ? 'ok' : reply.error.code}${reply.meta.deduplicated ? ' as a repeat' : ''}`;
+  const replies = tries.map(({ reply, at = '' }) => {
+    if (!reply) return `${at} gave up`;
+    const code = reply.ok ? 'ok' : reply.error.code;
+    return `${at} ${code}${reply.meta.deduplicated ? ' as a repeat' : ''}`;
   });
   return `${tries[0]?.skill ?? ''} by ${tries[0]?.door ?? 'a program'}: ${replies.join(', ')}`;
 }

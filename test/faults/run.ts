@@ -8,6 +8,7 @@ import { codeOf } from '../support/skill.js';
 import { startCallers } from './callers/index.js';
 import type { Logged } from './callers/load.js';
 import { type Check, check, checkHistory, groupBy } from './checks.js';
+import { clock } from './clock.js';
 import { Injector } from './injector.js';
 import { LeakSearch } from './leaks.js';
 import { type Safeguard, SAFEGUARDS, without } from './safeguards.js';
@@ -32,8 +33,6 @@ const options = new Command('test:faults')
   .parse()
   .opts<{ seed: number; faults: number; calls: number; without?: Safeguard }>();
 const schedule = scheduleFor(options.seed, options.faults);
-const startedAt = Date.now();
-const seconds = () => Math.round((Date.now() - startedAt) / 1000);
 
 console.log(`Seed ${options.seed}: ${schedule.length} faults, at least ${options.calls} calls.`);
 setTimeout(() => {
@@ -89,7 +88,7 @@ async function run(): Promise<Check[]> {
       const due = (options.calls * (index + 1)) / schedule.length;
       await eventually(() => log.length >= due, { timeoutMs: 300_000 });
       const { harm, target, lastsMs } = fault;
-      console.log(`${seconds()} s, ${log.length} calls: ${target}, ${harm} (${lastsMs} ms)`);
+      console.log(`${clock()}, ${log.length} calls: ${target}, ${harm} (${lastsMs} ms)`);
       await injector.inject(fault);
       await leaks.searchLogsAndBrokers();
       if (!fault.overlaps) await sleep(CALM_MS);
@@ -148,7 +147,7 @@ async function untilIndexed(): Promise<void> {
       },
       { timeoutMs: 120_000, intervalMs: 500 },
     );
-    console.log(`${seconds()} s: ${left} bytes of audit records wait to be indexed.`);
+    console.log(`${clock()}: ${left} bytes of audit records wait to be indexed.`);
   }
 }
 
@@ -173,9 +172,7 @@ function summarise(log: Logged[], lagsMs: number[]): void {
     const code = reply ? codeOf(reply) : 'no reply';
     return `${write ? 'write' : 'read'} ${reply?.meta.degraded ? 'degraded' : code}`;
   };
-  console.log(
-    `${log.length} calls and ${upstream.ledger.length} applied writes in ${seconds()} s:`,
-  );
+  console.log(`${log.length} calls and ${upstream.ledger.length} applied writes in ${clock()}:`);
   for (const [outcome, calls] of [...groupBy(log, describe)].sort(([a], [b]) =>
     a.localeCompare(b),
   )) {

@@ -3,12 +3,14 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { clock } from './clock.js';
 
 export type Mood = 'well' | 'slow' | 'refusing' | 'garbling';
 
 export interface LedgerEntry {
   write: string;
   requestId: string;
+  at?: string;
 }
 
 const SLOW_MS = 2500;
@@ -44,7 +46,8 @@ export class Upstream {
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [, route = '', id = ''] = (request.url ?? '').split('/');
     const requestId = String(request.headers['x-request-id']);
-    if (request.method === 'POST') this.ledger.push({ write: decodeURIComponent(id), requestId });
+    if (request.method === 'POST')
+      this.ledger.push({ write: decodeURIComponent(id), requestId, at: clock() });
 
     const body = await text(request).catch(() => '');
     if (body.includes('"fail"'))

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply } from '#protocol';
+import { clock } from '../clock.js';
 import type { Stamp } from '../skills.js';
 
 /** One call as its caller saw it. There is no reply if its client gave up first. */
@@ -14,6 +15,8 @@ export interface Logged {
   /** Set if it shared its skill with the noisy caller while the mesh had no other trouble. */
   besideNoise?: boolean;
   reply?: Reply<Stamp>;
+  /** When it ended, by `clock`. */
+  at?: string;
 }
 
 /** One turn of a caller's work. It gives false if that went badly. */
@@ -38,7 +41,8 @@ export class Load {
   private async work(habit: Habit): Promise<void> {
     while (this.isRunning) {
       // Otherwise refusals, which are quick, would make up most of the calls.
-      if (!(await habit(this.turn++, (call) => this.log.push(call)))) await sleep(50);
+      if (!(await habit(this.turn++, (call) => this.log.push({ ...call, at: clock() }))))
+        await sleep(50);
     }
   }
 }
