@@ -1,13 +1,17 @@
-// The program of a system's caller, which uses that system's own client.
+// The program of a system's caller.
+import type { McpTarget } from './clients/mcp.js';
+import type { SkillTarget } from './clients/skillbus.js';
 import { apply, type Load } from './load.js';
-import { type Call, loadPeer, type PeerName } from './peers/peer.js';
+import { loadPeer, type PeerName } from './peers/peer.js';
 import { answerWith } from './worker.js';
-import type { Output } from './workload.js';
+import type { Call } from './workload.js';
+
+export type SkillClient = 'typescriptClient' | 'natsClient' | 'httpClient';
 
 export type Target =
-  | { client: PeerName; url: string }
-  | { client: 'skillbus'; url: string; key: string; skill: string }
-  | { client: 'door'; url: string; key: string };
+  | ({ client: SkillClient } & SkillTarget)
+  | ({ client: 'mcpClient' } & McpTarget)
+  | { client: 'peer'; peer: PeerName; url: string };
 
 let call: Call;
 
@@ -18,19 +22,11 @@ answerWith(async (message: Target | Load) => {
 
 async function clientFor(target: Target): Promise<Call> {
   switch (target.client) {
-    case 'skillbus': {
-      const bus = await (await import('#client')).connect(target);
-      return async (input) => {
-        const reply = await bus.invoke<Output>(target.skill, input);
-        if (!reply.ok) throw new Error(reply.error.message);
-        return reply.output;
-      };
-    }
-    case 'door': {
-      const { mcpClient } = await import('./peers/mcp.js');
-      return mcpClient(target.url, { Authorization: `Bearer ${target.key}` });
-    }
+    case 'peer':
+      return (await loadPeer(target.peer)).client(target.url);
+    case 'mcpClient':
+      return (await import('./clients/mcp.js')).mcpClient(target);
     default:
-      return (await loadPeer(target.client)).client(target.url);
+      return (await import('./clients/skillbus.js'))[target.client](target);
   }
 }

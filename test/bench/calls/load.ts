@@ -1,7 +1,6 @@
 import { createHistogram } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Call } from './peers/peer.js';
-import { inputFor, noteFor, type Output } from './workload.js';
+import { type Call, inputFor, noteFor, type Output } from './workload.js';
 
 export type Pace =
   /** Each reply starts the next call. */
@@ -45,7 +44,9 @@ export async function apply(call: Call, { pace, seconds, inputBytes }: Load): Pr
       failed++;
       return;
     }
-    if (output.order_id !== input.order_id) throw new Error('A call got the wrong output.');
+    if (output.order_id !== input.order_id || output.note !== note || output.status !== 'shipped') {
+      throw new Error('A call got the wrong output.');
+    }
     microseconds.record(Math.ceil((performance.now() - due) * 1000));
   };
 

@@ -1,27 +1,34 @@
 import { jetstreamManager } from '@nats-io/jetstream';
 import { AUDIT_STREAM } from '#mesh-state';
 import { descendantsOf, eventually, TestMesh } from '../../support/index.js';
+import type { SkillClient } from './caller.js';
+import type { McpTarget } from './clients/mcp.js';
 import { type Servers, System } from './system.js';
 import { handler, INPUT_SCHEMA, OUTPUT_SCHEMA, READ, WRITE } from './workload.js';
 
 /** A mesh with default settings, whose two skills set nothing but their schemas and effect. */
-export function startMesh(): Promise<TestMesh> {
+export function startMesh(brokers = 1): Promise<TestMesh> {
   return TestMesh.start({
     skills: { ...folderOf(READ, 'read'), ...folderOf(WRITE, 'write') },
+    brokers,
     gateway: true,
     // Tests let handlers run where there is no sandbox. A figure without one would be no figure.
     env: { executor: { SKILLBUS_TRUSTED: 'false' } },
   });
 }
 
-export function callingSkill(mesh: TestMesh, skill: string): Promise<System> {
-  const target = { client: 'skillbus', url: mesh.natsUrl, key: mesh.agentKey, skill } as const;
-  return System.calling(target, serversOf(mesh));
+export function callingSkill(mesh: TestMesh, client: SkillClient, skill: string): Promise<System> {
+  const url = client === 'httpClient' ? mesh.httpUrl : mesh.natsUrl;
+  return System.calling({ client, url, key: mesh.agentKey, skill }, serversOf(mesh));
 }
 
-export function callingDoor(mesh: TestMesh): Promise<System> {
-  const target = { client: 'door', url: `${mesh.httpUrl}/mcp`, key: mesh.agentKey } as const;
-  return System.calling(target, serversOf(mesh));
+export function callingMcp(
+  mesh: TestMesh,
+  tool: string,
+  revision?: McpTarget['revision'],
+): Promise<System> {
+  const target = { url: `${mesh.httpUrl}/mcp`, key: mesh.agentKey, tool, revision };
+  return System.calling({ client: 'mcpClient', ...target }, serversOf(mesh));
 }
 
 function folderOf(name: string, effect: string): Record<string, string> {
@@ -36,11 +43,14 @@ function folderOf(name: string, effect: string): Record<string, string> {
 function serversOf(mesh: TestMesh): Servers {
   return {
     processes() {
-      const handlers = descendantsOf(mesh.service('executor').pid)
-        .filter(({ command }) => /^(node|MainThread)/.test(command))
-        .map(({ pid }, index) => [index === 0 ? 'handler' : `handler ${index + 1}`, pid] as const);
-      const services = mesh.services.map(({ name, pid }) => [name, pid] as const);
-      return { broker: mesh.brokers[0]!.pid, ...Object.fromEntries([...services, ...handlers]) };
+      const handlers = descendantsOf(mesh.service('executor').pid).filter(({ command }) =>
+        /^(node|MainThread)/.test(command),
+      );
+      return {
+        broker: mesh.brokers.map(({ pid }) => pid),
+        ...Object.fromEntries(mesh.services.map(({ name, pid }) => [name, [pid]])),
+        handler: handlers.map(({ pid }) => pid),
+      };
     },
 
     async settled() {

@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import type { Sample } from './system.js';
-import type { SystemName, Trial } from './trials.js';
+import type { SystemName } from './systems.js';
+import type { Trial } from './trials.js';
 
 export type Samples = Map<SystemName, Sample[]>;
 
@@ -18,21 +19,21 @@ export function printMachine(): void {
   console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`);
 }
 
-/** A ratio is taken within each round, as the machine's speed drifts from one to the next. */
 export function printFigures(trial: Trial, samples: Samples): void {
   const figuresOf = (name: SystemName) => samples.get(name)?.map((each) => trial.figure(each));
-  const ours = figuresOf('skillbus');
   print(`${trial.title} (${trial.unit})`, samples, (name, rounds) => {
     const failed = rounds.reduce((sum, sample) => sum + sample.failed, 0);
-    const figures = figuresOf(name)!;
-    const ratios = ours?.map((figure, round) => figure / figures[round]!);
-    return {
-      median: rounded(median(figures)),
-      spread: spreadOf(figures),
-      ...(ratios && { 'skillbus ÷ this': rounded(median(ratios)), 'by round': spreadOf(ratios) }),
-      ...(failed > 0 && { failed }),
-    };
+    return { ...summaryOf(figuresOf(name)!), ...(failed > 0 && { failed }) };
   });
+
+  // A ratio is taken within each round, as the machine's speed drifts from one to the next.
+  const ratios = trial.ratios.flatMap((pair) => {
+    const [above, below] = pair.map(figuresOf);
+    if (!above || !below) return [];
+    const byRound = above.map((figure, round) => figure / below[round]!);
+    return [[pair.join(' ÷ '), summaryOf(byRound)] as const];
+  });
+  if (ratios.length > 0) console.table(Object.fromEntries(ratios));
 }
 
 export function printCosts(samples: Samples): void {
@@ -59,6 +60,10 @@ export function byProcess(
   const figuresOf = (role: string) =>
     rounds.flatMap((sample) => (sample.usage[role] ? figure(sample.usage[role], sample) : []));
   return Object.fromEntries(roles.map((role) => [role, Math.round(median(figuresOf(role)))]));
+}
+
+function summaryOf(values: number[]): object {
+  return { median: rounded(median(values)), spread: spreadOf(values) };
 }
 
 function spreadOf(values: number[]): string {

@@ -20,7 +20,10 @@ const { minutes } = new Command('soak')
 const mesh = await startMesh();
 try {
   printMachine();
-  const [reads, writes] = await Promise.all([callingSkill(mesh, READ), callingSkill(mesh, WRITE)]);
+  const [reads, writes] = await Promise.all([
+    callingSkill(mesh, 'typescriptClient', READ),
+    callingSkill(mesh, 'typescriptClient', WRITE),
+  ]);
   const seconds = (minutes * 60) / PARTS / SAMPLES_IN_A_PART;
   const rows: Record<string, object> = {};
   for (let part = 1; part <= PARTS; part++) {

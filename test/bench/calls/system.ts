@@ -12,13 +12,13 @@ export interface Sample extends Served {
   perSecond: number;
   /** How long the work that the calls left behind went on after the last reply. */
   afterworkMs: number;
-  /** By process. The CPU time is that of this sample, the work afterwards included. */
+  /** By role. The CPU time is that of this sample, the work afterwards included. */
   usage: Record<string, Usage>;
 }
 
 export interface Servers {
   /** The ids of its processes, by their role. */
-  processes(): Record<string, number>;
+  processes(): Record<string, number[]>;
   /** Resolves when nothing is left to do, so that no system works in another's round. */
   settled?(): Promise<void>;
 }
@@ -49,11 +49,15 @@ export class System {
   }
 
   async usage(): Promise<Record<string, Usage>> {
-    const processes = Object.entries({ caller: this.caller.pid, ...this.servers.processes() });
+    const processes = Object.entries({ caller: [this.caller.pid], ...this.servers.processes() });
     const usage: Record<string, Usage> = {};
-    for (const [role, pid] of processes) {
-      const { ctime, memory } = await pidusage(pid);
-      usage[role] = { cpuMs: ctime, residentMb: memory / 2 ** 20 };
+    for (const [role, pids] of processes) {
+      const used = (usage[role] = { cpuMs: 0, residentMb: 0 });
+      for (const pid of pids) {
+        const { ctime, memory } = await pidusage(pid);
+        used.cpuMs += ctime;
+        used.residentMb += memory / 2 ** 20;
+      }
     }
     return usage;
   }

@@ -1,46 +1,70 @@
 import type { Load } from './load.js';
-import { PEERS } from './peers/peer.js';
 import type { Sample } from './system.js';
-
-/** `writes` and `door` are Skillbus too: with a write, and called as an MCP server. */
-export const SYSTEMS = ['skillbus', ...PEERS, 'writes', 'door'] as const;
-
-export type SystemName = (typeof SYSTEMS)[number];
+import { SYSTEM_NAMES, type SystemName } from './systems.js';
 
 export interface Trial {
   title: string;
   unit: string;
-  /** `capacity` is what the system did in the first trial, in calls a second. */
+  /** Those that take part, unless the command names others. */
+  systems: SystemName[];
+  /** Each is the first system's figure divided by the second's. */
+  ratios: [SystemName, SystemName][];
+  /** `capacity` is what the system did in the throughput trial, in calls a second. */
   load(capacity: number): Omit<Load, 'seconds'>;
   figure(sample: Sample): number;
 }
 
+export type TrialName = 'throughput' | 'alone' | 'steady' | 'large';
+
 export const SMALL_BYTES = 60;
 export const FULL_LOAD = { pace: { inFlight: 64 }, inputBytes: SMALL_BYTES };
 
-export const TRIALS = {
+export const TRIALS: Record<TrialName, Trial> = {
   throughput: {
     title: '64 calls in flight',
     unit: 'calls/s',
+    systems: SYSTEM_NAMES,
+    ratios: [
+      ['skillbus_mcp', 'mcp'],
+      ['skillbus_mcp_2026', 'mcp'],
+      ['skillbus_mcp', 'skillbus_http'],
+      ['skillbus_nats_writes', 'skillbus_nats'],
+      ['skillbus', 'moleculer'],
+      ['skillbus', 'nest'],
+      ['skillbus', 'relay'],
+      ['skillbus_nats', 'moleculer'],
+    ],
     load: () => FULL_LOAD,
     figure: (sample) => sample.perSecond,
   },
   alone: {
     title: 'One call alone',
     unit: 'p50 ms',
+    systems: SYSTEM_NAMES,
+    ratios: [
+      ['skillbus_mcp', 'mcp'],
+      ['skillbus', 'moleculer'],
+    ],
     load: () => ({ pace: { inFlight: 1 }, inputBytes: SMALL_BYTES }),
     figure: (sample) => sample.p50Ms,
   },
   steady: {
     title: "Arrivals at half of each system's own capacity",
     unit: 'p99 ms',
+    systems: SYSTEM_NAMES,
+    ratios: [],
     load: (capacity) => ({ pace: { perSecond: capacity / 2 }, inputBytes: SMALL_BYTES }),
     figure: (sample) => sample.p99Ms,
   },
   large: {
     title: '100 kB in and out, 16 calls in flight',
     unit: 'calls/s',
+    systems: ['relay', 'moleculer', 'skillbus', 'nest', 'skillbus_http', 'skillbus_mcp', 'mcp'],
+    ratios: [
+      ['skillbus', 'nest'],
+      ['skillbus_mcp', 'mcp'],
+    ],
     load: () => ({ pace: { inFlight: 16 }, inputBytes: 100_000 }),
     figure: (sample) => sample.perSecond,
   },
-} satisfies Record<string, Trial>;
+};

@@ -13,6 +13,8 @@ export interface Output extends Input {
   status: string;
 }
 
+export type Call = (input: Input) => Promise<Output>;
+
 export const STATUSES = ['pending', 'shipped', 'delivered'] as const;
 export const ORDER_ID = '^[0-9]{16}$';
 

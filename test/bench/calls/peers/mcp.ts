@@ -7,22 +7,22 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { CallToolRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { handler, type Input, type Output, READ } from '../workload.js';
-import type { Call, Peer } from './peer.js';
+import { mcpClient } from '../clients/mcp.js';
+import { type Call, handler, type Input, type Output, READ } from '../workload.js';
+import type { Peer } from './peer.js';
 
 const INFO = { name: 'bench', version: '1.0.0' };
 
 /** A proxy that checks nothing, in the SDK's quickest form: one lasting session, and plain JSON. */
 export const peer: Peer = {
   executor: () => listen((input) => Promise.resolve(handler(input))),
-  router: async (url) => listen(await mcpClient(url)),
-  client: mcpClient,
+  router: async (url) => listen(await sdkClient(url)),
+  client: (url) => mcpClient({ url, tool: READ }),
 };
 
-export async function mcpClient(url: string, headers?: Record<string, string>): Promise<Call> {
+async function sdkClient(url: string): Promise<Call> {
   const client = new Client(INFO);
-  const requestInit = { headers };
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
+  await client.connect(new StreamableHTTPClientTransport(new URL(url)));
   return async (input) => {
     const result = await client.callTool({ name: READ, arguments: { ...input } });
     return result.structuredContent as Output;

@@ -13,8 +13,15 @@ import { Ajv } from 'ajv';
 import CircuitBreaker from 'opossum';
 import { collectDefaultMetrics, Counter, Histogram } from 'prom-client';
 import { firstValueFrom } from 'rxjs';
-import { handler, type Input, INPUT_SCHEMA, type Output, OUTPUT_SCHEMA } from '../workload.js';
-import type { Call, Peer } from './peer.js';
+import {
+  type Call,
+  handler,
+  type Input,
+  INPUT_SCHEMA,
+  type Output,
+  OUTPUT_SCHEMA,
+} from '../workload.js';
+import type { Peer } from './peer.js';
 
 /** Nest's stock NATS transport, with ajv, opossum and prom-client in the router. */
 export const peer: Peer = {

@@ -1,6 +1,4 @@
-import type { Input, Output } from '../workload.js';
-
-export type Call = (input: Input) => Promise<Output>;
+import type { Call } from '../workload.js';
 
 /** Another way to get a call from a caller through a router to an executor. */
 export interface Peer {
@@ -10,9 +8,7 @@ export interface Peer {
   client(url: string): Promise<Call>;
 }
 
-export const PEERS = ['relay', 'nest', 'moleculer', 'mcp'] as const;
-
-export type PeerName = (typeof PEERS)[number];
+export type PeerName = 'relay' | 'nest' | 'moleculer' | 'mcp';
 
 /** On demand, so that a process holds only its own framework in memory. */
 export async function loadPeer(name: PeerName): Promise<Peer> {

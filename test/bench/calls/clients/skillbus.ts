@@ -1,0 +1,57 @@
+import { randomUUID } from 'node:crypto';
+import { connect as connectNats, headers as natsHeaders } from '@nats-io/transport-node';
+import { connect } from '#client';
+import { inboxPrefixOf, keyIdOf, type Reply } from '#protocol';
+import { type Call, type Output, WRITE } from '../workload.js';
+import { postTo } from './http.js';
+
+export interface SkillTarget {
+  url: string;
+  key: string;
+  skill: string;
+}
+
+const TIMEOUT_MS = 30_000;
+
+/** Our own client, which packs the calls of one moment into one message. */
+export async function typescriptClient({ url, key, skill }: SkillTarget): Promise<Call> {
+  const skillbus = await connect({ url, key });
+  return async (input) => outputOf(await skillbus.invoke<Output>(skill, input));
+}
+
+/** One request for each call, as a stock NATS client in any language sends it. */
+export async function natsClient({ url, key, skill }: SkillTarget): Promise<Call> {
+  const inboxPrefix = inboxPrefixOf(keyIdOf(key)!);
+  const connection = await connectNats({
+    servers: url.split(','),
+    token: key,
+    inboxPrefix,
+    // Otherwise it captures a stack for each request.
+    noAsyncTraces: true,
+  });
+  return async (input) => {
+    const headers = natsHeaders();
+    headers.set('Authorization', `Bearer ${key}`);
+    if (skill === WRITE) headers.set('Idempotency-Key', randomUUID());
+    const options = { headers, timeout: TIMEOUT_MS };
+    const reply = await connection.request(
+      `skills.invoke.${skill}`,
+      JSON.stringify(input),
+      options,
+    );
+    return outputOf(reply.json());
+  };
+}
+
+export function httpClient({ url, key, skill }: SkillTarget): Call {
+  const post = postTo(`${url}/v1/invoke/${skill}`, { authorization: `Bearer ${key}` });
+  return async (input) => {
+    const { text } = await post(input, skill === WRITE ? { 'idempotency-key': randomUUID() } : {});
+    return outputOf(JSON.parse(text) as Reply<Output>);
+  };
+}
+
+function outputOf(reply: Reply<Output>): Output {
+  if (!reply.ok) throw new Error(reply.error.message);
+  return reply.output;
+}
