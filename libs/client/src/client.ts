@@ -17,6 +17,7 @@ import {
   type SearchResult,
   type SkillDescription,
   SkillbusError,
+  type SkillList,
   type SkillSummary,
   traceparentOf,
   unwrap,
@@ -68,6 +69,8 @@ export interface InvokeOptions extends ApprovalOptions {
 export type Origin = Pick<InvokeOptions, 'user' | 'conversation'>;
 
 export type SearchOptions = Omit<RequestOf<'search'>, 'query'> & Origin;
+
+type ListFilter = Omit<RequestOf<'list'>, 'limit' | 'after'>;
 
 /** A framework takes a few turns of the event loop to pass a tool's result on. */
 const HANDOVER_MS = 50;
@@ -172,15 +175,20 @@ export class Skillbus {
   }
 
   /** Every skill that this key may see, from all pages. */
-  async list(filter: Omit<RequestOf<'list'>, 'limit' | 'after'> = {}): Promise<ListedSkill[]> {
-    const skills: ListedSkill[] = [];
+  async list(filter: ListFilter = {}): Promise<ListedSkill[]> {
+    return (await this.listPages(filter)).flatMap(({ skills }) => skills);
+  }
+
+  /** The same, page by page. If their `catalog_fingerprint`s differ, the list changed meanwhile. */
+  async listPages(filter: ListFilter = {}): Promise<SkillList[]> {
+    const pages: SkillList[] = [];
     let after: string | undefined;
     do {
       const page = await this.request('list', { ...filter, after, limit: 1000 });
-      skills.push(...page.skills);
+      pages.push(page);
       after = page.next;
     } while (after !== undefined);
-    return skills;
+    return pages;
   }
 
   /** The skills that this key may see: now, and again after each change. It retries during outages. */
