@@ -6,7 +6,6 @@ import { AuditConfig } from './audit.config.js';
 import { Database } from './database/database.js';
 import { openDatabase } from './engines/open-database.js';
 import { GapsController } from './gaps/gaps.controller.js';
-import { GapsService } from './gaps/gaps.service.js';
 import { Incidents } from './incidents/incidents.js';
 import { Indexer } from './indexing/indexer.js';
 import { WebhookSender } from './notices/webhook-sender.js';
@@ -16,7 +15,6 @@ import { TrailAccess } from './reading/trail-access.js';
 import { TrailService } from './reading/trail.service.js';
 import { CountMaintenance } from './statistics/count-maintenance.js';
 import { StatisticsController } from './statistics/statistics.controller.js';
-import { StatisticsService } from './statistics/statistics.service.js';
 import { Backlog } from './stream/backlog.js';
 import { WorkQueue } from './stream/work-queue.js';
 
@@ -39,8 +37,6 @@ import { WorkQueue } from './stream/work-queue.js';
     TrailService,
     ReceiptsService,
     TrailAccess,
-    StatisticsService,
-    GapsService,
     Incidents,
     WebhookSender,
   ],

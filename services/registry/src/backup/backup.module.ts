@@ -1,7 +1,6 @@
 import { Module } from '@nestjs/common';
 import { BackupController } from './backup.controller.js';
-import { BackupService } from './backup.service.js';
-import { RestoreService } from './restore.service.js';
+import { RestoreController } from './restore.controller.js';
 
-@Module({ controllers: [BackupController], providers: [BackupService, RestoreService] })
+@Module({ controllers: [BackupController, RestoreController] })
 export class BackupModule {}

@@ -1,11 +1,6 @@
 import { Module } from '@nestjs/common';
 import { PublishingModule } from '../publishing/publishing.module.js';
 import { DraftsController } from './drafts.controller.js';
-import { DraftsService } from './drafts.service.js';
 
-@Module({
-  imports: [PublishingModule],
-  controllers: [DraftsController],
-  providers: [DraftsService],
-})
+@Module({ imports: [PublishingModule], controllers: [DraftsController] })
 export class DraftsModule {}

@@ -1,20 +1,62 @@
 import { Controller } from '@nestjs/common';
-import { type Actor, authorOf, Operation } from '#mesh-state';
-import type { OutputOf, ParsedRequest } from '#protocol';
-import { GuardsService } from './guards.service.js';
+import { type Actor, AdminTrail, authorOf, Catalog, mayPublishTo, Operation } from '#mesh-state';
+import { type OutputOf, type ParsedRequest, SkillbusError } from '#protocol';
+import { CatalogStore } from '../storage/catalog-store.js';
+import { whyCannotGuard } from './requirements.js';
 
 @Controller()
 export class GuardsController {
-  constructor(private readonly guards: GuardsService) {}
+  constructor(
+    private readonly store: CatalogStore,
+    private readonly catalog: Catalog,
+    private readonly trail: AdminTrail,
+  ) {}
 
   @Operation('guards.set')
-  async set(actor: Actor, request: ParsedRequest<'guards.set'>): Promise<OutputOf<'guards.set'>> {
-    await this.guards.set(authorOf(actor), request);
+  async set(
+    actor: Actor,
+    { domain, skill }: ParsedRequest<'guards.set'>,
+  ): Promise<OutputOf<'guards.set'>> {
+    await this.catalog.confirm();
+    this.requireKnown(domain);
+    if (skill !== undefined) this.requireUsableGuard(skill);
+
+    const { changed } = await this.store.change('domain', domain, (current = { name: domain }) =>
+      current.guard === skill ? current : { ...current, guard: skill },
+    );
+    const act = { action: 'guards.set', skill, details: { domain, guard: skill ?? null } };
+    if (changed) await this.trail.record(authorOf(actor), act);
     return this.list(actor);
   }
 
   @Operation('guards.list')
   async list({ key }: Actor): Promise<OutputOf<'guards.list'>> {
-    return { guards: await this.guards.visibleTo(key) };
+    await this.catalog.confirm();
+    const guards = [...this.catalog.domains()]
+      .flatMap(({ name, guard }) => (guard ? { domain: name, skill: guard } : []))
+      .filter(({ domain }) => mayPublishTo(key, domain))
+      .sort((a, b) => a.domain.localeCompare(b.domain));
+    return { guards };
+  }
+
+  /** A guard on a misspelt domain would leave the real one open. */
+  private requireKnown(domain: string): void {
+    const known = new Set([...this.catalog.releases()].map((release) => release.domain));
+    if (known.has(domain) || this.catalog.domain(domain)) return;
+    throw SkillbusError.of(
+      'NOT_FOUND',
+      `No skill is published in a domain named ${domain}. Publish one first, staged if need be, ` +
+        `or choose from: ${[...known].sort().join(', ')}.`,
+    );
+  }
+
+  private requireUsableGuard(name: string): void {
+    const live = this.catalog.offered(name);
+    if (!live) {
+      const cure = 'Publish and enable the guard first.';
+      throw SkillbusError.of('SKILL_NOT_FOUND', `No live skill is named ${name}. ${cure}`);
+    }
+    const fault = whyCannotGuard(live.contract);
+    if (fault) throw SkillbusError.of('CONFLICT', `${name} cannot be a guard: ${fault}`);
   }
 }

@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { GuardsController } from './guards.controller.js';
-import { GuardsService } from './guards.service.js';
 
-@Module({ controllers: [GuardsController], providers: [GuardsService] })
+@Module({ controllers: [GuardsController] })
 export class GuardsModule {}

@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { KeysController } from './keys.controller.js';
-import { KeysService } from './keys.service.js';
 
-@Module({ controllers: [KeysController], providers: [KeysService] })
+@Module({ controllers: [KeysController] })
 export class KeysModule {}

@@ -7,7 +7,7 @@ import { FolderSyncService } from './folder-sync.service.js';
 import type { Publisher } from './publisher.js';
 import { PublishingService } from './publishing.service.js';
 
-/** Serves executors. The public `publish` is in `ReviewsController`, since it may need a review. */
+/** Serves executors. The public `publish` is in `PublishController`, since it may need a review. */
 @Controller()
 export class PublishingController {
   constructor(

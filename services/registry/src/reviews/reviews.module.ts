@@ -1,12 +1,7 @@
 import { Module } from '@nestjs/common';
 import { PublishingModule } from '../publishing/publishing.module.js';
-import { ReviewGate } from './review-gate.js';
+import { PublishController } from './publish.controller.js';
 import { ReviewsController } from './reviews.controller.js';
-import { ReviewsService } from './reviews.service.js';
 
-@Module({
-  imports: [PublishingModule],
-  controllers: [ReviewsController],
-  providers: [ReviewsService, ReviewGate],
-})
+@Module({ imports: [PublishingModule], controllers: [PublishController, ReviewsController] })
 export class ReviewsModule {}

@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { RulesController } from './rules.controller.js';
-import { RulesService } from './rules.service.js';
 
-@Module({ controllers: [RulesController], providers: [RulesService] })
+@Module({ controllers: [RulesController] })
 export class RulesModule {}

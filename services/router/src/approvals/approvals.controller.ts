@@ -1,34 +1,139 @@
 import { Controller } from '@nestjs/common';
-import { type Actor, Operation } from '#mesh-state';
-import type { Approval, ApprovalList, ParsedRequest, PendingUpdate } from '#protocol';
-import { ApprovalsService } from './approvals.service.js';
+import {
+  type Actor,
+  AdminTrail,
+  authorOf,
+  Catalog,
+  LongPolls,
+  mayApproveIn,
+  Operation,
+} from '#mesh-state';
+import {
+  type Approval,
+  type ApprovalList,
+  type KeyInfo,
+  type ParsedRequest,
+  type PendingUpdate,
+  type RequestOf,
+  SkillbusError,
+  stateOfKey,
+} from '#protocol';
+import { pageOf, sha256 } from '#service-kit';
+import { ApprovalStore } from './approval-store.js';
+import { denied, granted, type StoredApproval, toApproval } from './approval.js';
+
+/** A key sees the approvals that its caller asked for, and those that it may decide. */
+type ApprovalFilter = RequestOf<'approvals.list'> & RequestOf<'approvals.follow'>;
 
 @Controller()
 export class ApprovalsController {
-  constructor(private readonly approvals: ApprovalsService) {}
+  constructor(
+    private readonly store: ApprovalStore,
+    private readonly catalog: Catalog,
+    private readonly polls: LongPolls,
+    private readonly trail: AdminTrail,
+  ) {}
 
   @Operation('approvals.list')
-  list({ key }: Actor, request: ParsedRequest<'approvals.list'>): Promise<ApprovalList> {
-    return this.approvals.list(key, request);
+  async list({ key }: Actor, request: ParsedRequest<'approvals.list'>): Promise<ApprovalList> {
+    await this.store.catchUp();
+    const { items, next } = pageOf(this.visibleTo(key, request), request, ({ id }) => id);
+    return { approvals: items.map((approval) => this.present(approval)), next };
   }
 
   @Operation('approvals.follow')
-  follow({ key }: Actor, request: ParsedRequest<'approvals.follow'>): Promise<PendingUpdate> {
-    return this.approvals.follow(key, request);
+  async follow({ key }: Actor, request: ParsedRequest<'approvals.follow'>): Promise<PendingUpdate> {
+    await this.store.catchUp();
+    return this.polls.untilChanged(key, request, () => {
+      const ids = this.visibleTo(key, request).map(({ id }) => id);
+      return { after: sha256(ids.sort().join()).slice(0, 16), pending: ids.length };
+    });
   }
 
   @Operation('approvals.get')
-  get({ key }: Actor, { id }: ParsedRequest<'approvals.get'>): Promise<Approval> {
-    return this.approvals.get(key, id);
+  async get({ key }: Actor, { id }: ParsedRequest<'approvals.get'>): Promise<Approval> {
+    return this.present(requireVisible(key, await this.store.get(id)));
   }
 
   @Operation('approvals.grant')
   grant(actor: Actor, { id }: ParsedRequest<'approvals.grant'>): Promise<Approval> {
-    return this.approvals.grant(actor, id);
+    const { key } = actor;
+    if (!this.catalog.isCurrent) {
+      const cause = 'This router cannot confirm that its keys are current, so it grants nothing.';
+      throw SkillbusError.of('UNAVAILABLE', `${cause} Try again shortly.`);
+    }
+    return this.decide(actor, 'approvals.grant', id, (approval) => {
+      if (approval.approver === 'operator' && approval.caller.id === key.caller.id) {
+        const cure = 'Someone with the role approver must grant it, with a key of their own.';
+        throw SkillbusError.of('FORBIDDEN', `A key cannot approve its own call. ${cure}`, {
+          reason: { kind: 'own_request' },
+        });
+      }
+      return granted(approval, key.caller, Date.now());
+    });
   }
 
   @Operation('approvals.deny')
   deny(actor: Actor, { id, reason }: ParsedRequest<'approvals.deny'>): Promise<Approval> {
-    return this.approvals.deny(actor, id, reason);
+    return this.decide(actor, 'approvals.deny', id, (approval) =>
+      denied(approval, { by: actor.key.caller, reason }, Date.now()),
+    );
   }
+
+  private async decide(
+    actor: Actor,
+    action: string,
+    id: string,
+    decide: (approval: StoredApproval) => StoredApproval,
+  ): Promise<Approval> {
+    const before = requireVisible(actor.key, await this.store.get(id));
+    const after = requireVisible(actor.key, await this.store.change(id, decide));
+    if (after.decided_at !== before.decided_at || after.state !== before.state) {
+      const { skill, version, approver, caller, user, request_id, reason } = after;
+      const details = { id, approver, asked_by: caller.name, asked_in: request_id, user, reason };
+      await this.trail.record(authorOf(actor), { action, skill, version, details });
+    }
+    return this.present(after);
+  }
+
+  private present(stored: StoredApproval): Approval {
+    const approval = toApproval(stored, Date.now());
+    if (approval.state !== 'pending' && approval.state !== 'granted') return approval;
+    return {
+      ...approval,
+      caller_has_no_key: this.hasKey(approval.caller.id) ? undefined : true,
+      skill_disabled: this.catalog.release(approval.skill)?.disabled ? true : undefined,
+    };
+  }
+
+  private hasKey(callerId: string): boolean {
+    for (const key of this.catalog.keys()) {
+      if (key.caller.id === callerId && stateOfKey(key) === 'active') return true;
+    }
+    return false;
+  }
+
+  private visibleTo(key: KeyInfo, filter: ApprovalFilter): StoredApproval[] {
+    return this.store
+      .unspent(filter.state ?? 'pending')
+      .filter((each) => matches(each, filter) && isVisible(key, each));
+  }
+}
+
+function matches(approval: StoredApproval, { id, approver, second_runs }: ApprovalFilter): boolean {
+  if (id !== undefined && id !== approval.id) return false;
+  if (second_runs && approval.second_run && !approval.exclusive) return true;
+  return approver === undefined || approver === approval.approver;
+}
+
+function isVisible(key: KeyInfo, { caller, domain }: StoredApproval): boolean {
+  return caller.id === key.caller.id || mayApproveIn(key, domain);
+}
+
+function requireVisible(key: KeyInfo, approval: StoredApproval | undefined): StoredApproval {
+  if (approval && isVisible(key, approval)) return approval;
+  throw SkillbusError.of(
+    'NOT_FOUND',
+    'This key has no such approval to see. It may be long past, or need a key with the role approver.',
+  );
 }

@@ -4,12 +4,11 @@ import { ApprovalCheck } from './approval-check.js';
 import { ApprovalRequests } from './approval-requests.js';
 import { ApprovalStore } from './approval-store.js';
 import { ApprovalsController } from './approvals.controller.js';
-import { ApprovalsService } from './approvals.service.js';
 
 @Module({
   imports: [StorageModule],
   controllers: [ApprovalsController],
-  providers: [ApprovalStore, ApprovalRequests, ApprovalCheck, ApprovalsService],
+  providers: [ApprovalStore, ApprovalRequests, ApprovalCheck],
   exports: [ApprovalCheck],
 })
 export class ApprovalsModule {}

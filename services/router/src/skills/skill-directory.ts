@@ -1,6 +1,13 @@
 import semver from 'semver';
 import { Injectable } from '@nestjs/common';
-import { Catalog, deprecationOf, mayPublishTo, maySee, type SkillVersion } from '#mesh-state';
+import {
+  Catalog,
+  deprecationOf,
+  mayPublishTo,
+  maySee,
+  requirePermissionsFor,
+  type SkillVersion,
+} from '#mesh-state';
 import { type Deprecation, type KeyInfo, SkillbusError } from '#protocol';
 import { type Choice, chooseVersion, type VersionQuery } from './choose-version.js';
 import { explainNotFound } from './explain-not-found.js';
@@ -54,6 +61,13 @@ export class SkillDirectory {
     if (!skill) throw contractChanged(live ?? chosen);
     const deprecated = deprecationOf(this.catalog.release(name), skill.contract);
     return { skill, liveVersion, deprecated };
+  }
+
+  /** Like `resolve`, for a key that wants to read about the skill. Throws if it may not. */
+  async findVisible(key: KeyInfo, name: string, range?: string): Promise<SkillVersion> {
+    const { skill } = await this.resolve(key, name, { range });
+    if (!maySee(key, skill.contract)) requirePermissionsFor(skill.contract, key);
+    return skill;
   }
 
   find(name: string, version: string): Skill | undefined {

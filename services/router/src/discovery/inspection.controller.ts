@@ -1,6 +1,13 @@
-import { Injectable } from '@nestjs/common';
+import { Controller } from '@nestjs/common';
 import { compareContracts, type Contract } from '#contract';
-import { Catalog, mayPublishTo, type Release, type SkillVersion } from '#mesh-state';
+import {
+  type Actor,
+  Catalog,
+  mayPublishTo,
+  Operation,
+  type Release,
+  type SkillVersion,
+} from '#mesh-state';
 import {
   type Inspection,
   type Internals,
@@ -11,23 +18,25 @@ import {
 import { shapeOf } from '#tool-formats';
 import { chooseVersion } from '../skills/choose-version.js';
 import { replacementFor } from '../skills/explain-not-found.js';
+import { SkillDirectory } from '../skills/skill-directory.js';
 import { descriptionOf } from './description.js';
-import { DiscoveryService } from './discovery.service.js';
 import { linkGraphOf, linksOf, treeFrom } from './links.js';
 
 /** A skill as a person reads it. Its publishers see every version, even while it is disabled. */
-@Injectable()
-export class InspectionService {
+@Controller()
+export class InspectionController {
   constructor(
     private readonly catalog: Catalog,
-    private readonly discovery: DiscoveryService,
+    private readonly directory: SkillDirectory,
   ) {}
 
-  async inspect(key: KeyInfo, request: ParsedRequest<'inspect'>): Promise<Inspection> {
+  @Operation('inspect')
+  async inspect({ key }: Actor, request: ParsedRequest<'inspect'>): Promise<Inspection> {
     await this.catalog.refresh();
     const release = this.catalog.release(request.name);
     if (!release || !mayPublishTo(key, release.domain)) {
-      return withShapes(await this.discovery.describe(key, request));
+      const visible = await this.directory.findVisible(key, request.name, request.version);
+      return withShapes(descriptionOf(this.catalog, visible, key));
     }
     const chosen = this.find(release, request.version);
     return {

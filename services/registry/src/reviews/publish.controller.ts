@@ -1,8 +1,15 @@
-import { Injectable } from '@nestjs/common';
-import { AdminTrail, Catalog, Notices, type StoredReview } from '#mesh-state';
-import { type Publication, type RequestOf, SkillbusError } from '#protocol';
+import { Controller } from '@nestjs/common';
+import {
+  type Actor,
+  AdminTrail,
+  Catalog,
+  Notices,
+  Operation,
+  type StoredReview,
+} from '#mesh-state';
+import { type ParsedRequest, type Publication, type RequestOf, SkillbusError } from '#protocol';
 import { Logger } from '#service-kit';
-import type { Publisher } from '../publishing/publisher.js';
+import { type Publisher, publisherOf } from '../publishing/publisher.js';
 import { PublishingService } from '../publishing/publishing.service.js';
 import { readSubmission } from '../publishing/submission.js';
 import { RegistryConfig } from '../registry.config.js';
@@ -13,8 +20,8 @@ import { decided, isPendingFor, newReview } from './review.js';
 const MAX_PENDING_PER_CALLER = 500;
 
 /** Publishes at once, unless the mesh requires review: then a valid new version is held for one. */
-@Injectable()
-export class ReviewGate {
+@Controller()
+export class PublishController {
   constructor(
     private readonly publishing: PublishingService,
     private readonly store: CatalogStore,
@@ -25,7 +32,9 @@ export class ReviewGate {
     private readonly logger: Logger,
   ) {}
 
-  async publish(publisher: Publisher, request: RequestOf<'publish'>): Promise<Publication> {
+  @Operation('publish')
+  async publish(actor: Actor, request: ParsedRequest<'publish'>): Promise<Publication> {
+    const publisher = publisherOf(actor);
     if (!this.config.requireReview) return this.publishing.publish(publisher, request);
 
     const dryRun = await this.publishing.publish(publisher, { ...request, dry_run: true });

@@ -1,21 +1,30 @@
-import { Injectable } from '@nestjs/common';
-import { AdminTrail, type Author, type Entries, type EntryKind } from '#mesh-state';
-import type { ParsedRequest, RestoreResult } from '#protocol';
+import { Controller } from '@nestjs/common';
+import {
+  type Actor,
+  AdminTrail,
+  type Author,
+  authorOf,
+  type Entries,
+  type EntryKind,
+  Operation,
+} from '#mesh-state';
+import type { OutputOf, ParsedRequest, RestoreResult } from '#protocol';
 import { CatalogStore } from '../storage/catalog-store.js';
 import { readEntry, type RestorableFile } from './read-entry.js';
 import { RECONCILE } from './reconcile.js';
 
 type Options = Omit<ParsedRequest<'restore'>, 'entries'>;
 
-@Injectable()
-export class RestoreService {
+@Controller()
+export class RestoreController {
   constructor(
     private readonly store: CatalogStore,
     private readonly trail: AdminTrail,
   ) {}
 
   /** Each entry can be restored again, so repeating a restore finishes one that was cut short. */
-  async restore(author: Author, request: ParsedRequest<'restore'>): Promise<RestoreResult[]> {
+  @Operation('restore')
+  async restore(actor: Actor, request: ParsedRequest<'restore'>): Promise<OutputOf<'restore'>> {
     const entries = request.entries.map(readEntry);
     const results: RestoreResult[] = [];
     try {
@@ -26,9 +35,9 @@ export class RestoreService {
             : this.restoreEntry(entry, request);
         results.push(await restoring);
       }
-      return results;
+      return { results };
     } finally {
-      if (!request.dry_run) await this.record(author, results, request);
+      if (!request.dry_run) await this.record(authorOf(actor), results, request);
     }
   }
 
