@@ -23,6 +23,19 @@ export function httpSubject(domain: string): string {
   return `mesh.run.${domain}.http`;
 }
 
+/**
+ * Where writes go in batches. It is a subject of its own because an executor of 0.1.0 would run
+ * them and then have no way to answer. It does not listen here, so it gets them one by one.
+ */
+export function batchedWritesSubject(runSubject: string): string {
+  return `${runSubject}.batched`;
+}
+
+/** Where one executor is told which of its results are stored, as a JSON array of their ids. */
+export function storedResultsSubject(domain: string, executor: string): string {
+  return `mesh.run.${domain}.stored.${executor}`;
+}
+
 /** All of a domain's subjects, for the broker's permissions. */
 export function runSubjects(domain: string): string {
   return `mesh.run.${domain}.>`;
@@ -131,7 +144,14 @@ export type RunResult = RunOutcome & {
   /** How long the call waited for a free slot. */
   queued_ms: number;
   logs?: LogLine[];
+  /** Set for a write that came in a batch, and so has no reply subject to be acknowledged on. */
+  held?: HeldResult;
 };
+
+export interface HeldResult {
+  executor: string;
+  id: number;
+}
 
 export interface LateResult {
   ticket: string;

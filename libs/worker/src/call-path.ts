@@ -1,5 +1,5 @@
-import { cancelSubject, decodeRunRequest, type RunResult } from '#protocol';
-import type { Responder } from '#transport';
+import { batchedWritesSubject, cancelSubject, decodeRunRequest, type RunResult } from '#protocol';
+import type { Incoming, Responder } from '#transport';
 import { Cancellations } from '#transport/in-flight';
 import type { SkillMasks } from './masking/skill-masks.js';
 import { type Broker, ResultDelivery } from './result-delivery.js';
@@ -60,7 +60,7 @@ export class CallServer {
   ) {
     const cancellations = new Cancellations();
     this.path = callPath(options, cancellations);
-    this.delivery = new ResultDelivery(broker, options.logger);
+    this.delivery = new ResultDelivery(domain, broker, options.logger);
     // A router does not know which replica took a read, so all of them hear of its cancellation.
     broker.connection.subscribe(cancelSubject(domain), {
       callback(error, message) {
@@ -69,24 +69,31 @@ export class CallServer {
     });
   }
 
-  /** Returns the function that ends the subscription. */
+  /** Returns the function that stops serving the subject. */
   serve(subject: string, runner: Runner): () => Promise<void> {
-    return this.responder.serve(subject, async (message) => {
-      const bytes = message.data.length;
-      // An empty request asks only whether anyone serves the subject.
-      if (bytes === 0) {
-        message.respond(PROBE_REPLY);
-        return;
-      }
-      const request = decodeRunRequest(message.data);
-      const result = await this.path({ request, bytes, runner });
-      // After the slot is free, so that waiting for a router holds up no other call.
-      await this.delivery.deliver(message, request, result);
-    });
+    const drains = [subject, batchedWritesSubject(subject)].map((each) =>
+      this.responder.serve(each, (message) => this.answer(message, runner)),
+    );
+    return async () => {
+      await Promise.all(drains.map((drain) => drain()));
+    };
   }
 
   /** Gives up on the results that no router has stored yet. */
   close(): void {
     this.delivery.close();
+  }
+
+  private async answer(message: Incoming, runner: Runner): Promise<void> {
+    const bytes = message.data.length;
+    // An empty request asks only whether anyone serves the subject.
+    if (bytes === 0) {
+      message.respond(PROBE_REPLY);
+      return;
+    }
+    const request = decodeRunRequest(message.data);
+    const result = await this.path({ request, bytes, runner });
+    // After the slot is free, so that waiting for a router holds up no other call.
+    await this.delivery.deliver(message, request, result);
   }
 }

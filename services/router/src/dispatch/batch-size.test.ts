@@ -4,8 +4,8 @@ import { BatchSize } from './batch-size.js';
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-function after(perSecond: number, limit = 100, effect: 'read' | 'write' = 'read'): BatchSize {
-  const size = new BatchSize({ effect, concurrency: { limit, queue: 0 } });
+function after(perSecond: number, limit = 100): BatchSize {
+  const size = new BatchSize({ concurrency: { limit, queue: 0 } });
   for (let answer = 0; answer < perSecond / 10; answer++) size.countAnswer();
   vi.advanceTimersByTime(100);
   return size;
@@ -21,8 +21,7 @@ describe('BatchSize', () => {
     expect(after(perSecond).current).toBe(size);
   });
 
-  it('is one for a write, and for a skill with few slots', () => {
-    expect(after(50_000, 100, 'write').current).toBe(1);
+  it('is one for a skill with few slots', () => {
     expect(after(50_000, 3).current).toBe(1);
   });
 

@@ -13,9 +13,8 @@ export class BatchSize {
   private inWindow = 0;
   private inLastWindow = 0;
 
-  constructor({ effect, concurrency }: Pick<Contract, 'effect' | 'concurrency'>) {
-    // Each write's result is acknowledged on its own.
-    this.largest = effect === 'write' ? 1 : Math.floor(concurrency.limit * SHARE_OF_SLOTS);
+  constructor({ concurrency }: Pick<Contract, 'concurrency'>) {
+    this.largest = Math.floor(concurrency.limit * SHARE_OF_SLOTS);
   }
 
   get current(): number {

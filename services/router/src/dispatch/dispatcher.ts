@@ -1,15 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { traitsOf } from '#contract';
 import {
+  batchedWritesSubject,
   decodeRunResult,
   encodeRunRequest,
+  type HeldResult,
   type Instructions,
   meshError,
-  RESULT_STORED,
   traceIdOf,
 } from '#protocol';
 import { Broker } from '#service-kit';
-import type { BatchedDelivery, BatchedReply } from '#transport';
+import type { BatchedDelivery } from '#transport';
 import { forwardedKeyOf, isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
 import { memoize } from '../memoize.js';
@@ -17,6 +18,7 @@ import { RouterConfig } from '../router.config.js';
 import type { Skill } from '../skills/skill.js';
 import { BatchSize } from './batch-size.js';
 import { failure, readRunResult } from './run-result.js';
+import { StoredResults } from './stored-results.js';
 import { encodeWriteContext } from './write-context.js';
 
 /** Time for the executor's own report of a timeout to arrive, as it says more than silence. */
@@ -31,6 +33,7 @@ export class Dispatcher {
 
   constructor(
     private readonly broker: Broker,
+    private readonly storedResults: StoredResults,
     private readonly config: RouterConfig,
   ) {}
 
@@ -59,7 +62,7 @@ export class Dispatcher {
       case 'answered': {
         const result = decodeRunResult(delivery.message.data);
         const outcome = readRunResult(result, skill, this.config.maxPayloadBytes);
-        if (isWrite(call)) this.acknowledge(call, delivery.message, outcome);
+        if (isWrite(call)) this.acknowledge(call, outcome, delivery.message.reply ?? result.held);
         const ranOut = result.status === 'failed' && result.reason.endsWith('timed_out');
         const wasQueued = result.queued_ms > timeout_ms * FAIR_QUEUE_SHARE;
         return excuseTimeout(outcome, ranOut && (wasCutShort || wasQueued));
@@ -70,8 +73,8 @@ export class Dispatcher {
   private async send(skill: Skill, request: string, timeoutMs: number): Promise<BatchedDelivery> {
     const size = this.batchSizeOf(skill);
     const { batcher } = this.broker;
-    for (const subject of skill.subjects) {
-      const delivery = await batcher.send(subject, request, { timeoutMs }, size.current);
+    for (const [subject, batchSize] of routesTo(skill, size.current)) {
+      const delivery = await batcher.send(subject, request, { timeoutMs }, batchSize);
       if (delivery.status === 'answered') size.countAnswer();
       if (delivery.status !== 'not_delivered') return delivery;
     }
@@ -79,14 +82,23 @@ export class Dispatcher {
   }
 
   /** Until it hears this, an executor holds on to a write's result, in case this router dies. */
-  private acknowledge(call: ValidCall, { reply }: BatchedReply, outcome: Outcome): void {
-    const send = (): void => {
-      if (reply && this.broker.requester.connected)
-        this.broker.connection.publish(reply, RESULT_STORED);
-    };
+  private acknowledge(call: ValidCall, outcome: Outcome, to?: string | HeldResult): void {
+    if (!to) return;
+    const send = (): void => this.storedResults.acknowledge(call.skill.contract.domain, to);
     if (!outcome.ok && outcome.ran === 'no') send();
     else call.onStored.push(send);
   }
+}
+
+/** The subjects to try in turn, each with how many runs may go there together. */
+function routesTo({ subjects, contract }: Skill, batchSize: number): [string, number][] {
+  if (batchSize === 1 || contract.effect !== 'write') {
+    return subjects.map((subject) => [subject, batchSize]);
+  }
+  return subjects.flatMap((subject): [string, number][] => [
+    [batchedWritesSubject(subject), batchSize],
+    [subject, 1],
+  ]);
 }
 
 function runRequest(call: ValidCall, deadline: number): string {
