@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Skillbus } from '#client';
 import { NatsChannel } from '#client/delivery';
@@ -43,6 +44,8 @@ beforeAll(async () => {
       ...skill('refund', { effect: 'write', approval: 'operator' }, '() => 1'),
       ...skill('echo_python'),
       'echo_python/v1.0.0/run.py': 'def execute(data):\n    return data\n',
+      ...skill('repr_python'),
+      'repr_python/v1.0.0/run.py': 'def execute(data):\n    return ascii(data)\n',
       ...skill('style_guide'),
       'style_guide/v1.0.0/references/tone.md': 'Be brief.\n',
       'broken/SKILL.md': '---\nname: [\n---\n',
@@ -76,6 +79,36 @@ describe('a plain NATS client', () => {
       output: { request_id, outcome: 'ok', caller: { name: 'agent' }, input: { amount: 5 } },
     });
   });
+
+  test.runIf(hasPython).each([
+    [
+      'keys out of order',
+      '{"b":"é\\t\\n","a":1}',
+      '{"a":1,"b":"é\\t\\n"}',
+      "{'b': '\\xe9\\t\\n', 'a': 1}",
+    ],
+    ['a duplicate key', '{"a":"unchecked","a":1}', '{"a":1}', "{'a': 1}"],
+    ['line breaks and tabs', '{\r\n\t"a":1\n}\n', '{"a":1}', "{'a': 1}"],
+    ['a byte order mark', '\uFEFF{"a":1}', '{"a":1}', "{'a': 1}"],
+    [
+      'an integer written as a fraction',
+      '{"a":1.0,"b":1e2}',
+      '{"a":1,"b":100}',
+      "{'a': 1, 'b': 100}",
+    ],
+    ['a lone surrogate', '{"a":"\\uD800"}', '{"a":"\\ud800"}', "{'a': '\\ud800'}"],
+  ])(
+    'that sends %s has the checked value run, recorded and hashed',
+    async (_, body, canonical, output) => {
+      const reply = await mesh.request('skills.invoke.repr_python', body);
+      expect(reply).toMatchObject({ output });
+
+      const input_hash = createHash('sha256').update(canonical).digest('hex');
+      expect(await recordsOf(mesh, { request_id: reply.meta.request_id })).toMatchObject([
+        { input: JSON.parse(canonical) as unknown, input_hash, output },
+      ]);
+    },
+  );
 
   test('can send input that looks like a Nest envelope', async () => {
     const input = { id: '1', data: 2, pattern: 'x' };

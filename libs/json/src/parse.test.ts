@@ -1,5 +1,5 @@
-import { describe, expect, test } from 'vitest';
 import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
 import { parseBigJson, stringifyBigJson } from './bigints.js';
 import { canonicalJson } from './canonical.js';
 import { mayBeRounded } from './numbers.js';
@@ -14,10 +14,7 @@ describe('parseJson', () => {
     fc.assert(
       fc.property(value, (sent) => {
         const text = JSON.stringify(sent);
-        expect(parseJson(Buffer.from(text))).toEqual({
-          ok: true,
-          value: JSON.parse(text) as unknown,
-        });
+        expect(parseJson(Buffer.from(text))).toHaveProperty('value', JSON.parse(text));
       }),
       { seed: 1 },
     );
@@ -73,7 +70,11 @@ describe('parseJson', () => {
   });
 
   test('skips a byte-order mark and refuses bytes that are not UTF-8', () => {
-    expect(parseJson(Buffer.from('\uFEFF{"a":1}'))).toEqual({ ok: true, value: { a: 1 } });
+    expect(parseJson(Buffer.from('\uFEFF{"a":1}'))).toEqual({
+      ok: true,
+      value: { a: 1 },
+      compact: '{"a":1}',
+    });
     expect(parseJson(Buffer.from('"caf\xe9"', 'latin1'))).toMatchObject({ fault: 'malformed' });
   });
 

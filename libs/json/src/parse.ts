@@ -1,5 +1,6 @@
+import { isCompact } from './compact.js';
 import type { Json } from './json.js';
-import { type LongNumber, replaceLongNumbers } from './numbers.js';
+import { type LongNumber, mayHoldLongNumbers, replaceLongNumbers } from './numbers.js';
 import { pointerTo } from './pointer.js';
 
 export const MAX_JSON_DEPTH = 64;
@@ -14,7 +15,8 @@ export interface InexactNumber {
 export type NumberReader = (number: LongNumber) => 'number' | 'string' | 'refuse';
 
 export type ParsedJson =
-  | { ok: true; value: Json }
+  /** `compact` is the source's text, if that is known to be exactly `JSON.stringify(value)`. */
+  | { ok: true; value: Json; compact?: string }
   | { ok: false; fault: 'malformed'; message: string }
   | { ok: false; fault: 'too_deep' }
   | { ok: false; fault: 'inexact'; numbers: InexactNumber[] };
@@ -36,7 +38,11 @@ export function parseJson(source: string | Uint8Array, readNumber = refuseInexac
     return { ok: false, fault: 'malformed', message: withoutQuotedText(error as Error) };
   }
   if (nestsDeeperThan(value, MAX_JSON_DEPTH)) return { ok: false, fault: 'too_deep' };
+  if (mayHoldLongNumbers(text)) return readLongNumbers(text, value, readNumber);
+  return { ok: true, value, compact: isCompact(text, value) ? text : undefined };
+}
 
+function readLongNumbers(text: string, value: Json, readNumber: NumberReader): ParsedJson {
   const numbers: InexactNumber[] = [];
   const quoted = replaceLongNumbers(text, (number) => {
     const { path, literal } = number;
@@ -58,5 +64,7 @@ function withoutQuotedText(error: Error): string {
 function nestsDeeperThan(value: Json, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (levels === 0) return true;
-  return Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
+  if (Array.isArray(value)) return value.some((item) => nestsDeeperThan(item, levels - 1));
+  for (const key in value) if (nestsDeeperThan(value[key] ?? null, levels - 1)) return true;
+  return false;
 }

@@ -52,8 +52,14 @@ export {
   authorOf,
   meshAuthor,
 } from './events/admin-trail.js';
-export { AuditLog, type NewRecord } from './events/audit-log.js';
-export { decodeBatch, encodeBatch, RECORD_FORMAT } from './events/audit-batch.js';
+export { AuditLog, type NewCallRecord, type NewRecord } from './events/audit-log.js';
+export {
+  decodeBatch,
+  encodeBatch,
+  joinPayloads,
+  RECORD_FORMAT,
+  withoutPayloads,
+} from './events/audit-batch.js';
 export {
   AUDIT_STREAM,
   AUDIT_SUBJECT,

@@ -22,7 +22,8 @@ const BROADCASTS = new Set(
   ),
 );
 
-type Replier = (context: RequestContext) => Promise<Reply<unknown>>;
+/** Gives the JSON of a `Reply`. */
+type Replier = (context: RequestContext) => Promise<string>;
 
 /**
  * Serves `@MessagePattern` handlers as plain JSON over NATS request/reply. Nest's own strategy
@@ -87,10 +88,10 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
   private async answer(request: Incoming, replier: Replier): Promise<void> {
     const context = new RequestContext(request);
     try {
-      respond(request, await replier(context));
+      request.respond(await replier(context));
     } catch (thrown) {
       const meta = { request_id: context.requestId };
-      respond(request, { ok: false, error: this.explain(thrown, context), meta });
+      request.respond(encode({ ok: false, error: this.explain(thrown, context), meta }));
     }
   }
 
@@ -106,15 +107,12 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
   }
 }
 
-async function replyFrom(
-  handler: MessageHandler,
-  context: RequestContext,
-): Promise<Reply<unknown>> {
+async function replyFrom(handler: MessageHandler, context: RequestContext): Promise<string> {
   const returned: unknown = await handler(context.body, context);
   const output = isObservable(returned) ? await lastValueFrom(returned) : returned;
-  return { ok: true, output, meta: { request_id: context.requestId } };
+  return encode({ ok: true, output, meta: { request_id: context.requestId } });
 }
 
-function respond(request: Incoming, reply: Reply<unknown>): void {
-  request.respond(JSON.stringify(reply));
+function encode(reply: Reply<unknown>): string {
+  return JSON.stringify(reply);
 }

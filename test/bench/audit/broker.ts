@@ -4,6 +4,7 @@ import { OPERATOR } from '#broker-accounts';
 import { auditSubjectOf } from '#mesh-state';
 import { Broker, sha256, Storage } from '#service-kit';
 import { batchOf } from '../../../services/audit/src/testing/records.js';
+import { Payload } from '../../../services/router/src/call/payload.js';
 import { ClaimStore } from '../../../services/router/src/idempotency/claim-store.js';
 import { concluded, type RunningClaim } from '../../../services/router/src/idempotency/claim.js';
 import { RouterConfig } from '../../../services/router/src/router.config.js';
@@ -66,7 +67,7 @@ async function claimAndSettle(claims: ClaimStore): Promise<void> {
   const origin = { request_id, version: '1.0.0', fingerprint: id };
   const claim: RunningClaim = { state: 'running', origin, input_hash: id, expires_at: Date.now() };
   if (!(await claims.take(id, claim, 10_000))) throw new Error('A claim was not taken in time.');
-  const outcome = { ok: true, output: { paid: true }, source: 'live' } as const;
+  const outcome = { ok: true, output: new Payload({ paid: true }), source: 'live' } as const;
   await claims.update(id, request_id, (held) => concluded(held, outcome));
 }
 

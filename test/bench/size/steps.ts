@@ -10,6 +10,7 @@ import { canonicalJson, type Json, type JsonObject, parseJson } from '#json';
 import { CredentialMask, Mask } from '#masking';
 import { PreparedRecords } from '../../../services/audit/src/indexing/prepared-records.js';
 import { parseRecord } from '../../../services/audit/src/indexing/read-batch.js';
+import { callRecord, encodeRecord } from '../../../services/audit/src/testing/records.js';
 import { summarize } from '../../../services/router/src/approvals/summary.js';
 
 /** Prepares a step of the call path for that many rows, and gives the work to be timed. */
@@ -62,10 +63,8 @@ function masking(rows: Json): Json {
 }
 
 function recordOf(count: number): string {
-  const call = { id: 'a', request_id: 'b', kind: 'reply', skill: 'list', attempts: [] };
   const rows = rowsOf(count);
-  const at = new Date().toISOString();
-  return JSON.stringify({ ...call, at, duration_ms: 1, outcome: 'ok', input: rows, output: rows });
+  return encodeRecord(callRecord({ input: rows, output: rows }));
 }
 
 const contract = { name: 'send', description: 'Sends.', input_schema: true };

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { type AdminRecord, type CallRecord, MEBIBYTE, type SearchRecord } from '#protocol';
 import { Logger, newId, ServiceConfig, Storage } from '#service-kit';
-import { encodeBatch } from './audit-batch.js';
+import { encodeBatch, joinPayloads, type RecordPayloads } from './audit-batch.js';
 import { AuditOutage } from './audit-outage.js';
 import {
   AUDIT_STREAM,
@@ -19,8 +19,12 @@ const LIMITS = { batchBytes: MEBIBYTE, backlogBytes: 64 * MEBIBYTE, batchesInFli
 /** How soon a new partition gets its share. */
 const PARTITIONS_KEPT_MS = 5000;
 
+export interface NewCallRecord extends Omit<CallRecord, 'id' | 'at' | keyof RecordPayloads> {
+  payloads: RecordPayloads;
+}
+
 export type NewRecord =
-  Omit<CallRecord, 'id' | 'at'> | Omit<SearchRecord, 'id' | 'at'> | Omit<AdminRecord, 'id' | 'at'>;
+  NewCallRecord | Omit<SearchRecord, 'id' | 'at'> | Omit<AdminRecord, 'id' | 'at'>;
 
 @Injectable()
 export class AuditLog implements OnModuleInit, OnApplicationShutdown {
@@ -60,8 +64,9 @@ export class AuditLog implements OnModuleInit, OnApplicationShutdown {
   }
 
   private encode(record: NewRecord): string {
-    const fields = JSON.stringify(record).slice(1);
-    return `{"id":"${this.nextId()}","at":"${this.now()}",${fields}`;
+    const fields = JSON.stringify({ ...record, payloads: undefined }).slice(1);
+    const json = `{"id":"${this.nextId()}","at":"${this.now()}",${fields}`;
+    return 'payloads' in record ? joinPayloads(json, record.payloads) : json;
   }
 
   /** These ids grant nothing, so they need only be unique. */

@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import type { Json } from '#json';
+import { encodeBatch } from '#mesh-state';
 import type { CallRecord } from '#protocol';
 import { migrate } from '../engines/migrations.js';
 import { attempt, batchOf, callRecord } from '../testing/records.js';
@@ -33,6 +35,29 @@ describe('reading a batch', () => {
       }),
       { seed: 1, numRuns: 300 },
     );
+  });
+
+  it('keeps any input and output whole, and parses only the other fields', () => {
+    const text = fc.string({ unit: fc.constantFrom('\t', '\n', '}', '"', '\\', '\ud800', 'é') });
+    const payload = fc.oneof(fc.jsonValue() as fc.Arbitrary<Json>, text, fc.constant(undefined));
+    fc.assert(
+      fc.property(text, payload, payload, (user, input, output) => {
+        const fields = callRecord({ user });
+        const whole = { ...fields, input, output };
+        const { entries } = read(batchOf([whole, whole]));
+        expect(entries.map(({ record }) => record)).toEqual([fields, fields]);
+        for (const { body } of entries) {
+          expect(JSON.stringify(JSON.parse(body))).toBe(JSON.stringify(whole));
+        }
+      }),
+      { seed: 2 },
+    );
+  });
+
+  it('reads a record that has its payloads among its other fields, as release 0.1.0 wrote it', () => {
+    const record = { input: { note: 'a\tb' }, output: 'done', ...callRecord() };
+    const body = JSON.stringify(record);
+    expect(read(Buffer.from(encodeBatch([body]))).entries).toMatchObject([{ record, body }]);
   });
 });
 

@@ -1,4 +1,4 @@
-import { decodeBatch } from '#mesh-state';
+import { decodeBatch, withoutPayloads } from '#mesh-state';
 import { type AuditRecord, type CallRecord, RECORD_KINDS } from '#protocol';
 import { searchKey } from '../database/search-key.js';
 import { forEachTerm } from '../terms/terms.js';
@@ -6,8 +6,9 @@ import { forEachTerm } from '../terms/terms.js';
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
 export interface ParsedRecord {
+  /** It may lack its input and output, which indexing does not need. */
   record: AuditRecord;
-  /** The record's JSON, as it came. */
+  /** The whole record's JSON, as it came. */
   body: string;
   /** Epoch milliseconds. */
   at: number;
@@ -41,7 +42,7 @@ export function readBatch(content: Uint8Array, take: (entry: ParsedRecord) => vo
 }
 
 export function parseRecord(body: string): ParsedRecord {
-  const record = JSON.parse(body) as AuditRecord;
+  const record = JSON.parse(withoutPayloads(body)) as AuditRecord;
   if (!body.startsWith('{')) throw new Error('A record is not an object.');
   if (!RECORD_KINDS.includes(record.kind)) throw new Error('A record is of an unknown kind.');
   const at = timeOf(record.at);

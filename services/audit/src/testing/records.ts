@@ -1,5 +1,5 @@
 import { v7 as uuid } from 'uuid';
-import { encodeBatch } from '#mesh-state';
+import { encodeBatch, joinPayloads } from '#mesh-state';
 import type { Attempt, AuditRecord, CallRecord, Verdict } from '#protocol';
 import { PreparedRecords } from '../indexing/prepared-records.js';
 import { parseRecord } from '../indexing/read-batch.js';
@@ -29,13 +29,20 @@ export function callAt(msecs: number, fields: Partial<CallRecord> = {}): CallRec
   return callRecord({ at: new Date(msecs).toISOString(), request_id: uuid({ msecs }), ...fields });
 }
 
+/** As a router writes it. */
+export function encodeRecord(record: AuditRecord): string {
+  const { input, output, ...fields } = record as CallRecord;
+  const payloads = { input: JSON.stringify(input), output: JSON.stringify(output) };
+  return joinPayloads(JSON.stringify(fields), payloads);
+}
+
 export function batchOf(records: AuditRecord[]): Uint8Array {
-  return Buffer.from(encodeBatch(records.map((record) => JSON.stringify(record))));
+  return Buffer.from(encodeBatch(records.map(encodeRecord)));
 }
 
 export function prepareRecords(records: AuditRecord[]): PreparedRecords {
   const prepared = new PreparedRecords();
-  for (const record of records) prepared.add(parseRecord(JSON.stringify(record)));
+  for (const record of records) prepared.add(parseRecord(encodeRecord(record)));
   return prepared;
 }
 

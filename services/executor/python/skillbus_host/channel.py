@@ -9,6 +9,8 @@ from typing import Any, NoReturn
 
 Message = dict[str, Any]
 
+# A call's output follows its message, so that the executor need not parse it.
+BEFORE_OUTPUT = "\t"
 MAX_TEXT_LENGTH = 65_536
 REVOCATIONS = 6
 
@@ -28,9 +30,10 @@ def receive() -> Message:
     return message
 
 
-def send(**message: object) -> None:
+def send(output_json: str | None = None, **message: object) -> None:
     """Blocks until it is written, so that it arrives even if the handler then loops or exits."""
-    line = json.dumps(message).encode() + b"\n"
+    output = "" if output_json is None else BEFORE_OUTPUT + output_json
+    line = f"{json.dumps(message)}{output}\n".encode()
     with _writing:
         _outgoing.write(line)
         _outgoing.flush()

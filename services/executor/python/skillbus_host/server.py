@@ -65,7 +65,8 @@ class Server:
         context.log.flush()
         del self._running[call["id"]]
         self._awaiting.discard(call["id"])
-        send(type="ended", id=call["id"], outcome=result)
+        output_json = result.pop("output_json", None)
+        send(output_json, type="ended", id=call["id"], outcome=result)
 
     async def _run(self, call: Message, context: Context) -> Message:
         if time.time() * 1000 >= call["deadline"]:

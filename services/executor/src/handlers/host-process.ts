@@ -124,7 +124,7 @@ export abstract class HostProcess {
         garbled();
       }
     };
-    const maxLength = ESCAPING_FACTOR * (this.limits.maxPayloadBytes + 2 * MAX_TEXT_LENGTH);
+    const maxLength = this.limits.maxPayloadBytes + ESCAPING_FACTOR * 2 * MAX_TEXT_LENGTH;
     readLines(channel, maxLength, onLine, garbled);
   }
 

@@ -2,6 +2,7 @@ import { readSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { readLines } from '../ipc/lines.js';
 import {
+  BEFORE_OUTPUT,
   FROM_HOST_FD,
   type FromHost,
   TO_HOST_FD,
@@ -14,14 +15,22 @@ let unsent = '';
 
 /** Blocks until it is written, so that it arrives even if the handler then loops or exits. */
 export function send(message: FromHost): void {
-  unsent += `${JSON.stringify(message)}\n`;
+  unsent += lineOf(message);
   flush();
 }
 
 /** Shares one write with the other messages of this turn. */
 export function sendSoon(message: FromHost): void {
   if (unsent === '') process.nextTick(flush);
-  unsent += `${JSON.stringify(message)}\n`;
+  unsent += lineOf(message);
+}
+
+function lineOf(message: FromHost): string {
+  if (message.type !== 'ended' || message.outcome.status !== 'ok') {
+    return `${JSON.stringify(message)}\n`;
+  }
+  const { output_json, ...outcome } = message.outcome;
+  return `${JSON.stringify({ ...message, outcome })}${BEFORE_OUTPUT}${output_json}\n`;
 }
 
 function flush(): void {

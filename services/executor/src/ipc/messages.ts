@@ -9,6 +9,9 @@ export const EGRESS_FD = 5;
 /** A file in which the byte at a call's id is set once the call must not start. */
 export const REVOCATIONS_FD = 6;
 
+/** A call's output follows its message, after this, so that the executor need not parse it. */
+export const BEFORE_OUTPUT = '\t';
+
 /** A host cuts any text here. That is far past what is kept, so the cut cannot expose a secret. */
 export const MAX_TEXT_LENGTH = 65_536;
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { BEFORE_OUTPUT } from './messages.js';
 
 const text = z.string();
 const count = z.number().nonnegative().refine(Number.isInteger);
@@ -44,5 +45,9 @@ export type FromHost = z.infer<typeof fromHost>;
 
 /** A handler can write to its host's channel, so every line is checked. Throws on a bad one. */
 export function parseMessage(line: string): FromHost {
-  return fromHost.parse(JSON.parse(line));
+  const end = line.indexOf(BEFORE_OUTPUT);
+  if (end < 0) return fromHost.parse(JSON.parse(line));
+  const message = JSON.parse(line.slice(0, end)) as { outcome: { output_json: string } };
+  message.outcome.output_json = line.slice(end + 1);
+  return fromHost.parse(message);
 }

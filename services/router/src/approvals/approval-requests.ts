@@ -22,7 +22,7 @@ const MAX_PENDING: Record<Approver, { caller: number; user: number }> = {
 /** What an approval is valid for. That is any version of one major, as those are compatible. */
 export function bindingOf({ key, user, skill, sent }: ValidCall, approver: Approver): string {
   const { name, version } = skill.contract;
-  const bound = [key.caller.id, user ?? null, name, semver.major(version), approver, sent];
+  const bound = [key.caller.id, user ?? null, name, semver.major(version), approver, sent.value];
   return sha256(canonicalJson(bound));
 }
 

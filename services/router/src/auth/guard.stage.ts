@@ -59,7 +59,8 @@ function refusalIn(answer: Outcome, name: string): Failed | undefined {
   if (!answer.ok && fateOf(answer.error) === 'answered') return refused(answer.error.message);
 
   // A fallback's answer could allow what the guard may since have forbidden.
-  const output = answer.ok && !answer.fallback && isJsonObject(answer.output) ? answer.output : {};
+  const value = answer.ok && !answer.fallback ? answer.output.value : undefined;
+  const output = isJsonObject(value) ? value : {};
   if (output.allow === true) return undefined;
   if (output.allow === false) return refused(output.reason);
   return refusal(

@@ -9,6 +9,7 @@ import type {
   RequestHeaders,
 } from '#protocol';
 import type { Resolution } from '../skills/skill-directory.js';
+import { Payload } from './payload.js';
 import type { Progress } from './pipeline-progress.js';
 import type { Handler } from './stage.js';
 
@@ -47,7 +48,7 @@ export interface AuthenticatedCall extends Call {
 export interface ParsedCall extends AuthenticatedCall {
   user?: string;
   /** The input as it was sent, without defaults. */
-  sent: Json;
+  sent: Payload;
   /** Set when the body has numbers that only the skill's schema can say how to read. */
   hasLongNumbers?: boolean;
   /** When work must end. `Infinity` leaves it to the skill's timeout and retries. */
@@ -105,10 +106,11 @@ export function newCall(request: CallRequest, runNested: Call['runNested']): Cal
 }
 
 /** A call with new input, for the same caller and user as its parent, and with the same deadline. */
-export function newNestedCall(parent: Parent, name: string, sent: Json): ParsedCall {
+export function newNestedCall(parent: Parent, name: string, input: Json): ParsedCall {
   const { requestId, key, user, deadline, callerSetDeadline, mask, runNested } = parent.call;
   const { traceparent, conversation } = parent.call.headers;
-  const body = Buffer.from(JSON.stringify(sent));
+  const sent = new Payload(input);
+  const body = Buffer.from(sent.json);
   const request = { requestId, name, headers: { traceparent, conversation }, body };
   return {
     ...newCall(request, runNested),

@@ -33,7 +33,7 @@ export function collectSensitiveOutput(
 ): Json | undefined {
   if (hasUnknownSources(answer, skill)) return undefined;
   mask.add(answer.sensitiveValues ?? []);
-  let { output } = answer;
+  let output = answer.output.value;
   for (const each of [skill, answer.servedBy]) {
     if (!each) continue;
     const { value, hidden } = each.redactOutput(output);

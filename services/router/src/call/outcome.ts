@@ -1,5 +1,4 @@
 import type { MeshErrorCode } from '#contract';
-import type { Json } from '#json';
 import {
   type CacheScope,
   type Degradation,
@@ -14,6 +13,7 @@ import {
 } from '#protocol';
 import type { Skill } from '../skills/skill.js';
 import { asSentence } from './messages.js';
+import type { Payload } from './payload.js';
 
 export type Outcome = Answer | Failed;
 
@@ -41,7 +41,7 @@ interface Provenance extends CacheScope {
 
 export interface Answer extends Provenance {
   ok: true;
-  output: Json;
+  output: Payload;
   source: Source;
   /** When the output was produced, if that was not for this call. */
   producedAt?: number;

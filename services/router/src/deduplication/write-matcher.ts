@@ -97,7 +97,7 @@ export class WriteMatcher {
  * value in only one of them. Defaults are dropped, not filled in, as a new version may have more.
  */
 export function writeIdentityOf({ user, headers, name, skill, sent }: ValidCall): string {
-  const input = skill.omitDefaults(sent);
+  const input = skill.omitDefaults(sent.value);
   return sha256(canonicalJson([user ?? null, headers.conversation ?? null, name, input]));
 }
 

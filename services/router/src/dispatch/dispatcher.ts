@@ -13,6 +13,7 @@ import { Broker } from '#service-kit';
 import type { BatchedDelivery } from '#transport';
 import { forwardedKeyOf, isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import { memoize } from '../memoize.js';
 import { RouterConfig } from '../router.config.js';
 import type { Skill } from '../skills/skill.js';
@@ -114,12 +115,12 @@ function runRequest(call: ValidCall, deadline: number): string {
     sensitive_values: [...call.mask.values],
     ticket: isWrite(call) ? encodeWriteContext(call) : undefined,
   };
-  return encodeRunRequest(skill.runnableJson, context, skill.inputJson(input));
+  return encodeRunRequest(skill.runnableJson, context, skill.inputJson(call.sent.with(input)));
 }
 
 function instructionsOf({ contract, files }: Skill): Outcome {
   const output = { instructions: contract.instructions, files: files.map((file) => file.path) };
-  return { ok: true, output: output satisfies Instructions, source: 'live' };
+  return { ok: true, output: new Payload(output satisfies Instructions), source: 'live' };
 }
 
 function excuseTimeout(outcome: Outcome, isExcused: boolean): Outcome {

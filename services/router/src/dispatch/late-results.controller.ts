@@ -7,7 +7,7 @@ import { maskedAttempts } from '../call/masked.js';
 import { codeOf, type Outcome, verdictOf } from '../call/outcome.js';
 import { ClaimStore } from '../idempotency/claim-store.js';
 import { afterLateResult, isRunning } from '../idempotency/claim.js';
-import { outcomeFields } from '../recording/call-record.js';
+import { addOutcome } from '../recording/call-record.js';
 import { RouterConfig } from '../router.config.js';
 import { SkillDirectory } from '../skills/skill-directory.js';
 import { validateOutput } from '../validation/validate-output.stage.js';
@@ -57,14 +57,12 @@ export class LateResultsController {
       logs: result.logs,
     };
     const mask = new Mask(sensitive_values);
-    // The version that ran may mark fields that the one it replaces does not.
-    const fields = outcomeFields({ mask, skill: skills.at(-1) }, { ...outcome, servedBy: ran });
-    await this.auditLog.append({
-      ...context.record,
-      ...(isConclusive ? fields : { outcome: 'OUTCOME_UNKNOWN' }),
-      attempts: maskedAttempts(mask, [attempt]),
-      duration_ms,
-    });
+    const record = { ...context.record, outcome: 'OUTCOME_UNKNOWN', duration_ms, payloads: {} };
+    if (isConclusive) {
+      // The version that ran may mark fields that the one it replaces does not.
+      addOutcome(record, { mask, skill: skills.at(-1) }, { ...outcome, servedBy: ran });
+    }
+    await this.auditLog.append({ ...record, attempts: maskedAttempts(mask, [attempt]) });
     return null;
   }
 

@@ -8,17 +8,21 @@ const HTTP = 'http: { url: "https://example.com/" }';
 const MCP = 'mcp: { server: files, tool: count }';
 const LONG = '1861234567890123457';
 
-function outcomeOf(implementation: string, field: string, literal: string, maxBytes = 100) {
+function read(implementation: string, field: string, literal: string, maxBytes = 100) {
   const text = `---\nname: count\ndescription: Counts.\neffect: read\n${implementation}\noutput_schema: { type: object, properties: { n: ${field} } }\n---\n`;
   const files = [{ path: 'SKILL.md', sha256: '0'.repeat(64), base64: btoa(text) }];
   const { contract } = parseSkill({ folder: 'count', files });
   const skill = prepare({ contract, digest: 'digest' } as SkillVersion);
-  const outcome = readRunResult(
+  return readRunResult(
     { status: 'ok', output_json: `{"n":${literal}}`, queued_ms: 0 },
     skill,
     maxBytes,
   );
-  return outcome.ok ? outcome.output : outcome.error;
+}
+
+function outcomeOf(...given: Parameters<typeof read>) {
+  const outcome = read(...given);
+  return outcome.ok ? outcome.output.value : outcome.error;
 }
 
 it.each([
@@ -40,6 +44,15 @@ it.each([
     code: 'INVALID_OUTPUT',
     details: [{ path: '/n' }],
   });
+});
+
+it.each([
+  ['"unchecked","n":1', '{"n":1}'],
+  ['\n\t1.0', '{"n":1}'],
+  ['"\ud800"', '{"n":"\\ud800"}'],
+  [LONG, `{"n":"${LONG}"}`],
+])('passes on the text of the value that is checked, and not %j', (literal, json) => {
+  expect(read(HTTP, '{}', literal)).toHaveProperty('output.json', json);
 });
 
 it('withholds an id that the MCP SDK may have rounded, and not a measurement', () => {

@@ -11,6 +11,7 @@ import {
 } from '#protocol';
 import { asSentence } from '../call/messages.js';
 import { asFailedWrite, type Failed, type Outcome } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import type { Skill } from '../skills/skill.js';
 
 /** What each way of failing means for the caller, for the next attempt and for the skill's health. */
@@ -77,7 +78,9 @@ function readOutput(json: string, skill: Skill, maxBytes: number): Outcome {
     if (mayRoundNumbers && mayBeRounded(Number(number.literal))) return 'refuse';
     return skill.outputNumbers().readOutput(number);
   });
-  if (parsed.ok) return { ok: true, output: parsed.value, source: 'live' };
+  if (parsed.ok) {
+    return { ok: true, output: new Payload(parsed.value, parsed.compact), source: 'live' };
+  }
   switch (parsed.fault) {
     case 'malformed':
       return refuse('output_not_json', 'is not JSON');

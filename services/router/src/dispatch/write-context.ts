@@ -1,4 +1,5 @@
-import type { CallRecord, Degradation } from '#protocol';
+import type { NewCallRecord } from '#mesh-state';
+import type { Degradation } from '#protocol';
 import { fallbackChainOf, nextAttemptOf, type ValidCall } from '../call/call.js';
 import { callRecord } from '../recording/call-record.js';
 
@@ -11,19 +12,20 @@ export interface WriteContext {
   fallback?: Degradation;
   received_at: number;
   /** The call that holds the claim, without its input. */
-  record: Omit<CallRecord, 'id' | 'at'>;
+  record: Omit<NewCallRecord, 'payloads'>;
 }
 
 export function encodeWriteContext(call: ValidCall): string {
   const chain = fallbackChainOf(call);
   const root = chain.at(-1) ?? call;
+  const { payloads, ...record } = callRecord('late', root);
   const context: WriteContext = {
     attempt: nextAttemptOf(call),
     claim: root.claim,
     versions: chain.map(({ name, skill }) => ({ name, version: skill.contract.version })),
     fallback: chain.at(-2)?.parent?.fallback,
     received_at: root.receivedAt,
-    record: { ...callRecord('late', root), input: undefined, attempts: [] },
+    record: { ...record, attempts: [] },
   };
   return JSON.stringify(context);
 }

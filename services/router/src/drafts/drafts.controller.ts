@@ -8,6 +8,7 @@ import {
   SkillbusError,
 } from '#protocol';
 import { Broker, sha256 } from '#service-kit';
+import { Payload } from '../call/payload.js';
 import { CallPath } from '../path/call-path.js';
 import { RouterConfig } from '../router.config.js';
 import { prepare, type Skill } from '../skills/skill.js';
@@ -24,9 +25,10 @@ export class DraftsController {
 
   @Operation('drafts.call')
   async call(actor: Actor, request: ParsedRequest<'drafts.call'>): Promise<DraftCall> {
-    const { input: sent, user } = request;
+    const { input, user } = request;
+    const sent = new Payload(input);
     const { maxPayloadBytes } = this.config;
-    if (Buffer.byteLength(JSON.stringify(sent)) > maxPayloadBytes) {
+    if (Buffer.byteLength(sent.json) > maxPayloadBytes) {
       throw SkillbusError.of('TOO_LARGE', `The input is over ${maxPayloadBytes} bytes.`);
     }
     const skill = await this.read(actor, request);
@@ -41,7 +43,7 @@ export class DraftsController {
     const replayOf = { caller: actor.key.caller };
     const { call, outcome } = await this.path.replay(actor, { skill, sent, user, replayOf });
     const duration_ms = Date.now() - call.receivedAt;
-    if (outcome.ok) return { output: outcome.output, duration_ms };
+    if (outcome.ok) return { output: outcome.output.value, duration_ms };
     const error =
       outcome.verdict === 'unreachable' && outcome.unserved ? noExecutor(domain) : outcome.error;
     return { error, diagnosis: outcome.diagnosis, duration_ms };

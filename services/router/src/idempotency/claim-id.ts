@@ -1,4 +1,3 @@
-import { canonicalJson } from '#json';
 import { sha256 } from '#service-kit';
 import type { ValidCall } from '../call/call.js';
 
@@ -9,5 +8,5 @@ export function claimIdOf({ key, user, name, parent }: ValidCall, idempotencyKey
 
 /** An idempotency key holds for only one input. */
 export function inputHashOf({ inputHash, sent }: ValidCall): string {
-  return inputHash ?? sha256(canonicalJson(sent));
+  return inputHash ?? sent.hash;
 }

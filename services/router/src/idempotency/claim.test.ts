@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { codeOf, type Failed, type Outcome, refusal } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import { afterLateResult, answerToRepeat, type Claim, concluded } from './claim.js';
 
 const running: Claim = {
@@ -8,7 +9,7 @@ const running: Claim = {
   input_hash: 'h',
   expires_at: 1000,
 };
-const paid: Outcome = { ok: true, output: 'paid', source: 'live' };
+const paid: Outcome = { ok: true, output: new Payload('paid'), source: 'live' };
 const failed = (ran: Failed['ran'], soleAttempt?: string): Failed => ({
   ...refusal('SKILL_FAILED', ''),
   ran,

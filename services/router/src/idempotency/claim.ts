@@ -1,6 +1,7 @@
 import type { Json } from '#json';
 import type { Degradation, ErrorBody } from '#protocol';
 import { type Origin, type Outcome, refusal, unknownOutcome } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import type { Progress } from '../call/pipeline-progress.js';
 
 const POLL_AFTER_MS = 250;
@@ -116,7 +117,8 @@ export function isRunning(claim: Claim, now: number): boolean {
 
 export function settledOutcome({ result }: Settled): Outcome {
   if ('error' in result) return { ...result, ok: false, ran: 'yes', remedy: 'none', settled: true };
-  return { ...result, ok: true, source: result.fallback ? 'fallback' : 'live', settled: true };
+  const source = result.fallback ? 'fallback' : 'live';
+  return { ...result, ok: true, output: new Payload(result.output), source, settled: true };
 }
 
 function settled(
@@ -124,6 +126,6 @@ function settled(
   outcome: Outcome,
 ): Settled {
   const { fallback } = outcome;
-  const result = outcome.ok ? { output: outcome.output } : { error: outcome.error };
+  const result = outcome.ok ? { output: outcome.output.value } : { error: outcome.error };
   return { origin, input_hash, state: 'settled', result: { ...result, fallback } };
 }

@@ -1,11 +1,10 @@
 import type { Actor } from '#mesh-state';
-import type { Reply } from '#protocol';
 import { type Call, type CallRequest, newCall, type ResolvedCall } from '../call/call.js';
 import type { Outcome } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
 import type { Dispatcher } from '../dispatch/dispatcher.js';
+import { encodeReply } from './encode-reply.js';
 import { STAGES } from './stages.js';
-import { toReply } from './to-reply.js';
 
 /** Starts calls on their way through the stages. */
 export class CallPath {
@@ -20,16 +19,17 @@ export class CallPath {
     this.runReplay = STAGES.chain('replay', stages, dispatch);
   }
 
-  async invoke(request: CallRequest): Promise<Reply> {
+  /** Gives the reply's JSON. */
+  async invoke(request: CallRequest): Promise<string> {
     const call = newCall(request, this.runNested);
-    return toReply(call, await this.runRequest(call));
+    return encodeReply(call, await this.runRequest(call));
   }
 
   async replay(
     { requestId, key }: Actor,
     replay: Pick<ResolvedCall, 'skill' | 'sent' | 'user' | 'replayOf'>,
   ): Promise<{ call: ResolvedCall; outcome: Outcome }> {
-    const body = Buffer.from(JSON.stringify(replay.sent));
+    const body = Buffer.from(replay.sent.json);
     const request = { requestId, name: replay.skill.contract.name, headers: {}, body };
     const unlimited = { deadline: Infinity, callerSetDeadline: false };
     const call = { ...newCall(request, this.runNested), ...replay, ...unlimited, key };

@@ -2,10 +2,12 @@ import { expect, test } from 'vitest';
 import { SkillbusError } from '#protocol';
 import { type Call, newCall, type ValidCall } from '../call/call.js';
 import type { Outcome } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import type { Handler, Stage } from '../call/stage.js';
 import { StageList } from './stage-list.js';
 
-const answer = (): Promise<Outcome> => Promise.resolve({ ok: true, output: '', source: 'live' });
+const answer = (): Promise<Outcome> =>
+  Promise.resolve({ ok: true, output: new Payload(''), source: 'live' });
 const call = newCall({ requestId: 'r', name: 'a', headers: {}, body: Buffer.from('') }, answer);
 
 /** A stage that puts its letter in front of the output. */
@@ -13,7 +15,8 @@ function signing(letter: string) {
   return class implements Stage<Call> {
     async handle(call: Call, next: Handler<Call>): Promise<Outcome> {
       const outcome = await next(call);
-      return outcome.ok ? { ...outcome, output: letter + (outcome.output as string) } : outcome;
+      if (!outcome.ok) return outcome;
+      return { ...outcome, output: new Payload(letter + (outcome.output.value as string)) };
     }
   };
 }
@@ -36,8 +39,8 @@ test('a call passes the stages in order, except those that its kind skips', asyn
     .through(signing('a'))
     .through(signing('b'), { skip: ['nested'] })
     .through(signing('c'));
-  expect(await run(list, 'request')).toMatchObject({ output: 'abc' });
-  expect(await run(list, 'nested')).toMatchObject({ output: 'ac' });
+  expect(await run(list, 'request')).toMatchObject({ output: { value: 'abc' } });
+  expect(await run(list, 'nested')).toMatchObject({ output: { value: 'ac' } });
 });
 
 test('a thrown SkillbusError becomes a refusal, and any other error stays one', async () => {

@@ -33,6 +33,6 @@ export async function callStep(
   const masked = { ...outcome, fallback: maskedFallback(call, outcome) };
   if (!masked.ok) masked.error = maskedError(call, masked);
   else if (collectSensitiveOutput(call, masked) === undefined)
-    call.mask.add(redactAll(masked.output).hidden);
+    call.mask.add(redactAll(masked.output.value).hidden);
   return { outcome: masked, isWrite: isWrite(call) };
 }

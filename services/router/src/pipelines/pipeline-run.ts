@@ -4,6 +4,7 @@ import { Mask, MASKED } from '#masking';
 import type { Degradation } from '#protocol';
 import type { ValidCall } from '../call/call.js';
 import type { Answer, Failed, Outcome } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import type { Progress, StepResult } from '../call/pipeline-progress.js';
 import { callStep } from './call-step.js';
 import type { Plan, PlannedStep } from './plan.js';
@@ -78,7 +79,8 @@ export class PipelineRun {
     );
     if (isWrite && (outcome.ok || outcome.ran !== 'no')) this.mayHaveWritten = true;
     if (outcome.ok) {
-      const { output, producedAt, fallback } = outcome;
+      const { producedAt, fallback } = outcome;
+      const output = outcome.output.value;
       const degraded = fallback && degradation(step, fallback.reason, fallback.message);
       return this.keep(id, { output, producedAt, degraded, wrote: isWrite || undefined });
     }
@@ -135,7 +137,7 @@ export class PipelineRun {
     const producedAt = times.length > 0 ? Math.min(...times) : undefined;
     const source = fallback ? 'fallback' : 'live';
     const sensitiveValues = [...this.call.mask.values];
-    return { ok: true, output, source, fallback, producedAt, sensitiveValues };
+    return { ok: true, output: new Payload(output), source, fallback, producedAt, sensitiveValues };
   }
 
   private failure(stop: Stop): Failed {

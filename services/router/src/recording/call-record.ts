@@ -1,7 +1,5 @@
-import { canonicalJson } from '#json';
-import type { NewRecord } from '#mesh-state';
+import type { NewCallRecord } from '#mesh-state';
 import { type CallRecord, MAX_HEADER_LENGTH, traceIdOf } from '#protocol';
-import { sha256 } from '#service-kit';
 import { type AnyCall, isWrite, stepPathOf } from '../call/call.js';
 import {
   maskedAttempts,
@@ -12,19 +10,22 @@ import {
   maskedOutput,
 } from '../call/masked.js';
 import { codeOf, type Outcome } from '../call/outcome.js';
+import type { Payload } from '../call/payload.js';
 
 /** A flood of large calls that are shed must not become a flood for the audit stream. */
 const MAX_SHED_INPUT_BYTES = 4096;
 const SHED = new Set(['OVERLOADED', 'RATE_LIMITED']);
 
-type InputFields = Pick<CallRecord, 'input' | 'input_hash' | 'input_redacted'>;
-
 export function callRecord(
   kind: CallRecord['kind'],
   call: AnyCall,
   outcome?: Outcome,
-): Extract<NewRecord, { attempts: unknown }> {
-  const record: Extract<NewRecord, { attempts: unknown }> = {
+): NewCallRecord {
+  // The input comes first, so that it is recorded alike whatever the output turns out to hold.
+  const input = recordedInput(call);
+  const isInputKept =
+    call.body.length <= MAX_SHED_INPUT_BYTES || !outcome || !SHED.has(codeOf(outcome));
+  const record: NewCallRecord = {
     kind,
     request_id: call.requestId,
     caller: call.key?.caller,
@@ -40,35 +41,31 @@ export function callRecord(
     replay_of: call.replayOf?.request_id,
     trace_id: traceIdOf(call.headers.traceparent),
     input_bytes: call.body.length,
+    input_hash: input?.hash,
+    input_redacted: input && input.hash !== call.sent?.hash ? true : undefined,
     attempts: call.attempts,
     duration_ms: Date.now() - call.receivedAt,
+    payloads: { input: isInputKept ? input?.json : undefined },
   };
-  // The input comes first, so that it is recorded alike whatever the output turns out to hold.
-  Object.assign(record, inputFields(call, outcome), outcome && outcomeFields(call, outcome));
+  if (outcome) addOutcome(record, call, outcome);
   record.attempts = maskedAttempts(call.mask, call.attempts);
   return record;
 }
 
-export function outcomeFields(call: MaskedCall, outcome: Outcome): Partial<CallRecord> {
-  return {
-    outcome: codeOf(outcome),
-    output: outcome.ok ? maskedOutput(call, outcome) : undefined,
-    error: outcome.ok ? undefined : maskedError(call, outcome),
-    fallback: maskedFallback(call, outcome),
-    repeat_of: outcome.repeats?.request_id,
-    source: outcome.ok ? outcome.source : undefined,
-  };
+export function addOutcome(record: NewCallRecord, call: MaskedCall, outcome: Outcome): void {
+  record.outcome = codeOf(outcome);
+  if (outcome.ok) {
+    const output = maskedOutput(call, outcome);
+    if (output !== undefined) record.payloads.output = outcome.output.with(output).json;
+    record.source = outcome.source;
+  } else {
+    record.error = maskedError(call, outcome);
+  }
+  record.fallback = maskedFallback(call, outcome);
+  record.repeat_of = outcome.repeats?.request_id;
 }
 
-function inputFields({ skill, sent, body, mask }: AnyCall, outcome?: Outcome): InputFields {
-  // Without a contract nobody knows which fields are sensitive, so none is kept.
-  if (!skill || sent === undefined) return {};
-  const value = maskedInput(mask, skill, sent);
-  const json = canonicalJson(value);
-  const wasShed = outcome !== undefined && SHED.has(codeOf(outcome));
-  return {
-    input: wasShed && body.length > MAX_SHED_INPUT_BYTES ? undefined : value,
-    input_hash: sha256(json),
-    input_redacted: value !== sent && json !== canonicalJson(sent) ? true : undefined,
-  };
+/** Without a contract nobody knows which fields are sensitive, so nothing is kept. */
+function recordedInput({ skill, sent, mask }: AnyCall): Payload | undefined {
+  return skill && sent?.with(maskedInput(mask, skill, sent.value));
 }

@@ -4,6 +4,7 @@ import { type CallRecord, fateOf, type ParsedRequest, type Replay, SkillbusError
 import { Broker } from '#service-kit';
 import { maskedAttempts, maskedError, maskedOutput } from '../call/masked.js';
 import { codeOf } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import { CallPath } from '../path/call-path.js';
 import { SkillDirectory } from '../skills/skill-directory.js';
 import type { Skill } from '../skills/skill.js';
@@ -36,8 +37,8 @@ export class ReplayController {
     const reason = whyNotReplayable(record, skill, request.allow_write);
     if (reason) return skipped(reason);
 
-    const { caller, user, input: sent = null } = record;
-    const replay = { skill, sent, user, replayOf: { request_id, caller } };
+    const { caller, user, input = null } = record;
+    const replay = { skill, sent: new Payload(input), user, replayOf: { request_id, caller } };
     const { call, outcome: result } = await this.path.replay(actor, replay);
     if (!result.ok && NOT_RUN.has(result.error.code)) return skipped(result.error.message);
 
@@ -49,10 +50,10 @@ export class ReplayController {
     };
     // Both sides are masked by both contracts: nothing sensitive shows, and no mask is a difference.
     const servedBy = this.directory.find(name, version ?? '');
-    const [is, was] = [result.ok ? result.output : undefined, record.output].map((output) =>
+    const [is, was] = [result.ok ? result.output.value : undefined, record.output].map((output) =>
       output === undefined
         ? undefined
-        : maskedOutput(call, { ok: true, source: 'live', output, servedBy }),
+        : maskedOutput(call, { ok: true, source: 'live', output: new Payload(output), servedBy }),
     );
     const comparison = compareAnswers(
       { ...record, output: was },

@@ -3,6 +3,7 @@ import { within } from '#service-kit';
 import { InFlightMap } from '#transport/in-flight';
 import { timeLeft, type ValidCall } from '../call/call.js';
 import { codeOf, type Outcome, verdictOf } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import type { Handler, Stage } from '../call/stage.js';
 import { RouterConfig } from '../router.config.js';
 import { resultKey, ResultStore } from './result-store.js';
@@ -30,7 +31,7 @@ export class Cache implements Stage<ValidCall> {
     const cached =
       this.results.get(key) ??
       (cache.scope === 'shared' ? this.results.get(cacheKey(call, 'caller')) : undefined);
-    if (cached) return { ok: true, source: 'cache', ...cached };
+    if (cached) return { ok: true, source: 'cache', ...cached, output: new Payload(cached.output) };
 
     const flight = this.flights.get(key);
     if (flight) return this.join(flight, call, next);

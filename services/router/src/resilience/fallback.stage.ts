@@ -3,6 +3,7 @@ import type { Fallback as Declared } from '#contract';
 import type { Degradation } from '#protocol';
 import { callChainOf, isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import type { Handler, Stage } from '../call/stage.js';
 import { validateOutput } from '../validation/validate-output.stage.js';
 import { LastGoodResults } from './last-good-results.js';
@@ -59,7 +60,14 @@ export class Fallback implements Stage<ValidCall> {
       declared.kind === 'value'
         ? { output: declared.value }
         : await this.lastGood.find(call, declared.max_age_ms);
-    return result && { ok: true, source: 'fallback', fallback, ...result };
+    if (!result) return undefined;
+    return {
+      ok: true,
+      source: 'fallback',
+      fallback,
+      ...result,
+      output: new Payload(result.output),
+    };
   }
 }
 

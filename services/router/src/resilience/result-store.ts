@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { canonicalJson, type Json } from '#json';
 import { sha256 } from '#service-kit';
+import type { Answer } from '../call/outcome.js';
 
 /** For the key and the cache's own bookkeeping. */
 const ENTRY_OVERHEAD_BYTES = 256;
@@ -33,8 +34,8 @@ export class ResultStore {
     return entry && { ...(JSON.parse(entry.json) as Result), producedAt: entry.producedAt };
   }
 
-  set(key: string, { output, sensitiveValues }: Result, ttl: number): void {
-    const json = JSON.stringify({ output, sensitiveValues });
+  set(key: string, { output, sensitiveValues }: Answer, ttl: number): void {
+    const json = JSON.stringify({ output: output.value, sensitiveValues } satisfies Result);
     this.entries.set(key, { json, producedAt: Date.now() }, { ttl });
   }
 }

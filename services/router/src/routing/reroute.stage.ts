@@ -114,7 +114,7 @@ export class Reroute implements Stage<ValidCall> {
   private movedTo(skill: Skill, call: ValidCall): ValidCall | undefined {
     const { contract } = skill;
     const { key, headers } = call;
-    const checked = skill.checkInput(call.sent);
+    const checked = skill.checkInput(call.sent.value);
     const isAllowed =
       // A pipeline that is half done goes on as it began.
       (!call.progress || contract.version === call.keyVersion) &&

@@ -14,9 +14,10 @@ import {
   traitsOf,
   upstreamOf,
 } from '#contract';
-import { type Json, stringifyBigJson } from '#json';
+import { stringifyBigJson } from '#json';
 import type { SkillVersion } from '#mesh-state';
 import { httpSubject, type RunnableSkill, TRACKS, versionSubject } from '#protocol';
+import type { Payload } from '../call/payload.js';
 import { memoize } from '../memoize.js';
 
 /** A published version, made ready to serve calls. */
@@ -31,7 +32,7 @@ export interface Skill extends SkillVersion {
   inputNumbers: () => LongNumbers;
   outputNumbers: () => LongNumbers;
   /** The input as its executor gets it. */
-  inputJson: (input: Json) => string;
+  inputJson: (input: Payload) => string;
   /** What an executor is told of it. */
   runnableJson: string;
   /** Where its executors listen, in the order in which they are asked. */
@@ -94,8 +95,8 @@ function inputWriterOf(contract: Contract): Skill['inputJson'] {
   const numbers = traitsOf(contract).takesBigintsAsNumbers
     ? new LongNumbers(contract.input_schema)
     : undefined;
-  if (!numbers?.hasBigints) return JSON.stringify;
-  return (input) => stringifyBigJson(numbers.withBigints(input));
+  if (!numbers?.hasBigints) return (input) => input.json;
+  return (input) => stringifyBigJson(numbers.withBigints(input.value));
 }
 
 function sendsUserUpstream({ implementation }: Contract): boolean {

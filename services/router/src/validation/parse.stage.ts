@@ -3,6 +3,7 @@ import { MAX_JSON_DEPTH, type ParsedJson, parseJson } from '#json';
 import { findHeaderProblem } from '#protocol';
 import { type AuthenticatedCall, extendCall, type ParsedCall } from '../call/call.js';
 import { type Failed, type Outcome, refusal } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import type { Handler, Stage } from '../call/stage.js';
 
 /** Kept back from the caller's time, so that the reply is recorded and on its way by the deadline. */
@@ -28,7 +29,8 @@ export class Parse implements Stage<AuthenticatedCall, ParsedCall> {
       extendCall(read, { hasLongNumbers: true });
       return isExact ? 'number' : 'string';
     });
-    return parsed.ok ? next(extendCall(read, { sent: parsed.value })) : unreadable(parsed, body);
+    if (!parsed.ok) return unreadable(parsed, body);
+    return next(extendCall(read, { sent: new Payload(parsed.value, parsed.compact) }));
   }
 }
 

@@ -3,6 +3,7 @@ import { parseJson, parsePointer } from '#json';
 import { extendCall, type ResolvedCall, type ValidCall } from '../call/call.js';
 import { listViolations } from '../call/messages.js';
 import { type Failed, type Outcome, refusal } from '../call/outcome.js';
+import { Payload } from '../call/payload.js';
 import type { Handler, Stage } from '../call/stage.js';
 
 @Injectable()
@@ -11,7 +12,7 @@ export class ValidateInput implements Stage<ResolvedCall, ValidCall> {
     const refused = call.hasLongNumbers ? readLongNumbers(call) : undefined;
     if (refused) return refused;
 
-    const checked = call.skill.checkInput(call.sent);
+    const checked = call.skill.checkInput(call.sent.value);
     if (checked.ok) return next(extendCall(call, { input: checked.value }));
 
     const details = checked.violations;
@@ -24,7 +25,7 @@ export class ValidateInput implements Stage<ResolvedCall, ValidCall> {
 function readLongNumbers(call: ResolvedCall): Failed | undefined {
   const numbers = call.skill.inputNumbers();
   const parsed = parseJson(call.body, numbers.readInput);
-  if (parsed.ok) extendCall(call, { sent: parsed.value });
+  if (parsed.ok) extendCall(call, { sent: new Payload(parsed.value) });
   if (parsed.ok || parsed.fault !== 'inexact') return undefined;
 
   const details = parsed.numbers.map(({ path }) => {

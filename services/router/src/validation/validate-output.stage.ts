@@ -16,7 +16,7 @@ export class ValidateOutput implements Stage<ValidCall> {
 /** The outcome, unless its output breaks the skill's contract. Errors have no schema to break. */
 export function validateOutput(outcome: Outcome, skill: Skill): Outcome {
   if (!outcome.ok) return outcome;
-  const details = skill.checkOutput(outcome.output);
+  const details = skill.checkOutput(outcome.output.value);
   if (details.length === 0) return outcome;
 
   const { name, effect } = skill.contract;

@@ -1,11 +1,19 @@
-import type { Meta, Reply } from '#protocol';
+import type { Failure, Meta } from '#protocol';
 import type { AnyCall } from '../call/call.js';
 import type { Outcome } from '../call/outcome.js';
 
-export function toReply(call: AnyCall, outcome: Outcome): Reply {
+/** The JSON of a `Reply`. An output is JSON already, so it is spliced in. */
+export function encodeReply(call: AnyCall, outcome: Outcome): string {
+  const meta = metaOf(call, outcome);
+  if (!outcome.ok)
+    return JSON.stringify({ ok: false, error: outcome.error, meta } satisfies Failure);
+  return `{"ok":true,"output":${outcome.output.json},"meta":${JSON.stringify(meta)}}`;
+}
+
+function metaOf(call: AnyCall, outcome: Outcome): Meta {
   const now = Date.now();
   const skill = outcome.servedBy ?? call.skill;
-  const meta: Meta = {
+  return {
     request_id: call.requestId,
     skill: skill?.contract.name,
     version: outcome.repeats?.version ?? skill?.contract.version,
@@ -23,7 +31,6 @@ export function toReply(call: AnyCall, outcome: Outcome): Reply {
     settled: outcome.settled,
     attempts: call.attempts.length,
     duration_ms: now - call.receivedAt,
+    recorded: outcome.ok ? undefined : outcome.recorded,
   };
-  if (outcome.ok) return { ok: true, output: outcome.output, meta };
-  return { ok: false, error: outcome.error, meta: { ...meta, recorded: outcome.recorded } };
 }
