@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
 import { counted } from '#authoring/text';
-import { countEach } from '../backup/count-each.js';
+import { countEach } from '#json';
 import { takeBackup } from '../backup/take-backup.js';
 import { CliError } from '../failure.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
@@ -33,7 +33,7 @@ async function backup(
   const taken = await withClient(takeBackup);
   await writeBackup(file, taken);
 
-  const counts = countEach(taken.entries.map(({ kind }) => kind));
+  const counts = Object.fromEntries(countEach(taken.entries.map(({ kind }) => kind)));
   const listed = Object.entries(counts).map(([kind, n]) => counted(n, kind));
   if (json) printJson({ file, created_at: taken.created_at, counts });
   else print(`Saved ${listed.join(', ')} in ${file}.`);

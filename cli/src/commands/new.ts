@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
@@ -51,15 +50,8 @@ async function create(name: string, { dir, domain, kind, json }: Options): Promi
 
 /** The contract's own rules judge the name and the domain, before anything is written. */
 async function assertIsValid(name: string, files: Record<string, string>): Promise<void> {
-  const { parseSkill } = await import('#contract');
-  const { contract, problems } = parseSkill({
-    folder: name,
-    files: Object.entries(files).map(([path, text]) => ({
-      path,
-      sha256: createHash('sha256').update(text).digest('hex'),
-      base64: Buffer.from(text).toString('base64'),
-    })),
-  });
+  const { parseFiles } = await import('#authoring/importers');
+  const { contract, problems } = parseFiles(name, files);
   if (contract?.name === name) return;
   const reasons = problems.map(({ message }) => message).join('\n');
   throw new CliError(reasons || 'Give a name of letters, digits, _ and -, such as get_order.');

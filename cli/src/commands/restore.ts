@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { Skillbus } from '#client';
+import { countEach } from '#json';
 import { type RestoreEntry, type RestoreResult, SkillbusError } from '#protocol';
 import type { Backup } from '../backup/backup-file.js';
-import { countEach } from '../backup/count-each.js';
 import { keyHistorySince } from '../backup/key-history.js';
 import { sendEntries } from '../backup/send-entries.js';
 import { CliError } from '../failure.js';
@@ -94,7 +94,7 @@ function show({ dry_run, results, keys_left_out, unverified_keys }: Report): voi
     if (outcome === 'created' || outcome === 'unchanged') continue;
     print(`${kind} ${id}: ${outcome}${reason ? ` (${reason})` : ''}`);
   }
-  const counts = Object.entries(countEach(results.map(({ outcome }) => outcome)));
+  const counts = [...countEach(results.map(({ outcome }) => outcome))];
   const summary = counts.map(([outcome, count]) => `${count} ${outcome}`).join(', ');
   print(
     `${dry_run ? 'Nothing was changed. A restore would give' : 'Restored'}: ${summary || 'nothing'}.`,

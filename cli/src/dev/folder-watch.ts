@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import type { Logger } from 'pino';
+import { coalesce } from '#service-kit';
 import { stepsFrom } from './paths.js';
 
 /** An editor's save, or a checkout, is several events close together. */
@@ -12,7 +13,7 @@ export class FolderWatch {
   private listener?: () => Promise<void>;
   private timer?: NodeJS.Timeout;
   private hasChanged = false;
-  private isRunning = false;
+  private readonly run = coalesce(() => this.runListener());
 
   private constructor(
     private readonly watcher: FSWatcher,
@@ -52,15 +53,9 @@ export class FolderWatch {
     this.timer = setTimeout(() => void this.run(), QUIET_MS);
   }
 
-  private async run(): Promise<void> {
-    if (this.isRunning) return;
-    this.isRunning = true;
-    while (this.hasChanged && this.listener) {
-      this.hasChanged = false;
-      await this.listener().catch((error: unknown) => {
-        this.logger.error(`Could not reload the skills: ${String(error)}`);
-      });
-    }
-    this.isRunning = false;
+  private async runListener(): Promise<void> {
+    await this.listener?.().catch((error: unknown) => {
+      this.logger.error(`Could not reload the skills: ${String(error)}`);
+    });
   }
 }

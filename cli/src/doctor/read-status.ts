@@ -1,3 +1,4 @@
+import { groupBy } from '#json';
 import type {
   AuditStreamStatus,
   DomainStatus,
@@ -95,16 +96,12 @@ function breakerFindings(routers: RouterStatus[]): Finding[] {
   const open = routers.flatMap((router) => router.open_breakers);
   if (open.length === 0) return [ok('breakers', 'None is open.')];
 
-  const versions = new Map<string, { skill: string; count: number }>();
-  for (const { skill, version } of open) {
-    const name = `${skill} ${version}`;
-    versions.set(name, { skill, count: (versions.get(name)?.count ?? 0) + 1 });
-  }
-  return [...versions].map(([name, { skill, count }]) =>
+  const versions = groupBy(open, ({ skill, version }) => `${skill} ${version}`);
+  return [...versions].map(([name, breakers]) =>
     failing(
       `breaker ${name}`,
-      `Open on ${count} of ${routers.length} routers, as the skill keeps failing.`,
-      `Mend the cause that "skillbus audit --skill ${skill}" shows. It closes at the next success.`,
+      `Open on ${breakers.length} of ${routers.length} routers, as the skill keeps failing.`,
+      `Mend the cause that "skillbus audit --skill ${breakers[0]?.skill ?? ''}" shows. It closes at the next success.`,
     ),
   );
 }

@@ -7,6 +7,7 @@ import {
   settingName,
 } from '#authoring/importers';
 import { reasonOf } from '#contract';
+import { mapValues } from '#json';
 import { type Endpoint, fill, fillProgram, parseServers, settingsOf } from '#mcp-client';
 import { CliError } from '../failure.js';
 import { readText } from './read-text.js';
@@ -122,11 +123,6 @@ function withSettings(written: Endpoint): Server {
     ...secrets.map((name): Setting => ({ kind: 'secret', name, about })),
   ];
   if (!('url' in written)) return { endpoint: fillProgram(written, values), settings };
-  const headers = Object.entries(written.headers).map(
-    ([key, text]) => [key, fill(text, values)] as const,
-  );
-  return {
-    endpoint: { url: fill(written.url, values), headers: Object.fromEntries(headers) },
-    settings,
-  };
+  const headers = mapValues(written.headers, (text) => fill(text, values));
+  return { endpoint: { url: fill(written.url, values), headers }, settings };
 }

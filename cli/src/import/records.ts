@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
 import type { Draft } from '#authoring/importers';
-import { parseJson } from '#json';
+import { mapValues, parseJson } from '#json';
 import { CliError } from '../failure.js';
 
 /** A dot file is no part of a skill's digest. */
@@ -25,14 +25,8 @@ export interface ImportRecord extends Pick<Draft, 'id' | 'name' | 'files'> {
 }
 
 export function recordText(source: string, { id, name, files }: Draft): string {
-  const lines = Object.entries(files).map(([path, text]) => [path, text.split('\n')] as const);
-  const record: z.infer<typeof RECORD> = {
-    format: 1,
-    source,
-    id,
-    name,
-    files: Object.fromEntries(lines),
-  };
+  const lines = mapValues(files, (text) => text.split('\n'));
+  const record: z.infer<typeof RECORD> = { format: 1, source, id, name, files: lines };
   return `${JSON.stringify(record, undefined, 1)}\n`;
 }
 
@@ -46,10 +40,8 @@ export async function readRecords(out: string): Promise<ImportRecord[]> {
     const { data } = RECORD.safeParse(parsed.ok && parsed.value);
     if (!data)
       throw new CliError(`${path} is damaged, or from a newer Skillbus. Restore it, or remove it.`);
-    const files = Object.entries(data.files).map(
-      ([file, lines]) => [file, lines.join('\n')] as const,
-    );
-    records.push({ ...data, path: dirname(path), files: Object.fromEntries(files) });
+    const files = mapValues(data.files, (lines) => lines.join('\n'));
+    records.push({ ...data, path: dirname(path), files });
   }
   return records;
 }

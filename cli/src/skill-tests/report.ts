@@ -1,5 +1,6 @@
-import { bySkill, type CaseResult, countsOf, groupResults } from '#authoring/skill-tests';
+import { bySkill, type CaseResult, countsOf } from '#authoring/skill-tests';
 import { indent, oneLine } from '#authoring/text';
+import { groupBy } from '#json';
 import { print, type Tone } from '../terminal/output.js';
 
 const STYLES: Record<CaseResult['status'], { mark: string; tone?: Tone }> = {
@@ -16,7 +17,7 @@ export function printResults(results: CaseResult[], verbose = false): void {
     print(`${mark} ${label}: ${summaryOf(own)}`);
     const told = own.filter(({ status }) => verbose || status !== 'passed');
     // One cause, such as code that does not build, is printed once.
-    const alike = groupResults(told, (each) =>
+    const alike = groupBy(told, (each) =>
       JSON.stringify(verbose || each.status === 'shown' ? each : [each.status, each.messages]),
     );
     for (const [first, ...others] of alike.values()) if (first) printCase(first, others.length);

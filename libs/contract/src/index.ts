@@ -56,5 +56,5 @@ export { indexSchema } from './schema/references.js';
 export { JSON_TYPES } from './schema/schema-faults.js';
 export { hasType, mapSubschemas, reachableFrom } from './schema/subschemas.js';
 export type { SkillSource, SourceFile } from './source.js';
-export { parseTemplate, type TemplatePart, templatesOf } from './template.js';
+export { namesIn, parseTemplate, type TemplatePart, templatesOf } from './template.js';
 export { reasonOf, shorten } from './messages.js';

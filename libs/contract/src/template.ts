@@ -18,6 +18,12 @@ export function parseTemplate(text: string): TemplatePart[] {
   });
 }
 
+/** The names of the placeholders of one kind in these texts, each once. */
+export function namesIn(templates: string[], kind: 'field' | 'variable' | 'secret'): string[] {
+  const parts = templates.flatMap(parseTemplate);
+  return [...new Set(parts.flatMap((part) => (part.kind === kind ? part.name : [])))];
+}
+
 /** Every text of an implementation that may hold placeholders. */
 export function templatesOf(implementation: Implementation): string[] {
   if (!('url' in implementation)) return [];

@@ -3,6 +3,7 @@ export { type BigJson, parseBigJson, stringifyBigJson } from './bigints.js';
 export { canonicalJson } from './canonical.js';
 export { decodeJson } from './decode.js';
 export { diffJson, type JsonDifference } from './diff.js';
+export { countEach, groupBy } from './group.js';
 export {
   displayText,
   isJsonObject,

@@ -1,6 +1,6 @@
 import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { z } from 'zod';
-import { parseTemplate } from '#contract';
+import { namesIn, parseTemplate } from '#contract';
 import { isJsonObject, mapValues } from '#json';
 
 const EXAMPLE = '{"mcpServers": {"files": {"command": "mcp-server-filesystem", "args": ["/srv"]}}}';
@@ -80,11 +80,7 @@ export function settingsOf(endpoint: Endpoint): Settings<string[]> {
           ...endpoint.files,
           ...endpoint.network,
         ];
-  const parts = written.flatMap(parseTemplate);
-  const named = (kind: 'secret' | 'variable'): string[] => [
-    ...new Set(parts.flatMap((part) => (part.kind === kind ? part.name : []))),
-  ];
-  return { secrets: named('secret'), variables: named('variable') };
+  return { secrets: namesIn(written, 'secret'), variables: namesIn(written, 'variable') };
 }
 
 /** People paste tokens straight into these lists. */

@@ -1,3 +1,4 @@
+import { countEach } from '#json';
 import type { SearchField } from '#protocol';
 import { type Sentence, examplesOf } from './adjustments/lift.js';
 import { type Exclusions, exclusionsOf } from './adjustments/push-down.js';
@@ -86,9 +87,7 @@ function countTerms({ fields }: SkillText): { counts: Map<string, number>; lengt
     const weight = FIELD_WEIGHTS[field as SearchField];
     const words = texts.map(wordsOf);
     length += weight * words.flat().filter(({ kind }) => kind !== 'filler').length;
-    const own = new Map<string, number>();
-    for (const { key } of words.flatMap(termsOf)) own.set(key, (own.get(key) ?? 0) + 1);
-    for (const [key, count] of own) {
+    for (const [key, count] of countEach(words.flatMap(termsOf).map((term) => term.key))) {
       const counted = field === 'parameters' ? dampened(count) : count;
       counts.set(key, (counts.get(key) ?? 0) + weight * counted);
     }

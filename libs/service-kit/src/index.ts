@@ -39,7 +39,6 @@ export { pause, within } from './time.js';
 export { newId } from './new-id.js';
 export { sha256 } from './hash.js';
 export { NewerFormatError, storedFormat } from './stored-format.js';
-export { groupBy } from './group-by.js';
 export { pageOf } from './page.js';
 export type { SpanEnd } from './tracing/tracer.js';
 export { Tracing } from './tracing/tracing.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { stringify } from 'yaml';
 import { isSkillFile, KINDS, shorten } from '#contract';
-import { displayText, isJsonObject, type Json, mapValues } from '#json';
+import { countEach, displayText, isJsonObject, type Json, mapValues } from '#json';
 import type { SkillDescription } from '#protocol';
 import { CONDUCT } from './prompt.js';
 import { flatten } from './schema/flatten.js';
@@ -21,8 +21,7 @@ export function agentSkillName(name: string): string {
 
 /** A folder for each skill. Where two would share one, a name that had to change gets a suffix. */
 export function agentSkillFolders(names: string[]): Map<string, string> {
-  const uses = new Map<string, number>();
-  for (const folder of names.map(agentSkillName)) uses.set(folder, (uses.get(folder) ?? 0) + 1);
+  const uses = countEach(names.map(agentSkillName));
   return new Map(
     names.map((name) => {
       const folder = agentSkillName(name);

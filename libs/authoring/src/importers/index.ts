@@ -12,3 +12,4 @@ export { importMcp, type McpSource } from './mcp.js';
 export { settingName } from './names.js';
 export { importOpenApi } from './openapi/import-openapi.js';
 export { reimport, type Revision } from './reimport.js';
+export { parseFiles } from './skill-text.js';

@@ -1,5 +1,5 @@
 import { shorten } from '#contract';
-import { isJsonObject, type Json, type JsonObject, MAX_JSON_DEPTH } from '#json';
+import { isJsonObject, type Json, type JsonObject, keysOf, mapValues, MAX_JSON_DEPTH } from '#json';
 import type { Tool } from '#mcp-client';
 import { refuseDeepNesting } from './document.js';
 import { type Draft, draftEach, type Import, ImportError, type ImportOptions } from './draft.js';
@@ -126,10 +126,9 @@ function closed(schema: Json, depth = 0): Json {
   if (OPEN_TO_MORE.some((keyword) => keyword in schema)) return schema;
   const { properties, items } = schema;
   if (isJsonObject(items)) return { ...schema, items: closed(items, depth + 1) };
-  const fields = isJsonObject(properties) ? Object.entries(properties) : [];
-  if (fields.length === 0) return schema;
-  const inner = fields.map(([name, field]) => [name, closed(field, depth + 1)] as const);
-  return { additionalProperties: false, ...schema, properties: Object.fromEntries(inner) };
+  if (keysOf(properties).length === 0) return schema;
+  const inner = mapValues(asObject(properties), (field) => closed(field, depth + 1));
+  return { additionalProperties: false, ...schema, properties: inner };
 }
 
 function translate(schema: Json, side: Side): Translation {

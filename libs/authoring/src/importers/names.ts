@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { MESH_ERROR_CODES } from '#contract';
+import { countEach } from '#json';
 import type { ImportOptions } from './draft.js';
 
 const MAX_NAME_LENGTH = 64;
@@ -21,19 +22,15 @@ export function withNames<Item extends { id: string; wish: string }>(
   const taken = new Set(
     [...earlier.values(), ...UNLOADED_FOLDERS].map((name) => name.toLowerCase()),
   );
-  const claims = new Map<string, number>();
   const wishes = items.map((item) => {
     const legal = legalName(prefix + item.wish);
-    const isExact = legal === prefix + item.wish;
-    const key = legal.toLowerCase();
-    for (const claim of isExact ? [key, `=${key}`] : [key]) {
-      claims.set(claim, (claims.get(claim) ?? 0) + 1);
-    }
-    return { item, legal, key, isExact };
+    return { item, legal, key: legal.toLowerCase(), isExact: legal === prefix + item.wish };
   });
+  const claims = countEach(wishes.map(({ key }) => key));
+  const exactClaims = countEach(wishes.filter(({ isExact }) => isExact).map(({ key }) => key));
 
   return wishes.map(({ item, legal, key, isExact }) => {
-    const isAlone = claims.get(isExact ? `=${key}` : key) === 1 && !taken.has(key);
+    const isAlone = (isExact ? exactClaims : claims).get(key) === 1 && !taken.has(key);
     const isOwn = isAlone && legal.length <= MAX_NAME_LENGTH && /[a-z\d]/i.test(legal);
     return { ...item, name: earlier.get(item.id) ?? (isOwn ? legal : hashed(legal, item.id)) };
   });

@@ -4,5 +4,5 @@ export { footprintOf } from './footprint.js';
 export { junitXml } from './junit.js';
 export { type PlannedCase, Planner } from './planner.js';
 export { readCases } from './read-cases.js';
-export { bySkill, type CaseResult, countsOf, groupResults, resultOf } from './results.js';
+export { bySkill, type CaseResult, countsOf, resultOf } from './results.js';
 export type { TestCase } from './test-case.js';

@@ -1,3 +1,4 @@
+import { groupBy } from '#json';
 import type { CaseLabel } from './test-case.js';
 
 type Status = 'passed' | 'failed' | 'skipped' | 'shown';
@@ -31,17 +32,5 @@ export function countsOf(results: CaseResult[]): Record<Status, number> {
 
 /** By skill and version, in the order of their first result. */
 export function bySkill(results: CaseResult[]): Map<string, CaseResult[]> {
-  return groupResults(results, ({ skill, version }) => [skill, version].join(' ').trim());
-}
-
-export function groupResults(
-  results: CaseResult[],
-  keyOf: (result: CaseResult) => string,
-): Map<string, CaseResult[]> {
-  const groups = new Map<string, CaseResult[]>();
-  for (const result of results) {
-    const key = keyOf(result);
-    groups.set(key, [...(groups.get(key) ?? []), result]);
-  }
-  return groups;
+  return groupBy(results, ({ skill, version }) => [skill, version].join(' ').trim());
 }

@@ -4,7 +4,7 @@ import { type Contract, DEFAULT_DOMAIN } from '../contract.js';
 import { quoteAll } from '../messages.js';
 import { DOMAIN, HOST, HOST_PATH, PERMISSION, SETTING_NAME } from '../reading/syntax.js';
 import { readTexts } from '../reading/values.js';
-import { parseTemplate, templatesOf } from '../template.js';
+import { namesIn, templatesOf } from '../template.js';
 import { type Fields, gains, loses, type Read } from './field.js';
 import { boolean, choice, text, texts } from './value-types.js';
 
@@ -96,10 +96,7 @@ function readSettingNames(kind: 'secret' | 'variable'): Read<string[]> {
   return (entry, skill) => {
     const templates = templatesOf(skill.get('implementation'));
     if (kind === 'variable') templates.unshift(...skill.get('network'), ...skill.get('files'));
-    const used = templates
-      .flatMap(parseTemplate)
-      .flatMap((part) => (part.kind === kind ? part.name : []));
-    return [...new Set([...readTexts(entry, SETTING_NAME), ...used])];
+    return [...new Set([...readTexts(entry, SETTING_NAME), ...namesIn(templates, kind)])];
   };
 }
 

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { relative, resolve } from 'node:path';
+import { groupBy } from '#json';
 import type { Problem } from '../contract.js';
 import { traitsOf } from '../kinds.js';
 import { isContractFile, isSkillFile } from '../parse/files.js';
@@ -64,14 +65,12 @@ function problemOf(error: unknown): Problem {
 /** Every copy is refused, since nothing says which one is meant. A broken copy does not count. */
 function refuseDuplicates(skills: LoadedSkill[], root: string): LoadedSkill[] {
   const idOf = ({ name = '', version = '' }: LoadedSkill): string => `${name} ${version}`;
-  const folders = new Map<string, string[]>();
-  for (const loaded of skills.filter(({ skill }) => skill)) {
-    folders.set(idOf(loaded), [...(folders.get(idOf(loaded)) ?? []), loaded.path]);
-  }
+  const valid = skills.filter(({ skill }) => skill);
+  const copies = groupBy(valid, idOf);
 
   return skills.map((loaded) => {
     const { skill, ...refused } = loaded;
-    const duplicate = folders.get(idOf(loaded))?.find((path) => path !== loaded.path);
+    const duplicate = copies.get(idOf(loaded))?.find((other) => other !== loaded)?.path;
     if (!skill || duplicate === undefined) return loaded;
     const file = skill.source.files.find(({ path }) => isSkillFile(path))?.path ?? 'SKILL.md';
     const message = `${idOf(loaded)} is also in ${relative(root, duplicate) || '.'}. Give one of them another name or version.`;

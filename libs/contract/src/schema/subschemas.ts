@@ -1,4 +1,12 @@
-import { isJsonObject, type Json, type JsonObject, mapChildren, type Path, stringsIn } from '#json';
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  mapChildren,
+  mapValues,
+  type Path,
+  stringsIn,
+} from '#json';
 import type { JsonSchema } from '../contract.js';
 
 export interface SchemaFault {
@@ -68,12 +76,11 @@ export function mapSubschemas(
   map: (schema: JsonSchema) => JsonSchema,
 ): JsonObject {
   const mapOne = (held: Json): Json => (isSchema(held) ? map(held) : held);
-  const entries = Object.entries(node).map(([keyword, held]): [string, Json] => {
-    if (!IN_PLACE.includes(keyword) && !NESTING.includes(keyword)) return [keyword, held];
+  return mapValues(node, (held, keyword) => {
+    if (!IN_PLACE.includes(keyword) && !NESTING.includes(keyword)) return held;
     const holdsSeveral = Array.isArray(held) || KEYED_BY_NAME.has(keyword);
-    return [keyword, holdsSeveral ? mapChildren(held, mapOne) : mapOne(held)];
+    return holdsSeveral ? mapChildren(held, mapOne) : mapOne(held);
   });
-  return Object.fromEntries(entries);
 }
 
 /** A schema and all that `next` leads to from it, nearest first. It stops once it has over `limit`. */

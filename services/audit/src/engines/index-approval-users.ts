@@ -1,5 +1,5 @@
+import { groupBy } from '#json';
 import { type AuditRecord, userOf } from '#protocol';
-import { groupBy } from '#service-kit';
 import { insertRows } from '../database/insert-rows.js';
 import type { Connection, RecordRef } from '../database/schema.js';
 import { Chunk, CHUNK_POSITIONS } from '../terms/chunk.js';

@@ -1,3 +1,4 @@
+import { groupBy } from '#json';
 import {
   FAILED_VERDICTS,
   type FleetFigures,
@@ -5,7 +6,6 @@ import {
   type TrafficPoint,
   UNCOUNTED_VERDICTS,
 } from '#protocol';
-import { groupBy } from '#service-kit';
 import type { Connection } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
 import { sumCounts } from './counts.js';

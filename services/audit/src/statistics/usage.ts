@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
+import { groupBy } from '#json';
 import { type CallerCount, isErrorOutcome, type SkillHealth } from '#protocol';
-import { groupBy } from '#service-kit';
 import type { Connection } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
 import { sumCounts } from './counts.js';

@@ -4,7 +4,8 @@ import semver from 'semver';
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { mergeProblems } from '#contract';
 import { type LoadedSkill, loadSkills } from '#contract/folder';
-import { ConfigError, groupBy, Lifecycle, Logger } from '#service-kit';
+import { groupBy } from '#json';
+import { coalesce, ConfigError, Lifecycle, Logger } from '#service-kit';
 import { ExecutorConfig } from '../config.js';
 import { SecretsResolver } from '../policy/secrets-resolver.js';
 import { REQUIREMENTS } from '../programs/pip.js';
@@ -32,7 +33,7 @@ interface ValidFolder extends Folder {
 @Injectable()
 export class SkillDeployer implements OnModuleInit, OnApplicationBootstrap {
   private latest: Promise<SkillReport[]> = Promise.resolve([]);
-  private next?: Promise<SkillReport[]>;
+  private readonly deployNext = coalesce(() => this.deploy());
   /** The version that each folder last published. It stays served while an edit is broken or refused. */
   private acceptedDigests = new Map<string, string | undefined>();
 
@@ -65,11 +66,7 @@ export class SkillDeployer implements OnModuleInit, OnApplicationBootstrap {
 
   /** Deployments never overlap, and requests made during one share the next. Waits for the registry. */
   reload(): Promise<SkillReport[]> {
-    const start = (): Promise<SkillReport[]> => {
-      this.next = undefined;
-      return this.deploy();
-    };
-    return (this.latest = this.next ??= this.latest.then(start, start));
+    return (this.latest = this.deployNext());
   }
 
   /** The result of the latest deployment, once it has ended. */

@@ -1,7 +1,8 @@
 import semver from 'semver';
 import { Injectable } from '@nestjs/common';
+import { groupBy } from '#json';
 import { type DeployedLine, planOf } from '#protocol';
-import { groupBy, Lifecycle, Logger, pause } from '#service-kit';
+import { Lifecycle, Logger, pause } from '#service-kit';
 import { ExecutorConfig } from '../config.js';
 import { RegistryClient } from './registry-client.js';
 import { isSound, type SkillReport } from './report.js';

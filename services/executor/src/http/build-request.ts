@@ -1,4 +1,4 @@
-import { type HttpImplementation, parseTemplate, templatesOf } from '#contract';
+import { type HttpImplementation, namesIn, parseTemplate, templatesOf } from '#contract';
 import { type BigJson, isJsonObject, pointerTo, stringifyBigJson } from '#json';
 import type { RunRequest } from '#protocol';
 import { misconfigured, unsafeInput } from '../run-failed.js';
@@ -156,9 +156,7 @@ function asHeaderText(value: string, placeholder: Placeholder): string {
 
 function unnamedInput(http: HttpImplementation, input: BigJson): BigJson {
   if (!isJsonObject(input)) return input;
-  const named = templatesOf(http)
-    .flatMap(placeholdersIn)
-    .flatMap((placeholder) => (placeholder.kind === 'field' ? [placeholder.name] : []));
+  const named = namesIn(templatesOf(http), 'field');
   return Object.fromEntries(
     Object.entries(input).filter(([name]) => name !== http.body && !named.includes(name)),
   );

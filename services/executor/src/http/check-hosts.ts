@@ -1,10 +1,9 @@
-import { type HttpImplementation, templatesOf } from '#contract';
+import { type HttpImplementation, namesIn, templatesOf } from '#contract';
 import type { HostPolicy } from '../policy/host-policy.js';
 import type { Provenance, SecretValues } from '../skill-runner.js';
 import { renderHeaders } from './build-request.js';
 import { buildUrl } from './build-url.js';
 import { checkTargets, secretsOf } from './destinations.js';
-import { placeholdersIn } from './templates.js';
 
 const SAMPLE_VALUE = 'x';
 
@@ -15,9 +14,7 @@ export function checkHosts(
   provenance: Provenance,
   policy: HostPolicy,
 ): void {
-  const fields = templatesOf(http)
-    .flatMap(placeholdersIn)
-    .flatMap((part) => (part.kind === 'field' ? [[part.name, SAMPLE_VALUE] as const] : []));
+  const fields = namesIn(templatesOf(http), 'field').map((name) => [name, SAMPLE_VALUE] as const);
   const values = { ...given, input: Object.fromEntries(fields), user: SAMPLE_VALUE };
   const targets = {
     url: buildUrl(http.url, values),

@@ -1,9 +1,8 @@
-import { type HttpImplementation, templatesOf } from '#contract';
+import { type HttpImplementation, namesIn, templatesOf } from '#contract';
 import { bindingVariable, type HostPolicy } from '../policy/host-policy.js';
 import { allows, destinationOf } from '../policy/hosts.js';
 import { failed, RunFailed } from '../run-failed.js';
 import type { Provenance } from '../skill-runner.js';
-import { placeholdersIn } from './templates.js';
 
 export interface Targets {
   url: URL;
@@ -21,8 +20,8 @@ export interface SecretsUsed {
 /** An access token is worth as much as the secret that it was issued for, so that counts as sent. */
 export function secretsOf(http: HttpImplementation): SecretsUsed {
   return {
-    sent: secretsIn(templatesOf(http)),
-    ofOauth: secretsIn(Object.values(http.oauth ?? {})),
+    sent: namesIn(templatesOf(http), 'secret'),
+    ofOauth: namesIn(Object.values(http.oauth ?? {}), 'secret'),
   };
 }
 
@@ -69,12 +68,6 @@ function faultOf(
   }
   if (policy.literalFault(destination) === undefined) return undefined;
   return 'Its host is a link-local address that is not in SKILLBUS_ALLOWED_HOSTS.';
-}
-
-export function secretsIn(templates: string[]): string[] {
-  return templates
-    .flatMap(placeholdersIn)
-    .flatMap((placeholder) => (placeholder.kind === 'secret' ? placeholder.name : []));
 }
 
 export function refused(fault: string): RunFailed {

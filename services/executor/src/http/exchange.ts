@@ -1,4 +1,5 @@
 import type { Dispatcher } from 'undici';
+import { mapValues } from '#json';
 
 export interface UpstreamRequest {
   method: Dispatcher.HttpMethod;
@@ -49,20 +50,14 @@ export function exchange(
 ): Promise<Exchange> {
   return new Promise((resolve) => {
     const { method, url, body } = request;
-    const headers = Object.fromEntries(
-      // undici writes one byte for each character, and text may be in any script.
-      Object.entries(request.headers).map(([name, value]) => [name, asUtf8Bytes(value)]),
-    );
+    // undici writes one byte for each character, and text may be in any script.
+    const headers = mapValues(request.headers, (text) => Buffer.from(text).toString('latin1'));
     const target = { origin: url.origin, path: url.pathname + url.search };
     const ownTimers = { headersTimeout: 0, bodyTimeout: 0 };
     const progress = new Progress(request, limits, resolve);
     if (limits.signal?.aborted || limits.unsentSignal?.aborted) progress.onDeadline();
     else pool.dispatch({ ...target, ...ownTimers, method, headers, body }, progress);
   });
-}
-
-function asUtf8Bytes(text: string): string {
-  return Buffer.from(text).toString('latin1');
 }
 
 /** Only undici's lowest interface tells the moment before the first byte is written. */

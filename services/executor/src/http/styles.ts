@@ -1,5 +1,5 @@
 import type { FieldStyle } from '#contract';
-import { type BigJson, isJsonObject, stringifyBigJson } from '#json';
+import { type BigJson, isJsonObject, mapValues, stringifyBigJson } from '#json';
 import { asText, type Placeholder, refuse } from './templates.js';
 
 export type NameValue = [name: string, value: string];
@@ -16,13 +16,12 @@ const SEPARATORS = new Map<FieldStyle | undefined, string>([
 /** Turns each field whose style makes one text of it into that text. */
 export function withJoinedFields(input: BigJson, styles: Styles): BigJson {
   if (!isJsonObject(input)) return input;
-  const fields = Object.entries(input).map(([name, value]): [string, BigJson] => {
-    if (value === null) return [name, value];
-    if (styles[name] === 'json') return [name, stringifyBigJson(value)];
+  return mapValues<BigJson, BigJson>(input, (value, name) => {
+    if (value === null) return value;
+    if (styles[name] === 'json') return stringifyBigJson(value);
     const separator = SEPARATORS.get(styles[name]);
-    return [name, separator ? joined(value, separator, { kind: 'field', name }) : value];
+    return separator ? joined(value, separator, { kind: 'field', name }) : value;
   });
-  return Object.fromEntries(fields);
 }
 
 /** A field as pairs of a query or a form. Without a style a list repeats its name. Null is left out. */

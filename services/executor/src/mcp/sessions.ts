@@ -1,3 +1,4 @@
+import { countEach } from '#json';
 import type { Session } from './session.js';
 
 /** Whose session it is. A server may keep state for a connection, which nobody else may see. */
@@ -47,9 +48,7 @@ export class Sessions {
 
   /** A replaceable session goes first, and then one of the caller that has the most. */
   private evict(): boolean {
-    const counts = new Map<string | undefined, number>();
-    for (const { caller } of this.sessions.values())
-      counts.set(caller, (counts.get(caller) ?? 0) + 1);
+    const counts = countEach([...this.sessions.values()].map(({ caller }) => caller));
     const rank = ({ session, caller }: OpenSession): number =>
       session.isReplaceable ? this.max + 1 : (counts.get(caller) ?? 0);
 

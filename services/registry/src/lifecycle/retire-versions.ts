@@ -1,4 +1,5 @@
 import semver from 'semver';
+import { mapValues } from '#json';
 import type { Line, Release } from '#mesh-state';
 import { SkillbusError } from '#protocol';
 
@@ -11,9 +12,7 @@ export function inRange(versions: string[], range = '*'): string[] {
 /** The release without these versions. Throws if that would take traffic from what remains. */
 export function retireVersions(release: Release, versions: string[]): Release {
   const { name, default_line } = release;
-  const lines = Object.fromEntries(
-    Object.entries(release.lines).map(([major, line]) => [major, retireIn(name, line, versions)]),
-  );
+  const lines = mapValues(release.lines, (line) => retireIn(name, line, versions));
   if (default_line === undefined || lines[default_line]?.live !== undefined) {
     return { ...release, lines };
   }

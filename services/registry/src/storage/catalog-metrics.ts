@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Gauge } from 'prom-client';
+import { mapValues } from '#json';
 import { Catalog, deprecationOf, type Line, type Release, skillsNeededBy } from '#mesh-state';
 import { weightOf } from '#protocol';
 import { Metrics } from '#service-kit';
@@ -34,11 +35,9 @@ export class CatalogMetrics {
     private readonly catalog: Catalog,
     metrics: Metrics,
   ) {
-    const gauges = Object.entries(GAUGES).map(([name, [help, further]]) => {
-      const labelNames = ['skill', ...further];
-      return [name, metrics.gauge({ name: `skillbus_${name}`, help, labelNames })];
-    });
-    this.gauges = Object.fromEntries(gauges) as Gauges;
+    this.gauges = mapValues(GAUGES, ([help, further], name) =>
+      metrics.gauge({ name: `skillbus_${name}`, help, labelNames: ['skill', ...further] }),
+    ) as Gauges;
 
     metrics.beforeScrape('catalog', () => {
       for (const gauge of Object.values(this.gauges)) gauge.reset();

@@ -1,3 +1,4 @@
+import { countEach } from '#json';
 import { type Import, ImportError } from '../draft.js';
 import { asObject, asText } from '../loose.js';
 import type { Api, Operation } from './api.js';
@@ -45,8 +46,8 @@ function identified(found: Omit<Operation, 'id' | 'wish'>[]): Operation[] {
     const written = asText(operation.definition.operationId);
     return { operation, written, readable: readableId(written, operation) };
   });
-  const writtenCounts = countsOf(named.map(({ written }) => written));
-  const readableCounts = countsOf(named.map(({ readable }) => readable));
+  const writtenCounts = countEach(named.map(({ written }) => written));
+  const readableCounts = countEach(named.map(({ readable }) => readable));
 
   return named.map(({ operation, written, readable }) => {
     const { method, path } = operation;
@@ -55,10 +56,4 @@ function identified(found: Omit<Operation, 'id' | 'wish'>[]): Operation[] {
     const isOwn = readable === written || readableCounts.get(readable) === 1;
     return { ...operation, id, wish: readable && isOwn ? readable : routeName(operation) };
   });
-}
-
-function countsOf<Item>(items: Item[]): Map<Item, number> {
-  const counts = new Map<Item, number>();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return counts;
 }

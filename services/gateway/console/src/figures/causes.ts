@@ -1,3 +1,4 @@
+import { countEach } from '#json';
 import type { Diagnosis } from './health.js';
 
 interface Diagnosed extends Diagnosis {
@@ -28,10 +29,7 @@ export function withCauses<Skill extends Diagnosed>(skills: Skill[]): (Skill & C
     return { ...skill, rootCauses: roots.map(({ name }) => name) };
   });
 
-  const affected = new Map<string, number>();
-  for (const name of traced.flatMap(({ rootCauses }) => rootCauses)) {
-    affected.set(name, (affected.get(name) ?? 0) + 1);
-  }
+  const affected = countEach(traced.flatMap(({ rootCauses }) => rootCauses));
   return traced.map((skill) => ({ ...skill, affects: affected.get(skill.name) ?? 0 }));
 }
 
