@@ -33,7 +33,7 @@ export { AGENT_SKILL_KEYS } from './fields/key-groups.js';
 export { locatorOf, type SourcePosition } from './parse/locate.js';
 export { findMisplacedFrontMatter } from './parse/misplaced-front-matter.js';
 export { type ParsedSkill, parseSkill } from './parse/parse-skill.js';
-export type { FindSkill } from './fields/implementation/steps.js';
+export type { FindSkill } from './fields/field.js';
 export { Evaluator } from './pipeline/evaluator.js';
 export { type Expression, ExpressionError } from './pipeline/expression.js';
 export { type Mapping, parseCondition, parseMapping } from './pipeline/mapping.js';

@@ -3,22 +3,24 @@ import type { Contract, Rate, RateScope } from '../contract.js';
 import { parseDuration } from '../duration.js';
 import { quote } from '../messages.js';
 import type { Entry } from '../reading/entry.js';
-import { checkKeys } from '../reading/values.js';
-import type { Fields } from './field.js';
-import { integer, objectSchema } from './value-types.js';
+import { compact } from '../reading/values.js';
+import type { Fields, SkillReader } from './field.js';
+import { record } from './record.js';
+import { integer } from './value-types.js';
 
 const MAX_RATE_PERIOD_MS = 86_400_000;
-const RATE_SCOPES: RateScope[] = ['skill', 'key', 'user'];
 const RATE_PATTERN = /^([1-9]\d{0,8}) ?\/ ?(\w+)$/;
-const RATE = { type: 'string', pattern: RATE_PATTERN.source };
+const RATE = { schema: { type: 'string', pattern: RATE_PATTERN.source }, read: readRate };
+const RATES = record({ skill: RATE, key: RATE, user: RATE });
 const LIMIT = integer(1, 10_000);
-const QUEUE = integer(0, 100_000);
+const LIMITS = record({ limit: LIMIT, queue: integer(0, 100_000) });
 
 export const RATE_LIMIT: Fields['rate_limit'] = {
   description:
     'The most calls in a period of up to a day: `10/s` for the whole skill, or `{ skill: 100/s, key: 600/min, user: 5/hour }`.',
-  schema: { anyOf: [RATE, objectSchema({ skill: RATE, key: RATE, user: RATE })] },
-  read: readRateLimit,
+  schema: { anyOf: [RATE.schema, RATES.schema] },
+  read: (entry, skill) =>
+    entry.isMap ? RATES.readKeys(entry, skill) : compact({ skill: readRate(entry) }),
   change: { area: 'behaviour', weakens: ['load_limit', allowsMoreCalls] },
 };
 
@@ -26,24 +28,15 @@ export const CONCURRENCY: Fields['concurrency'] = {
   description:
     'How many calls run at once on each executor replica, and how many may wait: `4`, or `{ limit: 4, queue: 20 }`. At most 10,000 and 100,000.',
   defaultText: '`100`, with a queue of ten times the limit',
-  schema: { anyOf: [LIMIT.schema, objectSchema({ limit: LIMIT.schema, queue: QUEUE.schema })] },
+  schema: { anyOf: [LIMIT.schema, LIMITS.schema] },
   read: readConcurrency,
   change: { area: 'behaviour', weakens: ['load_limit', allowsMoreAtOnce] },
 };
 
-function readConcurrency(entry: Entry): Contract['concurrency'] {
-  if (entry.isMap) checkKeys(entry, ['limit', 'queue']);
-  const limit = LIMIT.read(entry.isMap ? entry.get('limit') : entry) ?? 100;
-  return { limit, queue: QUEUE.read(entry.get('queue')) ?? 10 * limit };
-}
-
-function readRateLimit(entry: Entry): Contract['rate_limit'] {
-  if (entry.isMap) checkKeys(entry, RATE_SCOPES);
-  const written: [RateScope, Entry][] = entry.isMap
-    ? RATE_SCOPES.map((scope) => [scope, entry.get(scope)])
-    : [['skill', entry]];
-  const rates = written.map(([scope, rate]) => [scope, readRate(rate)] as const);
-  return Object.fromEntries(rates.filter(([, rate]) => rate !== undefined));
+function readConcurrency(entry: Entry, skill: SkillReader): Contract['concurrency'] {
+  const written = entry.isMap ? LIMITS.readKeys(entry, skill) : undefined;
+  const limit = (written ? written.limit : LIMIT.read(entry)) ?? 100;
+  return { limit, queue: written?.queue ?? 10 * limit };
 }
 
 function readRate(entry: Entry): Rate | undefined {

@@ -3,21 +3,23 @@ import { MESH_ERROR_CODES } from '../mesh-codes.js';
 import { quote } from '../messages.js';
 import type { Entry } from '../reading/entry.js';
 import { ERROR_CODE, SKILL_NAME } from '../reading/syntax.js';
-import { checkKeys, compact, readBoolean, readMap, readText, required } from '../reading/values.js';
-import { boolean, mapSchema, objectSchema, textSchema } from './value-types.js';
+import { readMap, readText } from '../reading/values.js';
+import { type SkillReader } from './field.js';
+import { record } from './record.js';
+import { boolean, mapSchema, text, textSchema } from './value-types.js';
 
-const KEYS = {
-  message: textSchema(),
-  retryable: boolean.schema,
-  fallback_skill: textSchema(SKILL_NAME),
-};
+const DETAILS = record({
+  message: { ...text(), suggested: 'No such order.' },
+  retryable: boolean,
+  fallback_skill: text(SKILL_NAME),
+});
 
 export const ERRORS_SCHEMA = {
-  ...mapSchema({ anyOf: [{ type: 'string' }, objectSchema(KEYS, 'message')] }),
+  ...mapSchema({ anyOf: [{ type: 'string' }, DETAILS.schema] }),
   propertyNames: textSchema(ERROR_CODE),
 };
 
-export function readErrors(entry: Entry): Record<string, DeclaredError> {
+export function readErrors(entry: Entry, skill: SkillReader): Record<string, DeclaredError> {
   const example = '{ ORDER_NOT_FOUND: { message: No such order. } }';
   const declared = readMap(entry, example, (details, code) => {
     if (!ERROR_CODE.pattern.test(code)) {
@@ -25,25 +27,17 @@ export function readErrors(entry: Entry): Record<string, DeclaredError> {
     } else if (MESH_ERROR_CODES.some((reserved) => reserved === code)) {
       details.refuse(`is one of the mesh's own codes. Give it a prefix, such as ORDER_${code}.`);
     }
-    return readError(details);
+    if (typeof details.value === 'string') return { message: details.value, retryable: false };
+    const { message = '', retryable = false, ...rest } = DETAILS.readKeys(details, skill);
+    return { message, retryable, ...rest };
   });
   return Object.fromEntries(Object.entries(declared).filter(([code]) => !entry.get(code).faulty));
 }
 
-export function readDeclaredCode(entry: Entry, declaredCodes: string[]): string | undefined {
+export function readDeclaredCode(entry: Entry, { front }: SkillReader): string | undefined {
   const code = readText(entry);
-  if (code !== undefined && !declaredCodes.includes(code)) {
+  if (code !== undefined && !front.get('errors').keys.includes(code)) {
     entry.refuse(`names ${quote(code)}, which is not declared. Add it to the skill's \`errors\`.`);
   }
   return code;
-}
-
-function readError(entry: Entry): DeclaredError {
-  if (typeof entry.value === 'string') return { message: entry.value, retryable: false };
-  checkKeys(entry, Object.keys(KEYS));
-  return compact({
-    message: readText(required(entry.get('message'), 'message: No such order.')) ?? '',
-    retryable: readBoolean(entry.get('retryable')) ?? false,
-    fallback_skill: readText(entry.get('fallback_skill'), SKILL_NAME),
-  });
 }

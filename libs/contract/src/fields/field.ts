@@ -3,7 +3,6 @@ import type { Change, Safeguard } from '../compare/change.js';
 import { both, type Versions } from '../compare/difference.js';
 import type { Contract, Implementation } from '../contract.js';
 import type { Entry } from '../reading/entry.js';
-import type { FindSkill } from './implementation/steps.js';
 
 /** A declaration for every field of `Contract`. The compiler refuses one that is left out. */
 export type Fields = { [Name in keyof Required<Contract>]: Field<Contract[Name]> };
@@ -28,6 +27,15 @@ export interface Key {
 
 /** Reports problems on the entry. It must not throw, so that all problems show at once. */
 export type Read<Value> = (entry: Entry, skill: SkillReader) => Value;
+
+/** The contract that a step would call; undefined if the finder cannot tell. */
+export type FindSkill = (name: string, range?: string) => Contract | MissingSkill | undefined;
+
+interface MissingSkill {
+  /** It may still be published, so its absence is only a warning. */
+  mayBePublishedLater: boolean;
+  meant?: string;
+}
 
 export interface WrittenSkill {
   folder: string;

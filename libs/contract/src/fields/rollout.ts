@@ -1,28 +1,27 @@
 import { both, type Versions } from '../compare/difference.js';
-import type { Contract, RolloutPolicy } from '../contract.js';
+import type { Contract } from '../contract.js';
 import { MESH_ERROR_CODES } from '../mesh-codes.js';
 import { quote } from '../messages.js';
 import type { Entry } from '../reading/entry.js';
-import { checkKeys, compact, readChoice, readList } from '../reading/values.js';
+import { readChoice, readList } from '../reading/values.js';
 import { type Fields, loses, type SkillReader } from './field.js';
-import { listSchema, objectSchema, textSchema } from './value-types.js';
+import { record } from './record.js';
+import { listSchema, textSchema } from './value-types.js';
 
-const KEYS = {
-  floors: listSchema({ type: 'number', minimum: 0, maximum: 100 }),
-  fatal_errors: listSchema(textSchema()),
-};
+const POLICY = record({
+  floors: { schema: listSchema({ type: 'number', minimum: 0, maximum: 100 }), read: readFloors },
+  fatal_errors: { schema: listSchema(textSchema()), read: readCodes },
+});
 
 export const ROLLOUT: Fields['rollout'] = {
   description:
     'When a canary is rolled back: `{ floors: [99.5, 99], fatal_errors: [CODE] }`. The floors are the lowest health allowed at each step, in percent. One fatal error rolls it back at once.',
-  schema: objectSchema(KEYS),
-  read: readRollout,
+  ...POLICY,
   change: { area: 'behaviour', weakens: ['rollout', isJudgedLessStrictly] },
 };
 
-function readRollout(entry: Entry, { front }: SkillReader): RolloutPolicy | undefined {
-  if (!checkKeys(entry, Object.keys(KEYS))) return undefined;
-  const floors = readList(entry.get('floors'), (floor) => {
+function readFloors(entry: Entry): number[] | undefined {
+  const floors = readList(entry, (floor) => {
     const { value } = floor;
     if (typeof value === 'number' && value >= 0 && value <= 100) return value;
     floor.refuse(
@@ -30,11 +29,12 @@ function readRollout(entry: Entry, { front }: SkillReader): RolloutPolicy | unde
     );
     return undefined;
   });
+  return floors.length > 0 ? floors : undefined;
+}
+
+function readCodes(entry: Entry, { front }: SkillReader): string[] {
   const codes = [...front.get('errors').keys, ...MESH_ERROR_CODES];
-  return compact({
-    floors: floors.length > 0 ? floors : undefined,
-    fatal_errors: readList(entry.get('fatal_errors'), (code) => readChoice(code, codes)),
-  });
+  return readList(entry, (code) => readChoice(code, codes));
 }
 
 function isJudgedLessStrictly(contracts: Versions<Contract>): boolean {

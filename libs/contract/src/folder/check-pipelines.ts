@@ -1,6 +1,6 @@
 import semver from 'semver';
 import { type Contract } from '../contract.js';
-import { type FindSkill } from '../fields/implementation/steps.js';
+import { type FindSkill } from '../fields/field.js';
 import { traitsOf } from '../kinds.js';
 import { mergeProblems } from '../merge-problems.js';
 import { nearestNames } from '../nearest-names.js';

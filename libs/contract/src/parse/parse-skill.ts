@@ -1,6 +1,6 @@
 import type { Path } from '#json';
 import type { Contract, Problem } from '../contract.js';
-import type { FindSkill } from '../fields/implementation/steps.js';
+import type { FindSkill } from '../fields/field.js';
 import { KEYS } from '../fields/index.js';
 import { IMPLEMENTATION_KEYS, SCHEMA_KEYS } from '../fields/key-groups.js';
 import { traitsOf } from '../kinds.js';

@@ -1,5 +1,4 @@
 import { stringsIn } from '#json';
-import type { JsonSchema } from '../../contract.js';
 import { quote } from '../../messages.js';
 import { nearestNames } from '../../nearest-names.js';
 import type { Entry } from '../../reading/entry.js';
@@ -8,6 +7,7 @@ import { readMap, readText, required } from '../../reading/values.js';
 import { Defaults } from '../../schema/defaults.js';
 import { Validator } from '../../schema/validator.js';
 import { parseTemplate, type TemplatePart } from '../../template.js';
+import { type SkillReader, validInputSchema } from '../field.js';
 
 const TEMPLATE = {
   pattern: /^\P{Cc}{0,8192}$/u,
@@ -17,7 +17,10 @@ const TEMPLATE = {
 /** The input fields, and whether every valid call has a value for each. */
 export type InputFields = Map<string, 'always' | 'optional'>;
 
-export function inputFields(schema: JsonSchema): InputFields {
+/** Undefined when the input schema has a fault, and so cannot tell. */
+export function inputFieldsOf(skill: SkillReader): InputFields | undefined {
+  const schema = validInputSchema(skill);
+  if (schema === undefined) return undefined;
   const validator = new Validator(schema);
   const { graph } = validator;
   const defaults = new Defaults(validator);
@@ -34,7 +37,6 @@ export function inputFields(schema: JsonSchema): InputFields {
   );
 }
 
-/** `fields` is undefined when the input schema has a fault, and so cannot tell. */
 export function readTemplate(entry: Entry, fields?: InputFields): string {
   const isBoolean = typeof entry.value === 'boolean';
   const template = isBoolean ? JSON.stringify(entry.value) : (readText(entry, TEMPLATE) ?? '');

@@ -1,28 +1,16 @@
 import { type JsonObject, pointerTo } from '#json';
-import type { HttpImplementation, JsonSchema } from '../../contract.js';
+import type { HttpImplementation } from '../../contract.js';
 import { quote } from '../../messages.js';
 import type { Entry } from '../../reading/entry.js';
-import {
-  checkKeys,
-  compact,
-  readChoice,
-  readMap,
-  readText,
-  required,
-} from '../../reading/values.js';
+import { readChoice, readMap, readText, required } from '../../reading/values.js';
 import { parseTemplate } from '../../template.js';
 import { readDeclaredCode } from '../errors.js';
-import {
-  choice,
-  mapSchema,
-  objectSchema,
-  stringSchema,
-  textSchema,
-  timeout,
-} from '../value-types.js';
+import type { SkillReader } from '../field.js';
+import { record } from '../record.js';
+import { choice, mapSchema, stringSchema, textSchema, timeout } from '../value-types.js';
 import {
   type InputFields,
-  inputFields,
+  inputFieldsOf,
   readHeaders,
   readTemplate,
   readTemplates,
@@ -31,80 +19,100 @@ import {
 } from './http-templates.js';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
+const METHOD_SPELLINGS: JsonObject[] = [
+  { enum: [...METHODS] },
+  { pattern: `^(${METHODS.join('|').toLowerCase()})$`, type: 'string' },
+];
 const STYLE = choice('comma', 'space', 'pipe', 'json', 'deep', 'spread');
-const SEND = choice('query', 'json', 'form', 'multipart', 'text');
-const RECEIVE = choice('json', 'text', 'base64', 'any');
-const CLIENT_AUTH = choice('basic', 'body');
-const TEXT = textSchema();
-const BASIC_AUTH_KEYS = { username: TEXT, password: TEXT };
-const OAUTH_KEYS = {
-  token_url: TEXT,
-  client_id: TEXT,
-  client_secret: TEXT,
+const TEMPLATE = { schema: textSchema(), read: (entry: Entry) => readTemplate(entry) };
+const OPTIONAL_TEMPLATE = {
+  ...TEMPLATE,
+  read: (entry: Entry) => (entry.given ? readTemplate(entry) : undefined),
+};
+
+const BASIC_AUTH = record({ username: { ...TEMPLATE, suggested: '${NAME}' }, password: TEMPLATE });
+
+const OAUTH = record({
+  token_url: { ...TEMPLATE, read: (entry) => readUrl(entry), suggested: '${AUTH_URL}/token' },
+  client_id: { ...TEMPLATE, suggested: '${secrets.NAME}' },
+  client_secret: { ...TEMPLATE, suggested: '${secrets.NAME}' },
   client_auth: {
     description: 'Where the id and secret go. Default: basic.',
-    ...CLIENT_AUTH.schema,
+    ...choice('basic', 'body'),
   },
-  scope: TEXT,
-  audience: TEXT,
-  resource: TEXT,
-};
-const KEYS: Record<string, JsonObject> = {
-  method: {
-    anyOf: [
-      { enum: [...METHODS] },
-      { pattern: `^(${METHODS.join('|').toLowerCase()})$`, type: 'string' },
-    ],
+  scope: OPTIONAL_TEMPLATE,
+  audience: OPTIONAL_TEMPLATE,
+  resource: OPTIONAL_TEMPLATE,
+});
+
+export const HTTP = record({
+  method: { schema: { anyOf: METHOD_SPELLINGS }, read: readMethod },
+  url: {
+    ...withFields(
+      stringSchema('May hold {field}, ${VARIABLE}, ${secrets.NAME} and ${user}.'),
+      readUrl,
+    ),
+    suggested: '${SHOP_URL}/orders/{order_id}',
   },
-  url: stringSchema('May hold {field}, ${VARIABLE}, ${secrets.NAME} and ${user}.'),
-  headers: mapSchema(),
-  query: mapSchema(),
-  send: { description: 'Where the fields that no template names go.', ...SEND.schema },
-  body: stringSchema("The one field that is the whole body, such as '{items}'."),
+  headers: withFields(mapSchema(), readHeaders),
+  query: withFields(mapSchema(), readTemplates),
+  send: {
+    description: 'Where the fields that no template names go.',
+    ...choice('query', 'json', 'form', 'multipart', 'text'),
+  },
+  body: withFields(
+    stringSchema("The one field that is the whole body, such as '{items}'."),
+    readBodyField,
+  ),
   styles: {
     description: "How each field's list or object is written.",
-    ...mapSchema(STYLE.schema),
+    ...withFields(mapSchema(STYLE.schema), readStyles),
   },
-  receive: { description: 'What the upstream answers with.', ...RECEIVE.schema },
-  response: { description: "Each output field's path in the upstream's JSON.", ...mapSchema() },
-  errors: { description: 'A declared error for each status.', ...mapSchema({ type: 'string' }) },
+  receive: {
+    description: 'What the upstream answers with.',
+    ...choice('json', 'text', 'base64', 'any'),
+  },
+  response: {
+    description: "Each output field's path in the upstream's JSON.",
+    schema: mapSchema(),
+    read: readResponse,
+  },
+  errors: {
+    description: 'A declared error for each status.',
+    schema: mapSchema({ type: 'string' }),
+    read: readStatuses,
+  },
   error_message: {
     description: "The path of the reason in an error's JSON, or false to withhold it.",
-    type: ['string', 'boolean'],
+    schema: { type: ['string', 'boolean'] },
+    read: readErrorMessage,
   },
-  connect_timeout_ms: timeout.schema,
-  response_timeout_ms: timeout.schema,
-  oauth: objectSchema(OAUTH_KEYS, 'token_url', 'client_id', 'client_secret'),
-  basic_auth: objectSchema(BASIC_AUTH_KEYS, 'username'),
-};
+  connect_timeout_ms: timeout,
+  response_timeout_ms: timeout,
+  oauth: OAUTH,
+  basic_auth: BASIC_AUTH,
+});
 
-export const HTTP_SCHEMA = objectSchema(KEYS, 'url');
+export function readHttp(entry: Entry, skill: SkillReader): HttpImplementation {
+  const http = HTTP.readKeys(entry, skill);
+  const { response, receive } = http;
+  if (response && receive && receive !== 'json') {
+    entry.get('response').refuse(`picks fields from JSON. Remove it, or \`receive: ${receive}\`.`);
+  }
+  refuseCallValues(entry.get('oauth'), 'token');
+  refuseCallValues(entry.get('basic_auth'), 'credentials');
+  return { kind: 'http', ...http, send: sendingOf(entry, http) };
+}
 
-export function readHttp(
-  entry: Entry,
-  inputSchema: JsonSchema | undefined,
-  declaredCodes: string[],
-): HttpImplementation {
-  checkKeys(entry, Object.keys(KEYS));
-  const fields = inputSchema === undefined ? undefined : inputFields(inputSchema);
-  const method = readMethod(entry.get('method'));
-
-  return compact({
-    kind: 'http',
-    method,
-    url: readUrl(required(entry.get('url'), 'url: ${SHOP_URL}/orders/{order_id}'), fields),
-    headers: readHeaders(entry.get('headers'), fields),
-    query: readTemplates(entry.get('query'), fields),
-    ...readSending(entry, method, fields),
-    styles: readStyles(entry.get('styles'), fields),
-    ...readReceiving(entry),
-    errors: readStatuses(entry.get('errors'), declaredCodes),
-    error_message: readErrorMessage(entry.get('error_message')),
-    connect_timeout_ms: timeout.read(entry.get('connect_timeout_ms')),
-    response_timeout_ms: timeout.read(entry.get('response_timeout_ms')),
-    oauth: readOauth(entry.get('oauth')),
-    basic_auth: readBasicAuth(entry.get('basic_auth')),
-  });
+/** A key whose value may name input fields. */
+function withFields<Value>(
+  schema: JsonObject,
+  read: (entry: Entry, fields?: InputFields) => Value,
+) {
+  return {
+    schema,
+    read: (entry: Entry, skill: SkillReader) => read(entry, skill.once(inputFieldsOf)),
+  };
 }
 
 function readMethod(entry: Entry): HttpImplementation['method'] {
@@ -112,15 +120,13 @@ function readMethod(entry: Entry): HttpImplementation['method'] {
   return METHODS.find((method) => method === upper) ?? readChoice(entry, METHODS) ?? 'GET';
 }
 
-function readSending(
+function sendingOf(
   entry: Entry,
-  method: HttpImplementation['method'],
-  fields: InputFields | undefined,
-): Pick<HttpImplementation, 'send' | 'body'> {
-  const body = readBodyField(entry.get('body'), fields);
+  { method, body, send: written }: Partial<HttpImplementation>,
+): HttpImplementation['send'] {
   const hasNoBody = method === 'GET' || method === 'HEAD';
   const usual = body === undefined && (hasNoBody || method === 'DELETE') ? 'query' : 'json';
-  const send = SEND.read(entry.get('send')) ?? usual;
+  const send = written ?? usual;
   if (hasNoBody && send !== 'query') {
     const asking = entry.get(body === undefined ? 'send' : 'body');
     asking.refuse(`asks for a body, which a ${method} does not have. Set \`method: POST\`.`);
@@ -131,7 +137,7 @@ function readSending(
   } else if (send === 'text' && !entry.get('body').given) {
     entry.get('send').refuse("needs the field that holds the text. Add `body: '{text}'`.");
   }
-  return { send, body };
+  return send;
 }
 
 function readBodyField(entry: Entry, fields: InputFields | undefined): string | undefined {
@@ -149,15 +155,6 @@ function readStyles(entry: Entry, fields: InputFields | undefined): HttpImplemen
       style.refuse('is not an input field. Add it to `input_schema`.');
     return STYLE.read(required(style, `${name}: comma`));
   }) as HttpImplementation['styles'];
-}
-
-function readReceiving(entry: Entry): Pick<HttpImplementation, 'receive' | 'response'> {
-  const receive = RECEIVE.read(entry.get('receive'));
-  const response = readResponse(entry.get('response'));
-  if (response && receive && receive !== 'json') {
-    entry.get('response').refuse(`picks fields from JSON. Remove it, or \`receive: ${receive}\`.`);
-  }
-  return { receive, response };
 }
 
 function readResponse(entry: Entry): Record<string, string> | undefined {
@@ -184,39 +181,10 @@ function readPointer(entry: Entry): string {
   return pointerTo(steps);
 }
 
-function readStatuses(entry: Entry, declaredCodes: string[]): Record<string, string> {
+function readStatuses(entry: Entry, skill: SkillReader): Record<string, string> {
   return readMap(entry, '{ 404: ORDER_NOT_FOUND }', (mapped, status) => {
     if (!/^([3-5]\d\d|4XX)$/.test(status))
       mapped.refuse('is not a failing status. Use 300 to 599, or 4XX.');
-    return readDeclaredCode(required(mapped, `${status}: ORDER_NOT_FOUND`), declaredCodes);
+    return readDeclaredCode(required(mapped, `${status}: ORDER_NOT_FOUND`), skill);
   }) as Record<string, string>;
-}
-
-function readOauth(entry: Entry): HttpImplementation['oauth'] {
-  if (!checkKeys(entry, Object.keys(OAUTH_KEYS))) return undefined;
-  const read = (key: string): string =>
-    readTemplate(required(entry.get(key), `${key}: \${secrets.NAME}`));
-  const readIfGiven = (key: string): string | undefined =>
-    entry.get(key).given ? read(key) : undefined;
-  const oauth = compact({
-    token_url: readUrl(required(entry.get('token_url'), 'token_url: ${AUTH_URL}/token')),
-    client_id: read('client_id'),
-    client_secret: read('client_secret'),
-    client_auth: CLIENT_AUTH.read(entry.get('client_auth')),
-    scope: readIfGiven('scope'),
-    audience: readIfGiven('audience'),
-    resource: readIfGiven('resource'),
-  });
-
-  refuseCallValues(entry, 'token');
-  return oauth;
-}
-
-function readBasicAuth(entry: Entry): HttpImplementation['basic_auth'] {
-  if (!checkKeys(entry, Object.keys(BASIC_AUTH_KEYS))) return undefined;
-  refuseCallValues(entry, 'credentials');
-  return {
-    username: readTemplate(required(entry.get('username'), 'username: ${NAME}')),
-    password: readTemplate(entry.get('password')),
-  };
 }

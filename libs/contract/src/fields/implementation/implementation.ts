@@ -2,10 +2,10 @@ import { both, type Versions } from '../../compare/difference.js';
 import type { Contract, Implementation } from '../../contract.js';
 import { traitsOf } from '../../kinds.js';
 import { stepSkillsOf } from '../../pipeline/called-skills.js';
-import { type Fields, gains, type SkillReader, validInputSchema } from '../field.js';
+import { type Fields, gains, type SkillReader } from '../field.js';
 import { IMPLEMENTATION_KEYS } from '../key-groups.js';
-import { HTTP_SCHEMA, readHttp } from './http.js';
-import { MCP_SCHEMA, readMcp } from './mcp.js';
+import { HTTP, readHttp } from './http.js';
+import { MCP, readMcp } from './mcp.js';
 import { PipelineReader, STEPS_SCHEMA } from './steps.js';
 
 /** It also reads a template, which may have `${VARIABLE}` in place of its origin. */
@@ -13,8 +13,8 @@ const ORIGIN = /^[^/]*(?:\/\/[^/?#]*)?/;
 
 export const IMPLEMENTATION: Fields['implementation'] = {
   keys: {
-    http: { description: 'The [HTTP endpoint](http-skills.md) to call.', schema: HTTP_SCHEMA },
-    mcp: { description: 'The [MCP tool](mcp-skills.md) to call.', schema: MCP_SCHEMA },
+    http: { description: 'The [HTTP endpoint](http-skills.md) to call.', schema: HTTP.schema },
+    mcp: { description: 'The [MCP tool](mcp-skills.md) to call.', schema: MCP.schema },
     steps: { description: 'The steps of a [pipeline](pipelines.md).', schema: STEPS_SCHEMA },
     result: {
       description: "A pipeline's output, which may hold `{{ expressions }}`.",
@@ -32,12 +32,7 @@ export const IMPLEMENTATION: Fields['implementation'] = {
 };
 
 export function pipelineReaderOf(skill: SkillReader): PipelineReader | undefined {
-  const { front, findSkill } = skill;
-  const schemas = {
-    input_schema: validInputSchema(skill),
-    output_schema: skill.get('output_schema'),
-  };
-  return front.keys.includes('steps') ? new PipelineReader(front, schemas, findSkill) : undefined;
+  return skill.front.keys.includes('steps') ? new PipelineReader(skill) : undefined;
 }
 
 function readImplementation(skill: SkillReader): Implementation {
@@ -51,9 +46,8 @@ function readImplementation(skill: SkillReader): Implementation {
   }
   if (steps) return steps.read();
   if (front.get('result').given) front.get('result').refuse('is only for a skill with `steps:`.');
-  const codes = front.get('errors').keys;
-  if (blocks.includes('http')) return readHttp(front.get('http'), validInputSchema(skill), codes);
-  if (blocks.includes('mcp')) return readMcp(front.get('mcp'), codes);
+  if (blocks.includes('http')) return readHttp(front.get('http'), skill);
+  if (blocks.includes('mcp')) return readMcp(front.get('mcp'), skill);
   if (handlers[0]) return { ...handlers[0] };
 
   if (!front.origin.tolerant) {

@@ -5,39 +5,32 @@ import { quoteAll } from '../../messages.js';
 import { Scope } from '../../pipeline/scope.js';
 import type { Entry } from '../../reading/entry.js';
 import { SKILL_NAME } from '../../reading/syntax.js';
-import { checkKeys, compact, readBoolean, readText, required } from '../../reading/values.js';
-import { boolean, listSchema, objectSchema, textSchema } from '../value-types.js';
+import { compact, readText, required } from '../../reading/values.js';
+import { type SkillReader, validInputSchema } from '../field.js';
+import { readLater, record } from '../record.js';
+import { boolean, listSchema, objectSchema, text, textSchema } from '../value-types.js';
 import { checkMapping, readCondition } from './step-mappings.js';
-
-/** The contract that a step would call; undefined if the finder cannot tell. */
-export type FindSkill = (name: string, range?: string) => Contract | MissingSkill | undefined;
-
-export interface MissingSkill {
-  /** It may still be published, so its absence is only a warning. */
-  mayBePublishedLater: boolean;
-  meant?: string;
-}
 
 const MAX_STEPS = 50;
 const STEP_ID = {
   pattern: /^[A-Za-z_]\w{0,63}$/,
   cure: 'Use up to 64 letters, digits and _, starting with a letter, such as sales.',
 };
-const STEP_KEYS = {
-  id: textSchema(STEP_ID),
-  skill: textSchema(SKILL_NAME),
-  version: textSchema(),
-  input: {},
-  if: { type: 'string' },
-  optional: boolean.schema,
-};
-const STEP = objectSchema(STEP_KEYS, 'skill');
-
-export const STEPS_SCHEMA = listSchema({
-  anyOf: [STEP, objectSchema({ parallel: { type: 'array', items: STEP } }, 'parallel')],
+const STEP = record({
+  id: text(STEP_ID),
+  skill: { ...text(SKILL_NAME), suggested: 'get_sales' },
+  version: { schema: textSchema(), read: readRange },
+  input: { schema: {}, read: readLater },
+  if: { schema: { type: 'string' }, read: readLater },
+  optional: boolean,
 });
 
-type Schemas = Partial<Pick<Contract, 'input_schema' | 'output_schema'>>;
+export const STEPS_SCHEMA = listSchema({
+  anyOf: [
+    STEP.schema,
+    objectSchema({ parallel: { type: 'array', items: STEP.schema } }, 'parallel'),
+  ],
+});
 
 interface WrittenStep {
   step: Step;
@@ -47,15 +40,13 @@ interface WrittenStep {
 
 /** Reads `steps` and `result`, following what each step can know from those before it. */
 export class PipelineReader {
+  private readonly front: Entry;
   private readonly scope: Scope;
   private readonly written: WrittenStep[] = [];
 
-  constructor(
-    private readonly front: Entry,
-    private readonly schemas: Schemas,
-    private readonly find?: FindSkill,
-  ) {
-    this.scope = new Scope(schemas.input_schema);
+  constructor(private readonly skill: SkillReader) {
+    this.front = skill.front;
+    this.scope = new Scope(validInputSchema(skill));
   }
 
   read(): Pipeline {
@@ -99,17 +90,14 @@ export class PipelineReader {
   }
 
   private readStep(entry: Entry): WrittenStep | undefined {
-    if (!checkKeys(required(entry, 'skill: get_sales'), Object.keys(STEP_KEYS))) return undefined;
-    const skill = readText(required(entry.get('skill'), 'skill: get_sales'), SKILL_NAME);
-    if (skill === undefined) return undefined;
-    const id = readText(entry.get('id'), STEP_ID) ?? skill.replaceAll('-', '_');
+    const keys = STEP.read(required(entry, 'skill: get_sales'), this.skill);
+    if (keys?.skill === undefined) return undefined;
+    const { skill, id = skill.replaceAll('-', '_'), version, input, optional = false } = keys;
     if (this.written.some(({ step }) => step.id === id)) {
       entry.refuse(`has the id ${id}, as another step does. Give it an \`id\` of its own.`);
     }
 
-    const version = readRange(entry.get('version'));
     const called = this.lookUp(entry, skill, version);
-    const input = entry.get('input');
     checkMapping(input, this.scope, {
       label: `the input of ${skill}`,
       schema: called?.input_schema,
@@ -119,15 +107,15 @@ export class PipelineReader {
       skill,
       version,
       input: input.value ?? {},
-      if: readCondition(entry.get('if'), this.scope),
-      optional: readBoolean(entry.get('optional')) ?? false,
+      if: readCondition(keys.if, this.scope),
+      optional,
     });
     this.written.push({ step, entry, called });
     return { step, entry, called };
   }
 
   private lookUp(entry: Entry, skill: string, version?: string): Contract | undefined {
-    const found = this.find?.(skill, version);
+    const found = this.skill.findSkill?.(skill, version);
     if (!found || 'name' in found) return found;
     const which = version === undefined ? skill : `${skill} ${version}`;
     const cure = found.meant
@@ -142,7 +130,7 @@ export class PipelineReader {
   private readResult([last, ...beside]: Step[]): Pipeline['result'] {
     const entry = this.front.get('result');
     if (entry.given) {
-      const target = { label: '`output_schema`', schema: this.schemas.output_schema };
+      const target = { label: '`output_schema`', schema: this.skill.get('output_schema') };
       // With no steps to see, every reference would be a further complaint.
       if (last) checkMapping(entry, this.scope, target);
       return entry.value ?? null;
