@@ -6,6 +6,7 @@ import {
   MAX_WAIT_MS,
   meshError,
   MIN_BROKER_PAYLOAD_BYTES,
+  RESENDING,
 } from '#protocol';
 import { OPERATIONS } from '#protocol/operations';
 
@@ -24,6 +25,10 @@ MAX_TIMEOUT_S = ${(MAX_TIMEOUT_MS / 1000).toFixed(1)}
 LONGEST_POLL_S = ${(MAX_WAIT_MS / 1000).toFixed(1)}
 MAX_HEADER_LENGTH = ${MAX_HEADER_LENGTH}
 MAX_BODY_BYTES = ${MIN_BROKER_PAYLOAD_BYTES}
+REPLY_GRACE_S = ${(RESENDING.replyGraceMs / 1000).toFixed(1)}
+MAX_LOSSES = ${RESENDING.maxLosses}
+FIRST_PAUSE_S = ${RESENDING.firstPauseMs / 1000}
+LONGEST_PAUSE_S = ${RESENDING.longestPauseMs / 1000}
 
 HEADERS = {
 ${headers.join('\n')}

@@ -7,14 +7,10 @@ import re
 import time
 from dataclasses import dataclass, replace
 
+from . import protocol
 from .channel import HttpChannel, Request, Unheard
 from .protocol import HEADERS, MAX_BODY_BYTES, MAX_HEADER_LENGTH, MAX_TIMEOUT_S
 from .reply import Reply, local_failure
-
-# The mesh answers by the deadline; this is for the way back.
-REPLY_GRACE_S = 1.0
-# Past this many, the request itself may be what stops its receivers.
-MAX_LOSSES = 3
 
 
 @dataclass(frozen=True)
@@ -31,12 +27,12 @@ def deliver(channel: HttpChannel, request: Request, policy: Policy) -> Reply:
     deadline = time.monotonic() + (MAX_TIMEOUT_S if policy.timeout is None else policy.timeout)
     give_up_at: float | None = None
     losses = 0
-    pause = 0.025
+    pause = protocol.FIRST_PAUSE_S
 
     while True:
         remaining = max(0.001, deadline - time.monotonic())
         timed = request if policy.timeout is None else _with_timeout(request, remaining)
-        exchange = channel.exchange(timed, remaining + REPLY_GRACE_S)
+        exchange = channel.exchange(timed, remaining + protocol.REPLY_GRACE_S)
 
         if isinstance(exchange, Reply):
             # A write in progress is then our own earlier copy, whose outcome we want.
@@ -50,14 +46,14 @@ def deliver(channel: HttpChannel, request: Request, policy: Policy) -> Reply:
         else:
             losses += 1
             failure, give_up_at = _no_reply(policy), None
-            if losses >= MAX_LOSSES or not policy.repeatable:
+            if losses >= protocol.MAX_LOSSES or not policy.repeatable:
                 return failure
 
         wait = pause * random.uniform(0.5, 1)
         if time.monotonic() + wait >= min(deadline, give_up_at or deadline):
             return _truthful(failure, losses, policy)
         time.sleep(wait)
-        pause = min(0.5, pause * 2)
+        pause = min(protocol.LONGEST_PAUSE_S, pause * 2)
 
 
 def _refuse_unsendable(request: Request) -> Reply | None:

@@ -15,5 +15,15 @@ export const IDEMPOTENCY_WINDOW_MS = 24 * 60 * 60 * 1000;
 /** The longest deadline that a caller can ask for. */
 export const MAX_TIMEOUT_MS = 60 * 60 * 1000;
 
+/** How every client sends a request again. */
+export const RESENDING = {
+  /** The mesh answers by the deadline; this is for the way back, and for a slow audit store. */
+  replyGraceMs: 1000,
+  /** After this many lost copies, the request itself may be crashing the services that get it. */
+  maxLosses: 3,
+  firstPauseMs: 25,
+  longestPauseMs: 500,
+};
+
 /** For a user's id, an idempotency key and every other header. */
 export const MAX_HEADER_LENGTH = 256;

@@ -4,6 +4,7 @@ import {
   MAX_TIMEOUT_MS,
   OPERATION_TRAITS,
   type Reply,
+  RESENDING,
 } from '#protocol';
 import type { Channel, Exchange, Outgoing } from './channel.js';
 import { localFailure } from './local-failure.js';
@@ -22,12 +23,8 @@ export interface DeliveryPolicy {
   signal?: AbortSignal;
 }
 
-/** The mesh answers by the deadline; this is for the way back, and for a slow audit store. */
-const REPLY_GRACE_MS = 1000;
 /** Time for the mesh to confirm that it has stopped a cancelled call. */
 const CANCEL_GRACE_MS = 250;
-/** After this many lost copies, the request itself may be crashing the services that get it. */
-const MAX_LOSSES = 3;
 
 const CONTROL_TIMEOUT_MS = 45_000;
 
@@ -55,7 +52,7 @@ export async function deliver(
     const remaining = Math.max(1, Math.round(deadline - Date.now()));
     const timed = policy.timeoutMs === undefined ? request : withTimeout(request, remaining);
     const exchange = await unlessAborted(
-      channel.exchange(timed, remaining + REPLY_GRACE_MS),
+      channel.exchange(timed, remaining + RESENDING.replyGraceMs),
       policy.signal,
     );
 
@@ -67,14 +64,15 @@ export async function deliver(
       failure = reply;
       giveUpAt = undefined;
     } else if (exchange.status === 'lost') {
-      if (++losses >= MAX_LOSSES || !policy.repeatable) return noReply(policy);
+      if (++losses >= RESENDING.maxLosses || !policy.repeatable) return noReply(policy);
       giveUpAt = undefined;
     } else {
       failure = localFailure('UNAVAILABLE', `The request was not sent: ${exchange.cause}.`);
       giveUpAt ??= Date.now() + policy.patienceMs;
     }
 
-    const resendAt = Date.now() + Math.min(500, 25 * 2 ** round) * (0.5 + Math.random() / 2);
+    const pauseMs = Math.min(RESENDING.longestPauseMs, RESENDING.firstPauseMs * 2 ** round);
+    const resendAt = Date.now() + pauseMs * (0.5 + Math.random() / 2);
     if (resendAt >= Math.min(deadline, giveUpAt ?? deadline)) {
       return failure ? allowingForLosses(failure, losses, policy) : noReply(policy);
     }
