@@ -10,7 +10,7 @@ import { Incidents } from './incidents/incidents.js';
 import { Indexer } from './indexing/indexer.js';
 import { WebhookSender } from './notices/webhook-sender.js';
 import { AuditController } from './reading/audit.controller.js';
-import { ReceiptsService } from './reading/receipts.service.js';
+import { ReceiptsController } from './reading/receipts.controller.js';
 import { TrailAccess } from './reading/trail-access.js';
 import { TrailService } from './reading/trail.service.js';
 import { CountMaintenance } from './statistics/count-maintenance.js';
@@ -20,7 +20,7 @@ import { WorkQueue } from './stream/work-queue.js';
 
 @Module({
   imports: [AccessModule, NoticesModule],
-  controllers: [AuditController, StatisticsController, GapsController],
+  controllers: [AuditController, ReceiptsController, StatisticsController, GapsController],
   providers: [
     {
       provide: Database,
@@ -35,7 +35,7 @@ import { WorkQueue } from './stream/work-queue.js';
     Archiver,
     CountMaintenance,
     TrailService,
-    ReceiptsService,
+
     TrailAccess,
     Incidents,
     WebhookSender,

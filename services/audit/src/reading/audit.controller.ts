@@ -1,8 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { type Actor, Operation } from '#mesh-state';
-import type { AuditPage, AuditUpdate, CallRecord, ParsedRequest, Receipt } from '#protocol';
-import { Internal } from '#service-kit';
-import { ReceiptsService } from './receipts.service.js';
+import type { AuditPage, AuditUpdate, ParsedRequest } from '#protocol';
 import { TrailAccess } from './trail-access.js';
 import { TrailService } from './trail.service.js';
 
@@ -10,7 +8,6 @@ import { TrailService } from './trail.service.js';
 export class AuditController {
   constructor(
     private readonly trail: TrailService,
-    private readonly receipts: ReceiptsService,
     private readonly access: TrailAccess,
   ) {}
 
@@ -22,15 +19,5 @@ export class AuditController {
   @Operation('audit.follow')
   async follow({ key }: Actor, request: ParsedRequest<'audit.follow'>): Promise<AuditUpdate> {
     return this.trail.follow(request, await this.access.require(key, request));
-  }
-
-  @Operation('receipt')
-  receipt(actor: Actor, request: ParsedRequest<'receipt'>): Promise<Receipt> {
-    return this.receipts.receipt(request.request_id, actor.key);
-  }
-
-  @Internal('mesh.audit.reply')
-  reply({ request_id }: { request_id: string }): Promise<CallRecord | null> {
-    return this.receipts.replyTo(request_id);
   }
 }

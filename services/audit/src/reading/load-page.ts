@@ -30,8 +30,10 @@ export async function loadPage(
   let bytes = 0;
   let passedOver = 0;
   let cutAt: RecordRef | undefined;
-  for await (const some of regrouped(refs)) {
-    for (const group of bySize(await sizesOf(database, some))) {
+  for await (const some of regrouped(refs, RECORDS_PER_QUERY, () => 1)) {
+    // Records can be megabytes each, and no more than a page of them is read at once.
+    const sized = await sizesOf(database, some);
+    for await (const group of regrouped([sized], PAGE_BYTES, (ref) => ref.bytes)) {
       const bodies = await bodiesOf(database, group);
       for (const ref of group) {
         const body = bodies.get(ref.position);
@@ -50,28 +52,22 @@ export async function loadPage(
   return { records };
 }
 
-async function* regrouped(refs: RecordRefs): AsyncGenerator<RecordRef[]> {
-  let group: RecordRef[] = [];
-  for await (const some of refs) {
-    for (const ref of some) {
-      if (group.push(ref) < RECORDS_PER_QUERY) continue;
+/** Each group ends with the item that brings its weight to `most`. */
+async function* regrouped<Item>(
+  lists: Iterable<Item[]> | AsyncIterable<Item[]>,
+  most: number,
+  weightOf: (item: Item) => number,
+): AsyncGenerator<Item[]> {
+  let group: Item[] = [];
+  let weight = 0;
+  for await (const list of lists) {
+    for (const item of list) {
+      group.push(item);
+      weight += weightOf(item);
+      if (weight < most) continue;
       yield group;
-      group = [];
+      [group, weight] = [[], 0];
     }
-  }
-  if (group.length > 0) yield group;
-}
-
-/** Records can be megabytes each, and no more than a page of them is read at once. */
-function* bySize(refs: Sized[]): Generator<Sized[]> {
-  let group: Sized[] = [];
-  let bytes = 0;
-  for (const ref of refs) {
-    group.push(ref);
-    bytes += ref.bytes;
-    if (bytes < PAGE_BYTES) continue;
-    yield group;
-    [group, bytes] = [[], 0];
   }
   if (group.length > 0) yield group;
 }

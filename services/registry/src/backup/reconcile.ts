@@ -19,21 +19,26 @@ export interface Reconciled<Value> extends Omit<RestoreResult, 'kind' | 'id'> {
   entry: Value;
 }
 
-type Reconciler<Value> = (
+type Reconciler<Value, Current = Value | undefined> = (
   saved: Value,
-  current: Value | undefined,
+  current: Current,
   overwrite: boolean,
 ) => Reconciled<Value>;
 
 /** What becomes of an entry of a backup, given what the mesh has now. */
 export const RECONCILE: { [Kind in EntryKind]: Reconciler<Entries[Kind]> } = {
-  version: reconcileVersion,
-  release: reconcileRelease,
+  version: unlessNew(reconcileVersion),
+  release: unlessNew(reconcileRelease),
   key: reconcileKey,
-  domain: reconcileDomain,
-  rule: reconcileRule,
-  review: reconcileReview,
+  domain: unlessNew(reconcileDomain),
+  rule: unlessNew(reconcileRule),
+  review: unlessNew(reconcileReview),
 };
+
+function unlessNew<Value>(reconcile: Reconciler<Value, Value>): Reconciler<Value> {
+  return (saved, current, overwrite) =>
+    current ? reconcile(saved, current, overwrite) : { entry: saved, outcome: 'created' };
+}
 
 /** A restore can end an existing key, but never extend it. */
 function reconcileKey(saved: StoredKey, current?: StoredKey): Reconciled<StoredKey> {
@@ -68,12 +73,7 @@ export function withEnding(key: StoredKey, ending: KeyEnding): StoredKey {
 }
 
 /** A restore never leaves a domain unguarded. */
-function reconcileDomain(
-  saved: Domain,
-  current: Domain | undefined,
-  overwrite: boolean,
-): Reconciled<Domain> {
-  if (!current) return { entry: saved, outcome: 'created' };
+function reconcileDomain(saved: Domain, current: Domain, overwrite: boolean): Reconciled<Domain> {
   if (current.guard === saved.guard) return { entry: current, outcome: 'unchanged' };
   if (saved.guard === undefined) return kept(current, 'it has been given a guard since');
   if (overwrite) return { entry: saved, outcome: 'replaced' };
@@ -82,18 +82,16 @@ function reconcileDomain(
 
 function reconcileRule(
   saved: SearchRule,
-  current: SearchRule | undefined,
+  current: SearchRule,
   overwrite: boolean,
 ): Reconciled<SearchRule> {
-  if (!current) return { entry: saved, outcome: 'created' };
   if (isSame(saved, current)) return { entry: current, outcome: 'unchanged' };
   if (overwrite) return { entry: saved, outcome: 'replaced' };
   return overwritable(current, 'the backup has another rule of that name');
 }
 
 /** A decision is never taken back. */
-function reconcileReview(saved: StoredReview, current?: StoredReview): Reconciled<StoredReview> {
-  if (!current) return { entry: saved, outcome: 'created' };
+function reconcileReview(saved: StoredReview, current: StoredReview): Reconciled<StoredReview> {
   if (current.state === saved.state) return { entry: current, outcome: 'unchanged' };
   if (current.state === 'pending') return { entry: saved, outcome: 'replaced' };
   return kept(current, `it has been ${current.state} since`);
@@ -101,10 +99,9 @@ function reconcileReview(saved: StoredReview, current?: StoredReview): Reconcile
 
 function reconcileVersion(
   saved: SkillVersion,
-  current: SkillVersion | undefined,
+  current: SkillVersion,
   overwrite: boolean,
 ): Reconciled<SkillVersion> {
-  if (!current) return { entry: saved, outcome: 'created' };
   if (current.digest !== saved.digest) {
     return conflict(current, 'it is published with other content, which is never overwritten');
   }
@@ -116,10 +113,9 @@ function reconcileVersion(
 
 function reconcileRelease(
   saved: Release,
-  current: Release | undefined,
+  current: Release,
   overwrite: boolean,
 ): Reconciled<Release> {
-  if (!current) return { entry: saved, outcome: 'created' };
   const retired = versionsOf(current, 'retired');
   const revived = versionsOf(saved).find((version) => retired.includes(version));
   if (revived) return conflict(current, `${revived} has been retired since, which is never undone`);

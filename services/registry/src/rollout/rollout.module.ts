@@ -5,11 +5,10 @@ import { OrphanWatch } from './orphan-watch.js';
 import { RolloutLoop } from './rollout-loop.js';
 import { RolloutTransitions } from './rollout-transitions.js';
 import { RolloutController } from './rollout.controller.js';
-import { RolloutService } from './rollout.service.js';
 
 @Module({
   imports: [ReleasesModule],
   controllers: [RolloutController],
-  providers: [RolloutService, RolloutTransitions, CanaryAnalysis, RolloutLoop, OrphanWatch],
+  providers: [RolloutTransitions, CanaryAnalysis, RolloutLoop, OrphanWatch],
 })
 export class RolloutModule {}

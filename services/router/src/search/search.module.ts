@@ -2,11 +2,11 @@ import { Module } from '@nestjs/common';
 import { Embeddings } from './embeddings.js';
 import { GapRecorder } from './gap-recorder.js';
 import { SearchController } from './search.controller.js';
-import { SearchService } from './search.service.js';
+
 import { SearchableSkills } from './searchable-skills.js';
 
 @Module({
   controllers: [SearchController],
-  providers: [Embeddings, SearchableSkills, SearchService, GapRecorder],
+  providers: [Embeddings, SearchableSkills, GapRecorder],
 })
 export class SearchModule {}

@@ -1,6 +1,13 @@
-import { Injectable } from '@nestjs/common';
-import { isAdmin } from '#mesh-state';
-import { type CallRecord, type KeyInfo, type Receipt, SkillbusError } from '#protocol';
+import { Controller } from '@nestjs/common';
+import { type Actor, isAdmin, Operation } from '#mesh-state';
+import {
+  type CallRecord,
+  type KeyInfo,
+  type ParsedRequest,
+  type Receipt,
+  SkillbusError,
+} from '#protocol';
+import { Internal } from '#service-kit';
 import { refuseIfArchived } from '../archive/archived.js';
 import { Database } from '../database/database.js';
 import { isInUnreadableBatch } from '../indexing/unreadable-batches.js';
@@ -10,15 +17,19 @@ import { recordsOfCall } from './search.js';
 
 const CATCH_UP_MS = 5000;
 
-@Injectable()
-export class ReceiptsService {
+@Controller()
+export class ReceiptsController {
   constructor(
     private readonly database: Database,
     private readonly backlog: Backlog,
   ) {}
 
   /** Another caller's id takes the same path as an invented one, so nothing tells them apart. */
-  async receipt(requestId: string, key: KeyInfo): Promise<Receipt> {
+  @Operation('receipt')
+  async receipt(
+    { key }: Actor,
+    { request_id: requestId }: ParsedRequest<'receipt'>,
+  ): Promise<Receipt> {
     const early = await this.find(requestId, key);
     if (early && isFinal(early)) return early;
 
@@ -44,7 +55,8 @@ export class ReceiptsService {
   }
 
   /** The whole record of what a caller was told, for the router to replay. */
-  async replyTo(requestId: string): Promise<CallRecord | null> {
+  @Internal('mesh.audit.reply')
+  async replyTo({ request_id: requestId }: { request_id: string }): Promise<CallRecord | null> {
     const find = async (): Promise<CallRecord | undefined> => {
       const records = await recordsOfCall(this.database.lookups, requestId);
       return records.find((record): record is CallRecord => record.kind === 'reply');
