@@ -6,12 +6,10 @@ import { addBackup } from './commands/backup.js';
 import { addBrokerConfig } from './commands/broker-config.js';
 import { addCheck } from './commands/check.js';
 import { addDemo } from './commands/demo.js';
-import { addDeprecate } from './commands/deprecate.js';
 import { addDescribe } from './commands/describe.js';
 import { addDev } from './commands/dev.js';
 import { addDiff } from './commands/diff.js';
 import { addDoctor } from './commands/doctor.js';
-import { addSwitches } from './commands/enable-disable.js';
 import { addExport } from './commands/export.js';
 import { addGaps } from './commands/gaps.js';
 import { addGuards } from './commands/guards.js';
@@ -19,6 +17,7 @@ import { addHealth } from './commands/health.js';
 import { addImport } from './commands/import.js';
 import { addInvoke } from './commands/invoke.js';
 import { addKeys } from './commands/keys.js';
+import { addLifecycle } from './commands/lifecycle.js';
 import { addList } from './commands/list.js';
 import { addMcp } from './commands/mcp.js';
 import { addNew } from './commands/new.js';
@@ -26,7 +25,6 @@ import { addPublish } from './commands/publish.js';
 import { addReceipt } from './commands/receipt.js';
 import { addReplay } from './commands/replay.js';
 import { addRestore } from './commands/restore.js';
-import { addRetire } from './commands/retire.js';
 import { addReviews } from './commands/reviews.js';
 import { addRollout } from './commands/rollout.js';
 import { addRules } from './commands/rules.js';
@@ -56,9 +54,7 @@ const COMMANDS = [
   addPublish,
   addRollout,
   addReplay,
-  addSwitches,
-  addDeprecate,
-  addRetire,
+  addLifecycle,
   addHealth,
   addDoctor,
   addApprovals,

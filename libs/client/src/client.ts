@@ -5,6 +5,7 @@ import { isSpanContextValid, trace } from '@opentelemetry/api';
 import { LRUCache } from 'lru-cache';
 import { type Json, stringifyBigJson } from '#json';
 import {
+  allPages,
   type ControlOperation,
   keyIdOf,
   type ListedSkill,
@@ -15,8 +16,8 @@ import {
   type RequestHeaders,
   type RequestOf,
   type SearchResult,
-  type SkillDescription,
   SkillbusError,
+  type SkillDescription,
   type SkillList,
   type SkillSummary,
   traceparentOf,
@@ -180,15 +181,8 @@ export class Skillbus {
   }
 
   /** The same, page by page. If their `catalog_fingerprint`s differ, the list changed meanwhile. */
-  async listPages(filter: ListFilter = {}): Promise<SkillList[]> {
-    const pages: SkillList[] = [];
-    let after: string | undefined;
-    do {
-      const page = await this.request('list', { ...filter, after, limit: 1000 });
-      pages.push(page);
-      after = page.next;
-    } while (after !== undefined);
-    return pages;
+  listPages(filter: ListFilter = {}): Promise<SkillList[]> {
+    return allPages((after) => this.request('list', { ...filter, after, limit: 1000 }));
   }
 
   /** The skills that this key may see: now, and again after each change. It retries during outages. */

@@ -34,9 +34,13 @@ export function mapChildren(value: Json, map: (child: Json, step: string | numbe
   return fields.some(([name, field]) => field !== value[name]) ? Object.fromEntries(fields) : value;
 }
 
-export function mapValues<From, To>(
-  fields: Record<string, From>,
-  map: (value: From, name: string) => To,
-): Record<string, To> {
-  return Object.fromEntries(Object.entries(fields).map(([name, held]) => [name, map(held, name)]));
+export function mapValues<From, To, Name extends string = string>(
+  fields: Record<Name, From>,
+  map: (value: From, name: Name) => To,
+): Record<Name, To> {
+  const entries = Object.entries(fields) as [Name, From][];
+  return Object.fromEntries(entries.map(([name, held]) => [name, map(held, name)])) as Record<
+    Name,
+    To
+  >;
 }

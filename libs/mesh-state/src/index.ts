@@ -45,13 +45,7 @@ export {
   versionsOf,
 } from './catalog/lines.js';
 export { releasesWith } from './catalog/release-selection.js';
-export {
-  type AdminAction,
-  AdminTrail,
-  type Author,
-  authorOf,
-  meshAuthor,
-} from './events/admin-trail.js';
+export { type AdminAction, AdminTrail, type Author, meshAuthor } from './events/admin-trail.js';
 export { AuditLog, type NewCallRecord, type NewRecord } from './events/audit-log.js';
 export {
   decodeBatch,

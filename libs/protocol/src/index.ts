@@ -26,6 +26,7 @@ export type {
   ParsedRequest,
   RequestOf,
 } from './operations/all.js';
+export * from './paging.js';
 export type * from './reasons.js';
 export * from './releases.js';
 export type * from './replay.js';

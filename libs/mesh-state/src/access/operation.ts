@@ -15,12 +15,12 @@ import {
 } from '#protocol';
 import { type Declaration, OPERATIONS } from '#protocol/operations';
 import { type HandlerDecorator, readRequest, type RequestContext, Serves } from '#service-kit';
+import { type Author } from '../events/admin-trail.js';
 import { Authenticator, requireRoleFor } from './authenticator.js';
 
 /** Who is asking, and under which request id. */
-export interface Actor {
+export interface Actor extends Author {
   key: KeyInfo;
-  requestId: string;
 }
 
 const ServesOperation = Reflector.createDecorator<ControlOperation>();
@@ -37,7 +37,7 @@ class KeyGuard implements CanActivate {
     const context = execution.switchToRpc().getContext<RequestContext>();
     const key = await this.authenticator.identify(context.headers.authorization);
     requireRoleFor(this.reflector.get(ServesOperation, execution.getHandler()), key);
-    actors.set(context, { key, requestId: context.requestId });
+    actors.set(context, { key, caller: key.caller, requestId: context.requestId });
     return true;
   }
 }

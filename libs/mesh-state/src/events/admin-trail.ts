@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { v7 as uuid } from 'uuid';
 import type { AdminRecord, Caller } from '#protocol';
 import { Logger, within } from '#service-kit';
-import type { Actor } from '../access/operation.js';
 import { AuditLog } from './audit-log.js';
 
 const RECORD_WAIT_MS = 5000;
@@ -14,10 +13,6 @@ export interface Author {
 }
 
 export type AdminAction = Pick<AdminRecord, 'action' | 'skill' | 'version' | 'details'>;
-
-export function authorOf({ key, requestId }: Actor): Author {
-  return { caller: key.caller, requestId };
-}
 
 /** The id has a colon, which no key's id or name can have, so nobody can impersonate the mesh. */
 export function meshAuthor(part: string): Author {

@@ -1,39 +1,32 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { Gauge } from 'prom-client';
+import { mapValues } from '#json';
 import { Lifecycle, Metrics, pause, Storage } from '#service-kit';
 import { AUDIT_STREAM, auditStreamInfos, backlogOf } from './audit-stream.js';
 
 const INTERVAL_MS = 1000;
 
+/** Each is `skillbus_audit_<name>`. */
+const GAUGES = {
+  backlog_batches: 'Batches of audit records that wait to be indexed.',
+  backlog_bytes: 'The size of the batches that wait to be indexed.',
+  stream_limit_bytes: 'The backlog at which the audit stream is full and calls are refused.',
+  lag_seconds: 'The age of the oldest batch that waits to be indexed, or 0.',
+};
+
 /** How full the audit stream is. Routers report it too, as it matters most with no audit service. */
 @Injectable()
 export class AuditStreamMetrics implements OnApplicationBootstrap {
-  private readonly batches: Gauge;
-  private readonly bytes: Gauge;
-  private readonly limit: Gauge;
-  private readonly lag: Gauge;
+  private readonly gauges: Record<keyof typeof GAUGES, Gauge>;
 
   constructor(
     private readonly storage: Storage,
     private readonly lifecycle: Lifecycle,
     metrics: Metrics,
   ) {
-    this.batches = metrics.gauge({
-      name: 'skillbus_audit_backlog_batches',
-      help: 'Batches of audit records that wait to be indexed.',
-    });
-    this.bytes = metrics.gauge({
-      name: 'skillbus_audit_backlog_bytes',
-      help: 'The size of the batches that wait to be indexed.',
-    });
-    this.limit = metrics.gauge({
-      name: 'skillbus_audit_stream_limit_bytes',
-      help: 'The backlog at which the audit stream is full and calls are refused.',
-    });
-    this.lag = metrics.gauge({
-      name: 'skillbus_audit_lag_seconds',
-      help: 'The age of the oldest batch that waits to be indexed, or 0.',
-    });
+    this.gauges = mapValues(GAUGES, (help, name) =>
+      metrics.gauge({ name: `skillbus_audit_${name}`, help }),
+    );
   }
 
   /** The first figures are there before the first scrape, which would read a limit of 0 as full. */
@@ -53,9 +46,9 @@ export class AuditStreamMetrics implements OnApplicationBootstrap {
 
   private async measure(): Promise<void> {
     const { batches, bytes, limitBytes, lagMs } = backlogOf(await auditStreamInfos(this.storage));
-    this.batches.set(batches);
-    this.bytes.set(bytes);
-    this.limit.set(limitBytes);
-    this.lag.set(lagMs / 1000);
+    this.gauges.backlog_batches.set(batches);
+    this.gauges.backlog_bytes.set(bytes);
+    this.gauges.stream_limit_bytes.set(limitBytes);
+    this.gauges.lag_seconds.set(lagMs / 1000);
   }
 }

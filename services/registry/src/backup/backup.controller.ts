@@ -1,12 +1,5 @@
 import { Controller } from '@nestjs/common';
-import {
-  type Actor,
-  AdminTrail,
-  authorOf,
-  CATALOG_BUCKET,
-  FILES_BUCKET,
-  Operation,
-} from '#mesh-state';
+import { type Actor, AdminTrail, CATALOG_BUCKET, FILES_BUCKET, Operation } from '#mesh-state';
 import {
   BACKUP_KINDS,
   type BackupEntry,
@@ -37,7 +30,7 @@ export class BackupController {
     const at = new Date().toISOString();
     const { entries, next } = await this.read(after);
     const details = { after, entries: entries.length };
-    await this.trail.record(authorOf(actor), { action: 'backup', details });
+    await this.trail.record(actor, { action: 'backup', details });
     return { at, entries, next };
   }
 

@@ -3,7 +3,6 @@ import {
   type Actor,
   AdminTrail,
   type Author,
-  authorOf,
   type Entries,
   type EntryKind,
   Operation,
@@ -37,7 +36,7 @@ export class RestoreController {
       }
       return { results };
     } finally {
-      if (!request.dry_run) await this.record(authorOf(actor), results, request);
+      if (!request.dry_run) await this.record(actor, results, request);
     }
   }
 

@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { type Actor, AdminTrail, authorOf, Catalog, mayPublishTo, Operation } from '#mesh-state';
+import { type Actor, AdminTrail, Catalog, mayPublishTo, Operation } from '#mesh-state';
 import { type OutputOf, type ParsedRequest, SkillbusError } from '#protocol';
 import { CatalogStore } from '../storage/catalog-store.js';
 import { whyCannotGuard } from './requirements.js';
@@ -25,7 +25,7 @@ export class GuardsController {
       current.guard === skill ? current : { ...current, guard: skill },
     );
     const act = { action: 'guards.set', skill, details: { domain, guard: skill ?? null } };
-    if (changed) await this.trail.record(authorOf(actor), act);
+    if (changed) await this.trail.record(actor, act);
     return this.list(actor);
   }
 

@@ -3,7 +3,6 @@ import {
   type Actor,
   AdminTrail,
   type Author,
-  authorOf,
   Catalog,
   infoOf,
   meshAuthor,
@@ -65,7 +64,7 @@ export class KeysController implements OnApplicationBootstrap {
     }
     const key = generateKey();
     const stored = await this.add(toStored(key, grant));
-    await this.record(authorOf(actor), 'keys.create', stored);
+    await this.record(actor, 'keys.create', stored);
     return { ...infoOf(stored), key };
   }
 
@@ -95,8 +94,8 @@ export class KeysController implements OnApplicationBootstrap {
         await this.store.remove('key', successor.id);
         throw error;
       });
-    await this.record(authorOf(actor), 'keys.create', successor);
-    await this.record(authorOf(actor), 'keys.rotate', after);
+    await this.record(actor, 'keys.create', successor);
+    await this.record(actor, 'keys.rotate', after);
     return { ...infoOf(successor), key };
   }
 
@@ -109,7 +108,7 @@ export class KeysController implements OnApplicationBootstrap {
       const { after, changed } = await this.store.change('key', found.id, (key = found) =>
         key.revoked_at ? key : { ...key, revoked_at: new Date().toISOString() },
       );
-      if (changed) await this.record(authorOf(actor), 'keys.revoke', after);
+      if (changed) await this.record(actor, 'keys.revoke', after);
       return infoOf(after);
     });
     return { keys: await Promise.all(revoking) };

@@ -49,8 +49,8 @@ export class LifecycleController {
 
   @Operation('retire')
   retire(actor: Actor, request: ParsedRequest<'retire'>): Promise<ReleaseStatus> {
-    return this.releases.run(actor, request.name, (author, release) =>
-      this.retirement.retire(author, release, request),
+    return this.releases.run(actor, request.name, (release) =>
+      this.retirement.retire(actor, release, request),
     );
   }
 }

@@ -3,7 +3,6 @@ import type { Contract } from '#contract';
 import {
   type Actor,
   type Author,
-  authorOf,
   defaultLineOf,
   mayPublishTo,
   maySee,
@@ -26,11 +25,12 @@ export interface Publisher extends Author {
   };
 }
 
-export function publisherOf(actor: Actor): Publisher {
+export function publisherOf({ key, requestId }: Omit<Actor, 'caller'>): Publisher {
   return {
-    ...authorOf(actor),
-    mayPublishTo: (domain) => mayPublishTo(actor.key, domain),
-    maySee: (skill) => maySee(actor.key, skill),
+    caller: key.caller,
+    requestId,
+    mayPublishTo: (domain) => mayPublishTo(key, domain),
+    maySee: (skill) => maySee(key, skill),
   };
 }
 

@@ -5,8 +5,6 @@ import {
   type Actor,
   type AdminAction,
   AdminTrail,
-  type Author,
-  authorOf,
   Catalog,
   mayPublishTo,
   type Release,
@@ -27,10 +25,10 @@ export class ReleaseCommands {
   async run(
     actor: Actor,
     name: string,
-    command: (author: Author, release: Release) => Release | Promise<Release>,
+    command: (release: Release) => Release | Promise<Release>,
   ): Promise<ReleaseStatus> {
     const release = await this.requireManaged(actor, name);
-    return statusOf(this.catalog, await command(authorOf(actor), release));
+    return statusOf(this.catalog, await command(release));
   }
 
   /** Runs a command that only sets fields. If it changes nothing, nothing is stored or recorded. */
@@ -40,12 +38,12 @@ export class ReleaseCommands {
     action: AdminAction,
     edit: (release: Release) => Release,
   ): Promise<ReleaseStatus> {
-    return this.run(actor, skill, async (author) => {
+    return this.run(actor, skill, async () => {
       const { after, changed } = await this.change(skill, (release) => {
         const edited = edit(release);
         return isDeepStrictEqual(edited, release) ? release : edited;
       });
-      if (changed) await this.trail.record(author, { ...action, skill });
+      if (changed) await this.trail.record(actor, { ...action, skill });
       return after;
     });
   }

@@ -2,7 +2,6 @@ import { Controller } from '@nestjs/common';
 import {
   type Actor,
   AdminTrail,
-  authorOf,
   Catalog,
   LongPolls,
   mayApproveIn,
@@ -155,7 +154,7 @@ export class ReviewsController {
   private record(actor: Actor, action: string, review: StoredReview): Promise<void> {
     const { id, name: skill, version, digest, state, submitted_by, reason } = review;
     const details = { id, digest, state, submitted_by: submitted_by.name, reason };
-    return this.trail.record(authorOf(actor), { action, skill, version, details });
+    return this.trail.record(actor, { action, skill, version, details });
   }
 
   private visibleTo(

@@ -58,7 +58,7 @@ export class RolloutController {
 
   @Operation('rollout.status')
   async status(actor: Actor, { name }: ParsedRequest<'rollout.status'>): Promise<ReleaseStatus> {
-    const status = await this.releases.run(actor, name, (_, release) => release);
+    const status = await this.releases.run(actor, name, (release) => release);
     // Judged now, so that every replica gives the same, current answer.
     for (const { rollout, live } of status.lines) {
       if (rollout && live) rollout.assessment = await this.analysis.assess(name, live, rollout);
@@ -70,10 +70,10 @@ export class RolloutController {
   start(actor: Actor, request: ParsedRequest<'rollout.start'>): Promise<ReleaseStatus> {
     const { name } = request;
     const version = semver.valid(request.version) ?? request.version;
-    return this.releases.run(actor, name, async (author) => {
+    return this.releases.run(actor, name, async () => {
       const plan = requestedPlan(request);
       await this.requireServable(name, version);
-      return this.transitions.apply(author, name, (release) => {
+      return this.transitions.apply(actor, name, (release) => {
         const line = requireLine(release, semver.major(version));
         const running = line.rollout?.version ?? version;
         if (running !== version) {
@@ -126,15 +126,13 @@ export class RolloutController {
 
   @Operation('rollout.rollback')
   rollBack(actor: Actor, request: RolloutRequest): Promise<ReleaseStatus> {
-    return this.releases.run(actor, request.name, (author, release) =>
-      this.takeOut(author, release, request),
+    return this.releases.run(actor, request.name, (release) =>
+      this.takeOut(actor, release, request),
     );
   }
 
   private command(actor: Actor, request: RolloutRequest, decide: Decide): Promise<ReleaseStatus> {
-    return this.releases.run(actor, request.name, (author) =>
-      this.changeRollout(author, request, decide),
-    );
+    return this.releases.run(actor, request.name, () => this.changeRollout(actor, request, decide));
   }
 
   private async takeOut(

@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { canonicalJson } from '#json';
-import { type Actor, AdminTrail, authorOf, Catalog, isRetired, Operation } from '#mesh-state';
+import { type Actor, AdminTrail, Catalog, isRetired, Operation } from '#mesh-state';
 import { type OutputOf, type ParsedRequest, SEARCH_LIMITS, SkillbusError } from '#protocol';
 import { CatalogStore } from '../storage/catalog-store.js';
 import { readRule } from './read-rule.js';
@@ -35,7 +35,7 @@ export class RulesController {
       current && canonicalJson(current) === canonicalJson(rule) ? current : rule,
     );
     const act = { action: 'rules.set', details: { rule } };
-    if (changed) await this.trail.record(authorOf(actor), act);
+    if (changed) await this.trail.record(actor, act);
     return this.list();
   }
 
@@ -45,7 +45,7 @@ export class RulesController {
     const rule = (await this.list()).rules.find((each) => each.name === name);
     if (rule) {
       await this.store.remove('rule', name);
-      await this.trail.record(authorOf(actor), { action: 'rules.remove', details: { rule } });
+      await this.trail.record(actor, { action: 'rules.remove', details: { rule } });
     }
     return this.list();
   }

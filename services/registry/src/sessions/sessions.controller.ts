@@ -1,14 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Controller } from '@nestjs/common';
-import {
-  type Actor,
-  AdminTrail,
-  authorOf,
-  Catalog,
-  infoOf,
-  Operation,
-  type StoredKey,
-} from '#mesh-state';
+import { type Actor, AdminTrail, Catalog, infoOf, Operation, type StoredKey } from '#mesh-state';
 import {
   type CreatedKey,
   type KeyInfo,
@@ -62,7 +54,7 @@ export class SessionsController {
       if (current?.created_at === created_at) return { ...current, revoked_at };
       throw SkillbusError.of('UNAUTHENTICATED', 'This session has ended already.');
     });
-    await this.trail.record(authorOf(actor), { action: 'sessions.close', details: { id } });
+    await this.trail.record(actor, { action: 'sessions.close', details: { id } });
     return { ...infoOf(actor.key), revoked_at };
   }
 

@@ -24,12 +24,10 @@ const GAUGES = {
   ],
 } as const;
 
-type Gauges = Record<keyof typeof GAUGES, Gauge>;
-
 /** What alerts and dashboards must know of contracts and releases. It is read anew at each scrape. */
 @Injectable()
 export class CatalogMetrics {
-  private readonly gauges: Gauges;
+  private readonly gauges: Record<keyof typeof GAUGES, Gauge>;
 
   constructor(
     private readonly catalog: Catalog,
@@ -37,7 +35,7 @@ export class CatalogMetrics {
   ) {
     this.gauges = mapValues(GAUGES, ([help, further], name) =>
       metrics.gauge({ name: `skillbus_${name}`, help, labelNames: ['skill', ...further] }),
-    ) as Gauges;
+    );
 
     metrics.beforeScrape('catalog', () => {
       for (const gauge of Object.values(this.gauges)) gauge.reset();

@@ -1,13 +1,5 @@
 import { Controller } from '@nestjs/common';
-import {
-  type Actor,
-  AdminTrail,
-  authorOf,
-  Catalog,
-  LongPolls,
-  mayApproveIn,
-  Operation,
-} from '#mesh-state';
+import { type Actor, AdminTrail, Catalog, LongPolls, mayApproveIn, Operation } from '#mesh-state';
 import {
   type Approval,
   type ApprovalList,
@@ -91,7 +83,7 @@ export class ApprovalsController {
     if (after.decided_at !== before.decided_at || after.state !== before.state) {
       const { skill, version, approver, caller, user, request_id, reason } = after;
       const details = { id, approver, asked_by: caller.name, asked_in: request_id, user, reason };
-      await this.trail.record(authorOf(actor), { action, skill, version, details });
+      await this.trail.record(actor, { action, skill, version, details });
     }
     return this.present(after);
   }

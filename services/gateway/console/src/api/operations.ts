@@ -7,7 +7,14 @@ import {
   policyFor,
 } from '#client/delivery';
 import type { Json } from '#json';
-import type { ControlOperation, OutputOf, Reply, RequestHeaders, RequestOf } from '#protocol';
+import {
+  allPages,
+  type ControlOperation,
+  type OutputOf,
+  type Reply,
+  type RequestHeaders,
+  type RequestOf,
+} from '#protocol';
 import { outputOf } from './http.js';
 import { withIdempotencyKey } from './idempotency.js';
 import { REFRESH_MS } from './queries.js';
@@ -45,14 +52,8 @@ export async function allItems<Name extends string, Page extends Record<Name, un
   name: Name,
   read: (page: { limit: number; after?: string }) => Promise<Page & { next?: string }>,
 ): Promise<Page[Name][number][]> {
-  const all: Page[Name][number][] = [];
-  let after: string | undefined;
-  do {
-    const page = await read({ limit: PAGE_SIZE, after });
-    all.push(...page[name]);
-    after = page.next;
-  } while (after !== undefined);
-  return all;
+  const pages = await allPages((after) => read({ limit: PAGE_SIZE, after }));
+  return pages.flatMap((page) => page[name]);
 }
 
 interface InvokeOptions extends Pick<RequestHeaders, 'user' | 'version' | 'approvalId'> {
