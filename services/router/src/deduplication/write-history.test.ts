@@ -23,9 +23,15 @@ const toolCalls: fc.Arbitrary<ToolCall> = fc.record({
   }),
   needsApproval: fc.boolean(),
   canAsk: fc.boolean(),
+  awaitsCancellations: fc.boolean(),
 });
 
-const call = (id: string): ToolCall => ({ id, needsApproval: false, canAsk: false });
+const call = (id: string): ToolCall => ({
+  id,
+  needsApproval: false,
+  canAsk: false,
+  awaitsCancellations: false,
+});
 const write = (id: string, more: Partial<PastWrite> = {}): PastWrite => ({
   id,
   key: id,
@@ -68,6 +74,14 @@ describe('a tool call', () => {
     const answered = withAcknowledgement(withCall(history, history[0]!, call('b')), 'first');
     const decisions = ['a', 'b', 'c'].map((id) => decision(answered, call(id), 'undelivered'));
     expect(decisions).toEqual(['join', 'join', 'start']);
+  });
+
+  it('waits for cancellations before it runs an answered write again, unless a person agreed', () => {
+    const answered = withAcknowledgement(history, 'first');
+    const early = { ...call('b'), awaitsCancellations: true };
+    const agreed = { ...early, approval: { id: 'y', isGranted: true } };
+    expect(decision(answered, early, 'undelivered')).toBe('wait');
+    expect(decision(answered, agreed, 'undelivered')).toBe('start');
   });
 
   it('starts anew once the window has passed', () => {

@@ -29,6 +29,11 @@ export interface ToolCall {
   needsApproval: boolean;
   /** Whether its host will put a confirmation to the user at once. */
   canAsk: boolean;
+  /**
+   * Set while a cancellation may still show that this is no wish for another run. The call may be a
+   * late copy that was given up, or the retry of a call whose answer only seemed to arrive.
+   */
+  awaitsCancellations: boolean;
 }
 
 /**
@@ -68,7 +73,10 @@ export function matchIn(history: History, { id, approval }: ToolCall): Match | u
 
 export function decide(call: ToolCall, earlier?: Match & { state: WriteState }): Decision {
   const lacksApproval = call.needsApproval && !call.approval?.isGranted;
-  if (!earlier) return lacksApproval ? 'ask' : 'start';
+  if (!earlier) {
+    if (lacksApproval) return 'ask';
+    return call.awaitsCancellations && !call.approval?.isGranted ? 'wait' : 'start';
+  }
   if (earlier.isSameCall) return 'join';
 
   switch (earlier.state) {

@@ -31,6 +31,8 @@ import {
 
 /** A call with less time than this is answered as a repeat, and not kept waiting. */
 const TIME_TO_ANSWER_MS = 300;
+/** How long a cancellation may lag behind a call. The call spends at most a quarter of its time on it. */
+const CANCELLATION_LAG_MS = 500;
 
 export type Matched =
   | { decision: 'start' | 'join'; write: PastWrite }
@@ -55,7 +57,7 @@ export class WriteMatcher {
       this.cancelled.includes(caller, id),
     );
     const presented = await this.approvalOf(call, history);
-    const toolCall = toolCallOf(call, toolCallId, presented);
+    const toolCall = toolCallOf(call, toolCallId, history, presented);
     const match = matchIn(history, toolCall);
     const earlier = match && { ...match, state: await this.stateOf(match.write, call) };
 
@@ -106,7 +108,12 @@ export function secondRunApprover({ skill, key }: ValidCall): Approver {
   return approverOf(skill.contract, key) ?? 'user';
 }
 
-function toolCallOf(call: ValidCall, id: string, presented?: StoredApproval): ToolCall {
+function toolCallOf(
+  call: ValidCall,
+  id: string,
+  history: History,
+  presented?: StoredApproval,
+): ToolCall {
   const approver = approverOf(call.skill.contract, call.key);
   const approval =
     presented?.binding === bindingOf(call, secondRunApprover(call))
@@ -118,7 +125,12 @@ function toolCallOf(call: ValidCall, id: string, presented?: StoredApproval): To
     approval,
     needsApproval: approver !== undefined,
     canAsk: approver === 'user' && call.headers.approvalId === OWN_APPROVAL,
+    awaitsCancellations: history.length > 0 && hasJustArrived(call),
   };
+}
+
+function hasJustArrived({ receivedAt, deadline }: ValidCall): boolean {
+  return Date.now() < receivedAt + Math.min(CANCELLATION_LAG_MS, (deadline - receivedAt) / 4);
 }
 
 function newWrite(call: ValidCall, { approval }: ToolCall): Omit<PastWrite, 'expires_at'> {
