@@ -32,7 +32,6 @@ export * from './releases.js';
 export type * from './replay.js';
 export type * from './reply.js';
 export * from './reviews.js';
-export * from './run-check.js';
 export * from './run-encoding.js';
 export * from './search.js';
 export * from './sessions.js';

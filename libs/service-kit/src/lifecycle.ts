@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { pause } from './time.js';
 
 /** Gives the reason why the service should get no traffic, or nothing when it is ready. */
 export type ReadinessCheck = () => string | undefined;
@@ -22,6 +23,25 @@ export class Lifecycle {
 
   reasonsNotReady(): string[] {
     return this.checks.flatMap((check) => check() ?? []);
+  }
+
+  /** Repeats `work` until shutdown. Of several failures in a row, only the first is reported. */
+  async repeat(
+    intervalMs: number,
+    work: () => Promise<void>,
+    report?: (error: unknown) => void,
+  ): Promise<void> {
+    let failing = false;
+    while (!this.stopping.aborted) {
+      try {
+        await work();
+        failing = false;
+      } catch (error) {
+        if (!failing) report?.(error);
+        failing = true;
+      }
+      await pause(intervalMs, this.stopping);
+    }
   }
 
   beginShutdown(): void {

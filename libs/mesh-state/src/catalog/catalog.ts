@@ -2,15 +2,7 @@ import { EventEmitter } from 'node:events';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import type { Contract } from '#contract';
 import type { SearchRule } from '#protocol';
-import {
-  coalesce,
-  Lifecycle,
-  Logger,
-  NewerFormatError,
-  pause,
-  Storage,
-  within,
-} from '#service-kit';
+import { coalesce, Lifecycle, Logger, NewerFormatError, Storage, within } from '#service-kit';
 import { BucketFollower } from './bucket-follower.js';
 import {
   CATALOG_BUCKET,
@@ -63,7 +55,10 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
     this.lifecycle.requireForReadiness(() =>
       this.isCurrent ? undefined : 'the catalog has not been confirmed for 30 s',
     );
-    void this.keepConfirming();
+    void this.lifecycle.repeat(CONFIRM_INTERVAL_MS, this.confirm, (err) => {
+      const level = err instanceof NewerFormatError ? 'error' : 'warn';
+      this.logger[level](`Cannot confirm the catalog: ${String(err)}`);
+    });
   }
 
   onModuleDestroy(): void {
@@ -154,21 +149,6 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
   /** A brief, best-effort `confirm` before saying "unknown": it may have been created just now. */
   async refresh(): Promise<void> {
     await within(REFRESH_WAIT_MS, this.confirm()).catch(() => undefined);
-  }
-
-  private async keepConfirming(): Promise<void> {
-    let failing = false;
-    while (!this.lifecycle.stopping.aborted) {
-      try {
-        await this.confirm();
-        failing = false;
-      } catch (err) {
-        const level = err instanceof NewerFormatError ? 'error' : 'warn';
-        if (!failing) this.logger[level](`Cannot confirm the catalog: ${String(err)}`);
-        failing = true;
-      }
-      await pause(CONFIRM_INTERVAL_MS, this.lifecycle.stopping);
-    }
   }
 
   private apply(key: string, value: string): void {

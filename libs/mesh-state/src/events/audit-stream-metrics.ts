@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { Gauge } from 'prom-client';
 import { mapValues } from '#json';
-import { Lifecycle, Metrics, pause, Storage } from '#service-kit';
+import { Lifecycle, Metrics, Storage } from '#service-kit';
 import { AUDIT_STREAM, auditStreamInfos, backlogOf } from './audit-stream.js';
 
 const INTERVAL_MS = 1000;
@@ -32,16 +32,8 @@ export class AuditStreamMetrics implements OnApplicationBootstrap {
   /** The first figures are there before the first scrape, which would read a limit of 0 as full. */
   async onApplicationBootstrap(): Promise<void> {
     await this.storage.setUp(AUDIT_STREAM, () => this.measure());
-    void this.keepMeasuring();
-  }
-
-  private async keepMeasuring(): Promise<void> {
-    for (;;) {
-      await pause(INTERVAL_MS, this.lifecycle.stopping);
-      if (this.lifecycle.stopping.aborted) return;
-      // While the broker is away the last figures stand, and nothing is added to the stream.
-      await this.measure().catch(() => undefined);
-    }
+    // While the broker is away the last figures stand, and nothing is added to the stream.
+    void this.lifecycle.repeat(INTERVAL_MS, () => this.measure());
   }
 
   private async measure(): Promise<void> {

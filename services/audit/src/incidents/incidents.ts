@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Notices } from '#mesh-state';
-import { Lifecycle, Logger, pause, within } from '#service-kit';
+import { Lifecycle, Logger, within } from '#service-kit';
 import { AuditConfig } from '../audit.config.js';
 import { Database } from '../database/database.js';
 import type { Connection } from '../database/schema.js';
@@ -31,7 +31,13 @@ export class Incidents implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   onApplicationBootstrap(): void {
-    this.running = this.run();
+    const round = async (): Promise<void> => {
+      await this.endIncidents();
+      await drainOutbox(this.database.writes, (notice) => this.notices.send(notice));
+    };
+    this.running = this.lifecycle.repeat(ROUND_MS, round, (error) =>
+      this.logger.warn(`Notices of incidents are held up: ${String(error)}`),
+    );
   }
 
   /** A round that waits for an absent broker may be left: its notices stay in the outbox. */
@@ -42,21 +48,6 @@ export class Incidents implements OnApplicationBootstrap, OnModuleDestroy {
   /** Part of the transaction that adds these calls' records, so that each counts exactly once. */
   async observe(transaction: Connection, calls: Observation[]): Promise<void> {
     await updateHealth(transaction, calls, (health, call) => observe(health, call, this.policy));
-  }
-
-  private async run(): Promise<void> {
-    let failing = false;
-    while (!this.lifecycle.stopping.aborted) {
-      try {
-        await this.endIncidents();
-        await drainOutbox(this.database.writes, (notice) => this.notices.send(notice));
-        failing = false;
-      } catch (error) {
-        if (!failing) this.logger.warn(`Notices of incidents are held up: ${String(error)}`);
-        failing = true;
-      }
-      await pause(ROUND_MS, this.lifecycle.stopping);
-    }
   }
 
   private async endIncidents(): Promise<void> {

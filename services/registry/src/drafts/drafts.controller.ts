@@ -20,8 +20,7 @@ import { readSubmission } from '../publishing/submission.js';
 import { RegistryConfig } from '../registry.config.js';
 import { compareFiles, compareWithLive, filesOf, listsAllFiles } from '../reviews/comparison.js';
 import { isPendingFor, toReview } from '../reviews/review.js';
-import { requestOf } from '../reviews/submitted-request.js';
-import { readTextFiles } from '../reviews/text-files.js';
+import { readTextFiles, requestOf } from '../reviews/submitted-request.js';
 import { CatalogStore } from '../storage/catalog-store.js';
 
 /** What an editor needs before it publishes. Nothing here stores anything. */

@@ -1,8 +1,9 @@
 import { Controller } from '@nestjs/common';
+import { approverOf, type Contract, traitsOf } from '#contract';
+import { isJsonObject } from '#json';
 import { type Actor, AdminTrail, Catalog, mayPublishTo, Operation } from '#mesh-state';
-import { type OutputOf, type ParsedRequest, SkillbusError } from '#protocol';
+import { type OutputOf, type ParsedRequest, SkillbusError, GUARD_INPUT_FIELDS } from '#protocol';
 import { CatalogStore } from '../storage/catalog-store.js';
-import { whyCannotGuard } from './requirements.js';
 
 @Controller()
 export class GuardsController {
@@ -59,4 +60,23 @@ export class GuardsController {
     const fault = whyCannotGuard(live.contract);
     if (fault) throw SkillbusError.of('CONFLICT', `${name} cannot be a guard: ${fault}`);
   }
+}
+
+/** A guard that cannot run refuses every call, so naming one would stop its whole domain. */
+function whyCannotGuard(contract: Contract): string | undefined {
+  if (!traitsOf(contract).executable) {
+    return 'it has only instructions. Give it a handler, or an http block.';
+  }
+  if (contract.effect === 'write') return 'it writes. Give it "effect: read".';
+  if (approverOf(contract)) {
+    return 'it needs approval itself. Remove its "risk" and "approval".';
+  }
+  const missing = refusedFields(contract).join(', ');
+  return missing ? `its input_schema refuses ${missing}. List them, or remove it.` : undefined;
+}
+
+function refusedFields({ input_schema: schema }: Contract): string[] {
+  if (!isJsonObject(schema) || schema.additionalProperties !== false) return [];
+  const listed = isJsonObject(schema.properties) ? Object.keys(schema.properties) : [];
+  return GUARD_INPUT_FIELDS.filter((field) => !listed.includes(field));
 }

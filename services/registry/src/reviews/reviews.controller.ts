@@ -27,8 +27,7 @@ import { readSubmission } from '../publishing/submission.js';
 import { CatalogStore } from '../storage/catalog-store.js';
 import { compareFiles, compareWithLive, filesOf } from './comparison.js';
 import { decided, goesLive, toReview } from './review.js';
-import { requestOf } from './submitted-request.js';
-import { readTextFiles } from './text-files.js';
+import { readTextFiles, requestOf } from './submitted-request.js';
 
 @Controller()
 export class ReviewsController {

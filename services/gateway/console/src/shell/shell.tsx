@@ -2,14 +2,13 @@ import { LogOut } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
 import type { KeyInfo } from '#protocol';
-import { useTask } from '../api/actions.js';
+import { useTask, useMissedFailures } from '../api/actions.js';
 import { may, signOut, useSession } from '../api/session.js';
-import { useMeshText } from '../i18n/mesh-text.js';
 import { language } from '../i18n/language.js';
-import { ActionResult, Button, Loaded, Note } from '../ui/index.js';
+import { useMeshText } from '../i18n/mesh-text.js';
+import { ActionResult, Button, Loaded, Note, ErrorMessage } from '../ui/index.js';
 import { VIEWS } from '../views/index.js';
 import { Brand } from './brand.js';
-import { MissedFailures } from './missed-failures.js';
 import { Settings } from './settings.js';
 import { SignIn } from './sign-in.js';
 import { useText } from './text.js';
@@ -96,4 +95,13 @@ function Menu({ person }: { person: KeyInfo }): ReactNode {
       ))}
     </nav>
   );
+}
+
+function MissedFailures(): ReactNode {
+  const text = useText();
+  return useMissedFailures().map(({ id, error, dismiss }) => (
+    <Note key={id} tone="bad" action={<Button onClick={dismiss}>{text.dismiss}</Button>}>
+      {text.missed} <ErrorMessage error={error} />
+    </Note>
+  ));
 }

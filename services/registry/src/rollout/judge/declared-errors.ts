@@ -1,7 +1,7 @@
 import type { Evidence } from '#protocol';
 import { compare, type Comparison, isSignificantlyWorse, type Measure } from './comparison.js';
-import { type Finding, hold, rollback } from './finding.js';
 import { percent, share } from './format.js';
+import { type Finding, hold, rollback } from './judgement.js';
 import { rateOf } from './statistics.js';
 import { declaredErrorsIn } from './tallies.js';
 

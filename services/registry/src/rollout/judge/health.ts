@@ -1,8 +1,8 @@
 import type { RolloutPolicy } from '#contract';
 import { type Evidence, RECENT_CALLS } from '#protocol';
 import { compare, isSignificantlyWorse, type Measure } from './comparison.js';
-import { type Finding, hold, rollback } from './finding.js';
 import { count, percent, share } from './format.js';
+import { type Finding, hold, rollback } from './judgement.js';
 import { evidenceAbove, rateOf } from './statistics.js';
 import { failuresIn } from './tallies.js';
 

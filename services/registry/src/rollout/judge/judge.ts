@@ -1,9 +1,8 @@
 import type { Evidence } from '#protocol';
 import { findDeclaredErrorDoubt, findDeclaredErrors } from './declared-errors.js';
-import { type Finding, hold } from './finding.js';
 import { duration, share } from './format.js';
 import { findFatalError, findHealthDoubt, findHighFailureRate, floorAt } from './health.js';
-import type { JudgeInput, Judgement } from './judgement.js';
+import { type Finding, hold, type JudgeInput, type Judgement } from './judgement.js';
 import { findLatencyDoubt, findSlowness } from './latency.js';
 import { FEWEST_CALLS, findShortfall } from './shortfall.js';
 import { callsIn, failuresIn, figuresOf } from './tallies.js';

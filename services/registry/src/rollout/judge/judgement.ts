@@ -1,5 +1,5 @@
 import type { RolloutPolicy } from '#contract';
-import type { Assessment, Evidence, RolloutPlan } from '#protocol';
+import type { Assessment, Evidence, RolloutPlan, Shortfall } from '#protocol';
 
 export interface JudgeInput {
   /** Milliseconds since the epoch, as is `step_started_at`. */
@@ -34,3 +34,21 @@ type Outcome =
   | { action: 'advance' | 'promote'; cause: 'passed' };
 
 export type Judgement = Outcome & Assessment;
+
+/** Why one rule would hold a canary or roll it back. */
+export type Finding = {
+  reason: string;
+  /** The start of the window that the reason counts. Default: the step's. */
+  since?: string;
+} & (
+  | { action: 'rollback'; cause: RollbackCause }
+  | { action: 'hold'; cause: HoldCause; shortfall?: Shortfall }
+);
+
+export function rollback(cause: RollbackCause, reason: string, since?: string): Finding {
+  return { action: 'rollback', cause, reason, since };
+}
+
+export function hold(cause: HoldCause, reason: string, since?: string): Finding {
+  return { action: 'hold', cause, reason, since };
+}

@@ -1,7 +1,7 @@
 import type { Evidence, EvidenceWindow, Tally } from '#protocol';
 import { compare, type Comparison, isSignificantlyWorse, FEWEST_LIVE_CALLS } from './comparison.js';
-import { type Finding, hold, rollback } from './finding.js';
 import { milliseconds, share } from './format.js';
+import { type Finding, hold, rollback } from './judgement.js';
 import { rateOf } from './statistics.js';
 import { answersIn, p95Of, slowCallsIn, TAIL } from './tallies.js';
 

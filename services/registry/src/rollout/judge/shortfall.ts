@@ -1,7 +1,7 @@
 import type { Evidence } from '#protocol';
-import type { Finding } from './finding.js';
 import { count, duration, share } from './format.js';
 import { failureLimitOf } from './health.js';
+import type { Finding } from './judgement.js';
 import { evidenceBelow, rateOf, type Sample } from './statistics.js';
 import { callsIn, failuresIn } from './tallies.js';
 

@@ -6,8 +6,7 @@ import { NONE, useFormat } from '../../i18n/format.js';
 import { Button, Empty, Loaded, Table } from '../../ui/index.js';
 import { callPath } from '../paths.js';
 import { type Filters, isCall } from './filter.js';
-import { KindBadges } from './kind-badges.js';
-import { Outcome } from './outcome.js';
+import { KindBadges, Outcome } from './outcome.js';
 import { useText } from './text.js';
 import { isKept, useCalls } from './use-calls.js';
 

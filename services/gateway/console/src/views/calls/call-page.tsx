@@ -21,7 +21,7 @@ import { callPath, callsPath, skillPath } from '../paths.js';
 import { Attempts, Payloads } from './call-parts.js';
 import './calls.css';
 import { type Filters, isCall } from './filter.js';
-import { KindBadges } from './kind-badges.js';
+import { KindBadges } from './outcome.js';
 import { Outcome } from './outcome.js';
 import { Replay } from './replay.js';
 import { useText } from './text.js';

@@ -8,9 +8,8 @@ import { useRememberedView } from '../last-view.js';
 import { CallFilters } from './call-filters.js';
 import { CallList } from './call-list.js';
 import './calls.css';
-import { CountNote } from './count-note.js';
 import { exportCalls, MOST_EXPORTED } from './export-calls.js';
-import { type Filters, isFromFigure } from './filter.js';
+import { type Filters, isFromFigure, auditFilterOf, COUNT_FILTERS } from './filter.js';
 import { useText } from './text.js';
 
 export function CallsPage(): ReactNode {
@@ -49,5 +48,25 @@ export function CallsPage(): ReactNode {
         )}
       </Card>
     </Page>
+  );
+}
+
+/** Says which figure the list belongs to, as no field shows that filter. */
+function CountNote(): ReactNode {
+  const text = useText().counted;
+  const [filters, change] = useParameters<keyof Filters>();
+  const { counted_as, counted_error, attempt_version, attempt_outcome } = auditFilterOf(filters);
+  const onVersion = filters.attempts === 'failed' ? text.failedOn : text.triedOn;
+  const sentences = [
+    counted_as && text.as[counted_as],
+    counted_error && text.error(counted_error),
+    attempt_outcome && text.attempt(attempt_outcome),
+    attempt_version && onVersion(attempt_version),
+  ];
+  const widen = () => change(Object.fromEntries(COUNT_FILTERS.map((name) => [name, ''])));
+  return (
+    <Note action={<Button onClick={widen}>{text.widen}</Button>}>
+      {sentences.filter(Boolean).join(' ')}
+    </Note>
   );
 }

@@ -3,13 +3,13 @@ import { useParams } from 'react-router';
 import { useOperation } from '../../api/operations.js';
 import { Button, Loaded, Note, Page, useParameters } from '../../ui/index.js';
 import { reviewPath, skillPath } from '../paths.js';
-import { BaseReview } from './base-review.js';
 import { BaseVersion, latestOf } from './base-version.js';
 import './editor.css';
 import { Editor } from './editor.js';
 import { draftOf } from './source.js';
 import { useStarter } from './starter.js';
 import { useText } from './text.js';
+import type { Review } from '#protocol';
 
 export function EditorPage(): ReactNode {
   const { name } = useParams();
@@ -87,5 +87,23 @@ function EditSkill({ name }: { name: string }): ReactNode {
         )}
       </Loaded>
     </Page>
+  );
+}
+
+interface BaseReviewProps {
+  /** Absent while it cannot be opened. */
+  review?: Review;
+  /** Absent if no version is published. */
+  onLeave?: () => void;
+}
+
+/** Says that the edit starts from a submission, and what became of that. */
+function BaseReview({ review, onLeave }: BaseReviewProps): ReactNode {
+  const text = useText();
+  return (
+    <Note action={onLeave && <Button onClick={onLeave}>{text.startPublished}</Button>}>
+      {review ? text.fromReview(review.version, text.reviewStates[review.state]) : text.fromAReview}
+      {review?.state === 'rejected' && review.reason && <div>{text.deniedFor(review.reason)}</div>}
+    </Note>
   );
 }

@@ -1,13 +1,14 @@
 import type { ReactNode } from 'react';
-import { useParams } from 'react-router';
-import type { ReviewWithFiles } from '#protocol';
+import { useParams, Link } from 'react-router';
+import { Pencil } from 'lucide-react';
+import type { ReviewWithFiles, Review } from '#protocol';
 import { useAction } from '../../api/actions.js';
 import { useOperation } from '../../api/operations.js';
 import { hasRole, may, useKey } from '../../api/session.js';
 import { Badge, Card, Facts, Loaded, Note, Page, Time } from '../../ui/index.js';
 import { Verdict } from '../approvals/verdict.js';
+import { reviewEditorPath } from '../paths.js';
 import { Changes } from '../skill/contract-diff.js';
-import { EditAgain } from './edit-again.js';
 import { Forecast } from './forecast.js';
 import { ReviewFiles } from './review-files.js';
 import { REVIEW_TONES } from './review-state.js';
@@ -96,5 +97,18 @@ function Details({ review }: { review: ReviewWithFiles }): ReactNode {
         </div>
       </div>
     </>
+  );
+}
+
+/** Shows nothing unless the editor can open the submission, which must be an HTTP skill. */
+function EditAgain({ id, name }: Pick<Review, 'id' | 'name'>): ReactNode {
+  const text = useText();
+  const start = useOperation('drafts.start', { name, review: id }, { everyMs: false });
+  if (!start.data) return null;
+  return (
+    <Link className="button" to={reviewEditorPath(name, id)}>
+      <Pencil />
+      {text.editAgain}
+    </Link>
   );
 }
