@@ -1,4 +1,4 @@
-import { preference } from '../shell/preference.js';
+import { preference } from '../api/preference.js';
 
 export type Language = 'en' | 'zh';
 

@@ -1,8 +1,8 @@
 import { Languages, Moon, Sun, SunMoon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { preference } from '../api/preference.js';
 import { language, LOCALES } from '../i18n/language.js';
 import { Button } from '../ui/index.js';
-import { preference } from './preference.js';
 import { useText } from './text.js';
 
 const THEMES = {

@@ -50,7 +50,7 @@ export const VIEWS: View[] = [
     needs: 'inspect',
     routes: [
       {
-        ...page('skills/:name', 'SkillPage', () => import('./skill/skill-page.js')),
+        ...page('skills/:name', 'SkillPage', () => import('./skill-page/skill-page.js')),
         children: [
           { index: true, ...page(undefined, 'Overview', () => import('./skill/overview.js')) },
           page('contract', 'ContractTab', () => import('./skill/contract.js')),
@@ -85,7 +85,7 @@ export const VIEWS: View[] = [
       Extra: WaitingCount,
     },
     routes: [
-      page('approvals', 'InboxPage', () => import('./approvals/inbox-page.js')),
+      page('approvals', 'InboxPage', () => import('./inbox/inbox-page.js')),
       page('approvals/:id', 'ApprovalPage', () => import('./approvals/approval-page.js')),
     ],
   },

@@ -1,4 +1,4 @@
-import type { Filters } from './calls/filter.js';
+import type { Filters } from './call-filter.js';
 
 type Query = Record<string, string | undefined>;
 

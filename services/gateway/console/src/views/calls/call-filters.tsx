@@ -4,7 +4,7 @@ import { OwnSkills } from '../../figures/own-skills.js';
 import { useText as useFigureText } from '../../figures/text.js';
 import { TimeRange } from '../../figures/time-range.js';
 import { Button, Checkbox, FilterSelect, FilterText, useParameters } from '../../ui/index.js';
-import { FILTERS, type Filters, needsSteps, TEXT_FILTERS } from './filter.js';
+import { FILTERS, type Filters, needsSteps, TEXT_FILTERS } from '../call-filter.js';
 import { useText } from './text.js';
 
 const TYPING_MS = 350;

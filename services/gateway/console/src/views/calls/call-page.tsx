@@ -20,7 +20,7 @@ import { lastViewOf } from '../last-view.js';
 import { callPath, callsPath, skillPath } from '../paths.js';
 import { Attempts, Payloads } from './call-parts.js';
 import './calls.css';
-import { type Filters, isCall } from './filter.js';
+import { type Filters, isCall } from '../call-filter.js';
 import { KindBadges } from './outcome.js';
 import { Outcome } from './outcome.js';
 import { Replay } from './replay.js';

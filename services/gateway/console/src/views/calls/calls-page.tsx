@@ -9,7 +9,7 @@ import { CallFilters } from './call-filters.js';
 import { CallList } from './call-list.js';
 import './calls.css';
 import { exportCalls, MOST_EXPORTED } from './export-calls.js';
-import { type Filters, isFromFigure, auditFilterOf, COUNT_FILTERS } from './filter.js';
+import { type Filters, isFromFigure, auditFilterOf, COUNT_FILTERS } from '../call-filter.js';
 import { useText } from './text.js';
 
 export function CallsPage(): ReactNode {

@@ -1,6 +1,6 @@
 import { readTrail } from '../../api/trail.js';
+import { type Filters, isCall } from '../call-filter.js';
 import { csvOf } from './csv.js';
-import { type Filters, isCall } from './filter.js';
 import { shownPages } from './use-calls.js';
 
 export const MOST_EXPORTED = 10_000;

@@ -10,7 +10,7 @@ import { FOLLOW_MS } from '../../api/follow.js';
 import { request } from '../../api/operations.js';
 import { KEEP_FOR_BACK_MS, queries } from '../../api/queries.js';
 import { readTrail, type TrailPage } from '../../api/trail.js';
-import { auditFilterOf, type Filters } from './filter.js';
+import { auditFilterOf, type Filters } from '../call-filter.js';
 
 const PAGE_SIZE = 50;
 

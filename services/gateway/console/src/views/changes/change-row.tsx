@@ -6,7 +6,7 @@ import type { AdminRecord } from '#protocol';
 import { useOperation } from '../../api/operations.js';
 import { NONE, useFormat } from '../../i18n/format.js';
 import { Badge, Facts, JsonView, Loaded } from '../../ui/index.js';
-import { isCall } from '../calls/filter.js';
+import { isCall } from '../call-filter.js';
 import { callPath, skillPath } from '../paths.js';
 import { useText as useReviewText } from '../reviews/text.js';
 import { useText as useSkillText } from '../skill/text.js';

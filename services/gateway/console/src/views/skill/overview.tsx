@@ -16,7 +16,7 @@ import { useText as useFigureText } from '../../figures/text.js';
 import { TimeChart } from '../../figures/time-chart.js';
 import { useFormat } from '../../i18n/format.js';
 import { Card, Empty, Loaded, Note, Stat } from '../../ui/index.js';
-import type { Filters } from '../calls/filter.js';
+import type { Filters } from '../call-filter.js';
 import { callsPath, skillPath } from '../paths.js';
 import { DependencyMap } from './dependency-map.js';
 import { Rankings } from './rankings.js';

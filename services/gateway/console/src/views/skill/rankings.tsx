@@ -5,7 +5,7 @@ import { readTrail } from '../../api/trail.js';
 import type { CountedHealth } from '../../figures/queries.js';
 import { useFormat } from '../../i18n/format.js';
 import { Card, MeshMessage } from '../../ui/index.js';
-import { isCall } from '../calls/filter.js';
+import { isCall } from '../call-filter.js';
 import { callsPath } from '../paths.js';
 import { useText } from './text.js';
 

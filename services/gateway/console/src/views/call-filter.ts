@@ -8,7 +8,7 @@ import {
   type Verdict,
   VERDICTS,
 } from '#protocol';
-import { isPeriod, startOf } from '../../figures/period.js';
+import { isPeriod, startOf } from '../figures/period.js';
 
 export const TEXT_FILTERS = [
   'skill',

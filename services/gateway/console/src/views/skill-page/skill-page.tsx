@@ -15,8 +15,8 @@ import { Badge, Button, Loaded, Note, Page, Tabs, useParameters } from '../../ui
 import { lastViewOf } from '../last-view.js';
 import { callsPath, editorPath, skillPath } from '../paths.js';
 import { KillSwitch } from '../rollouts/kill-switch.js';
-import './skill.css';
-import { useText } from './text.js';
+import '../skill/skill.css';
+import { useText } from '../skill/text.js';
 
 export function SkillPage(): ReactNode {
   const { name = '' } = useParams();

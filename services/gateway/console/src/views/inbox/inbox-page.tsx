@@ -5,11 +5,16 @@ import type { Approval, Review } from '#protocol';
 import { hasRole, useKey } from '../../api/session.js';
 import { Badge, Card, Empty, ErrorNote, Loaded, Note, Page, Time } from '../../ui/index.js';
 import { ReviewBadge } from '../reviews/review-state.js';
-import './approvals.css';
-import { spellOut } from './spell-out.js';
-import { readSummary } from './summary.js';
-import { useText } from './text.js';
-import { useGrantedCalls, useOwnReviews, useWaitingCalls, useWaitingReviews } from './waiting.js';
+import '../approvals/approvals.css';
+import { spellOut } from '../approvals/spell-out.js';
+import { readSummary } from '../approvals/summary.js';
+import { useText } from '../approvals/text.js';
+import {
+  useGrantedCalls,
+  useOwnReviews,
+  useWaitingCalls,
+  useWaitingReviews,
+} from '../approvals/waiting.js';
 
 export function InboxPage(): ReactNode {
   const text = useText();
