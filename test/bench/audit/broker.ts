@@ -4,7 +4,7 @@ import { OPERATOR } from '#broker-accounts';
 import { auditSubjectOf } from '#mesh-state';
 import { Broker, sha256, Storage } from '#service-kit';
 import { batchOf } from '../../../services/audit/src/testing/records.js';
-import { Payload } from '../../../services/router/src/call/payload.js';
+import { Payload } from '../../../services/router/src/payload.js';
 import { ClaimStore } from '../../../services/router/src/idempotency/claim-store.js';
 import { concluded, type RunningClaim } from '../../../services/router/src/idempotency/claim.js';
 import { RouterConfig } from '../../../services/router/src/router.config.js';

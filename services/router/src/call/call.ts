@@ -9,7 +9,7 @@ import type {
   RequestHeaders,
 } from '#protocol';
 import type { Resolution } from '../skills/skill-directory.js';
-import { Payload } from './payload.js';
+import { Payload } from '../payload.js';
 import type { Progress } from './pipeline-progress.js';
 import type { Handler } from './stage.js';
 

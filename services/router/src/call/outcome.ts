@@ -13,7 +13,7 @@ import {
 } from '#protocol';
 import type { Skill } from '../skills/skill.js';
 import { asSentence } from './messages.js';
-import type { Payload } from './payload.js';
+import type { Payload } from '../payload.js';
 
 export type Outcome = Answer | Failed;
 

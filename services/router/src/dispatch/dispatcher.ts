@@ -13,7 +13,7 @@ import { Broker } from '#service-kit';
 import type { BatchedDelivery } from '#transport';
 import { forwardedKeyOf, isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import { memoize } from '../memoize.js';
 import { RouterConfig } from '../router.config.js';
 import type { Skill } from '../skills/skill.js';

@@ -11,7 +11,7 @@ import {
 } from '#protocol';
 import { asSentence } from '../call/messages.js';
 import { asFailedWrite, type Failed, type Outcome } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import type { Skill } from '../skills/skill.js';
 
 /** What each way of failing means for the caller, for the next attempt and for the skill's health. */

@@ -8,7 +8,7 @@ import {
   SkillbusError,
 } from '#protocol';
 import { Broker, sha256 } from '#service-kit';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import { CallPath } from '../path/call-path.js';
 import { RouterConfig } from '../router.config.js';
 import { prepare, type Skill } from '../skills/skill.js';

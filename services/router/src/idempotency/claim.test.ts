@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { codeOf, type Failed, type Outcome, refusal } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import { afterLateResult, answerToRepeat, type Claim, concluded } from './claim.js';
 
 const running: Claim = {

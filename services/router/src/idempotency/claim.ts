@@ -1,7 +1,7 @@
 import type { Json } from '#json';
 import type { Degradation, ErrorBody } from '#protocol';
 import { type Origin, type Outcome, refusal, unknownOutcome } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import type { Progress } from '../call/pipeline-progress.js';
 
 const POLL_AFTER_MS = 250;

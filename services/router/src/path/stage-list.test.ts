@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { SkillbusError } from '#protocol';
 import { type Call, newCall, type ValidCall } from '../call/call.js';
 import type { Outcome } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import type { Handler, Stage } from '../call/stage.js';
 import { StageList } from './stage-list.js';
 

@@ -4,7 +4,7 @@ import { Mask, MASKED } from '#masking';
 import type { Degradation } from '#protocol';
 import type { ValidCall } from '../call/call.js';
 import type { Answer, Failed, Outcome } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import type { Progress, StepResult } from '../call/pipeline-progress.js';
 import { callStep } from './call-step.js';
 import type { Plan, PlannedStep } from './plan.js';

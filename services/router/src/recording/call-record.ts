@@ -10,7 +10,7 @@ import {
   maskedOutput,
 } from '../call/masked.js';
 import { codeOf, type Outcome } from '../call/outcome.js';
-import type { Payload } from '../call/payload.js';
+import type { Payload } from '../payload.js';
 
 /** A flood of large calls that are shed must not become a flood for the audit stream. */
 const MAX_SHED_INPUT_BYTES = 4096;

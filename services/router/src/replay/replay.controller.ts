@@ -4,7 +4,7 @@ import { type CallRecord, fateOf, type ParsedRequest, type Replay, SkillbusError
 import { Broker } from '#service-kit';
 import { maskedAttempts, maskedError, maskedOutput } from '../call/masked.js';
 import { codeOf } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import { CallPath } from '../path/call-path.js';
 import { SkillDirectory } from '../skills/skill-directory.js';
 import type { Skill } from '../skills/skill.js';

@@ -3,7 +3,7 @@ import { within } from '#service-kit';
 import { InFlightMap } from '#transport/in-flight';
 import { timeLeft, type ValidCall } from '../call/call.js';
 import { codeOf, type Outcome, verdictOf } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import type { Handler, Stage } from '../call/stage.js';
 import { RouterConfig } from '../router.config.js';
 import { resultKey, ResultStore } from './result-store.js';

@@ -3,7 +3,7 @@ import type { Fallback as Declared } from '#contract';
 import type { Degradation } from '#protocol';
 import { callChainOf, isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import type { Handler, Stage } from '../call/stage.js';
 import { validateOutput } from '../validation/validate-output.stage.js';
 import { LastGoodResults } from './last-good-results.js';

@@ -17,7 +17,7 @@ import {
 import { stringifyBigJson } from '#json';
 import type { SkillVersion } from '#mesh-state';
 import { httpSubject, type RunnableSkill, TRACKS, versionSubject } from '#protocol';
-import type { Payload } from '../call/payload.js';
+import type { Payload } from '../payload.js';
 import { memoize } from '../memoize.js';
 
 /** A published version, made ready to serve calls. */

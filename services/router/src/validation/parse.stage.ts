@@ -3,7 +3,7 @@ import { MAX_JSON_DEPTH, type ParsedJson, parseJson } from '#json';
 import { findHeaderProblem } from '#protocol';
 import { type AuthenticatedCall, extendCall, type ParsedCall } from '../call/call.js';
 import { type Failed, type Outcome, refusal } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import type { Handler, Stage } from '../call/stage.js';
 
 /** Kept back from the caller's time, so that the reply is recorded and on its way by the deadline. */

@@ -3,7 +3,7 @@ import { parseJson, parsePointer } from '#json';
 import { extendCall, type ResolvedCall, type ValidCall } from '../call/call.js';
 import { listViolations } from '../call/messages.js';
 import { type Failed, type Outcome, refusal } from '../call/outcome.js';
-import { Payload } from '../call/payload.js';
+import { Payload } from '../payload.js';
 import type { Handler, Stage } from '../call/stage.js';
 
 @Injectable()
