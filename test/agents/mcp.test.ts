@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import fc from 'fast-check';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -8,12 +11,17 @@ import {
   ElicitRequestSchema,
   ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
+import { createMcpHandler } from '@modelcontextprotocol/server';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Skillbus } from '#client';
 import { generateKey, type Meta } from '#protocol';
+import { Toolbox } from '#tools';
+import { createSkillServer } from '#tools/mcp';
 import { CLI, eventually, runCli, TestMesh } from '../support/index.js';
+import { directCallsAt } from '../support/mcp-client.js';
 import { recordsOf, skill } from '../support/skill.js';
 import { LOGO, skillsAt, startEcho, type Upstream } from './fixtures.js';
+import { answerIn, generatedRequest, LISTED_REQUESTS, type McpRequest } from './mcp-requests.js';
 
 interface Answer {
   action: 'accept' | 'decline';
@@ -108,12 +116,22 @@ type Session = Awaited<ReturnType<typeof open>>;
 
 const approvalIn = (text: string) => /approval ([\da-f-]{36})/.exec(text)![1]!;
 
+const headersFor = (bearer: string) => ({
+  Authorization: `Bearer ${bearer}`,
+  'Content-Type': 'application/json',
+  Accept: 'application/json, text/event-stream',
+});
+
+const callOf = (name: string, input: object) =>
+  JSON.stringify({
+    jsonrpc: '2.0',
+    id: 1,
+    method: 'tools/call',
+    params: { name, arguments: input },
+  });
+
 function post(body: string, { bearer = key, query = '' } = {}): Promise<Response> {
-  const headers = {
-    Authorization: `Bearer ${bearer}`,
-    'Content-Type': 'application/json',
-    Accept: 'application/json, text/event-stream',
-  };
+  const headers = headersFor(bearer);
   return fetch(`${mesh.httpUrl}/mcp${query}`, { method: 'POST', headers, body });
 }
 
@@ -146,7 +164,10 @@ describe.each<Setup>([
 
   it("calls a skill, on the record and for the host's user", async () => {
     const input = { amount: 2, unit: 'kg' };
+    const before = await directCallsAt(mesh.service('gateway'));
     const { meta, ...result } = await session.call('weigh_parcel', input);
+    const direct = (await directCallsAt(mesh.service('gateway'))) - before;
+    expect(direct).toBe(setup.over === 'http' ? 1 : 0);
     expect(result).toEqual({
       text: JSON.stringify(input),
       structured: input,
@@ -289,6 +310,122 @@ describe('the skills extension', () => {
     await expect(skills.get('skill://weigh_parcel/weigh-parcel/SKILL.md')).rejects.toThrow(
       'No skill',
     );
+  });
+});
+
+describe('a call that the gateway answers without the SDK', () => {
+  it('gets the answer that the SDK gives, whether the request is good or malformed', async () => {
+    const bearer = await mesh.keyFor();
+    const client = await mesh.clientFor(bearer);
+    const ignore = () => undefined;
+    const sdk = createMcpHandler(() =>
+      createSkillServer(
+        { client, toolbox: new Toolbox(client), onAnswer: ignore },
+        { announcesChanges: false, onWarning: ignore },
+      ),
+    );
+    const url = `${mesh.httpUrl}/mcp`;
+    const compare = async (request: McpRequest) => {
+      const headers = { ...request.headers, authorization: `Bearer ${bearer}` };
+      const expected = await answerIn(await sdk.fetch(new Request(url, request)));
+      const actual = await answerIn(await fetch(url, { ...request, headers }));
+      expect(actual, JSON.stringify(request)).toEqual(expected);
+    };
+
+    const before = await directCallsAt(mesh.service('gateway'));
+    for (const request of LISTED_REQUESTS) await compare(request);
+    await fc.assert(fc.asyncProperty(generatedRequest, compare), { seed: 1, numRuns: 100 });
+    expect(await directCallsAt(mesh.service('gateway'))).toBeGreaterThan(before + 100);
+  });
+
+  it('is not sent on if its client hung up while the gateway was paused', async () => {
+    const bearer = mesh.agentKey;
+    const save = (note: string) => callOf('save_note', { note });
+    const recorded = async () =>
+      (await recordsOf(mesh, { skill: 'save_note' })).map(({ input }) => JSON.stringify(input));
+    await post(save('before the pause'), { bearer });
+
+    const { hostname, port } = new URL(mesh.httpUrl);
+    const body = save('abandoned');
+    const head = Object.entries({ ...headersFor(bearer), 'Content-Length': body.length })
+      .map(([name, value]) => `${name}: ${value}\r\n`)
+      .join('');
+    mesh.service('gateway').pause();
+    const socket = connect(Number(port), hostname).resume();
+    await once(socket.end(`POST /mcp HTTP/1.1\r\nHost: localhost\r\n${head}\r\n${body}`), 'finish');
+    mesh.service('gateway').resume();
+    await once(socket, 'close');
+
+    await post(save('after the pause'), { bearer });
+    await eventually(async () => (await recorded()).join().includes('after the pause'));
+    expect((await recorded()).join()).not.toContain('abandoned');
+  });
+});
+
+describe('what the gateway has cached', () => {
+  const resultOf = async (body: string, options?: Parameters<typeof post>[1]) => {
+    const { message } = await answerIn(await post(body, options));
+    const { result, error } = message as { result?: Record<string, unknown>; error?: object };
+    return result ?? { error };
+  };
+  const toolsOf = async (options?: Parameters<typeof post>[1]) => {
+    const { tools } = await resultOf('{"jsonrpc":"2.0","id":1,"method":"tools/list"}', options);
+    return (tools as { name: string }[]).map(({ name }) => name);
+  };
+  const release = async (name: string, line: number, keys: object) => {
+    const version = `${line}.0.0`;
+    const http = { method: 'POST', url: upstream.url };
+    await mesh.publish(skill(name, { version, http, ...keys }));
+    if (line === 1) return;
+    await mesh.admin.request('rollout.start', { name, version, weight: 100 });
+    await mesh.admin.send('rollout.promote', { name, line });
+    await mesh.admin.request('rollout.default', { name, line });
+    await eventually(async () => (await host.describe(name)).version === version);
+  };
+
+  it("never outlives a skill's contract", async () => {
+    const call = (input: object) => resultOf(callOf('changing', input));
+    await release('changing', 1, { input_schema: { euros: 'number' } });
+    expect(await call({ euros: 1 })).not.toHaveProperty('structuredContent');
+
+    const cents = { cents: 'number' };
+    await release('changing', 2, { input_schema: cents, output_schema: cents });
+    expect(await call({ cents: 100 })).toMatchObject({ structuredContent: { cents: 100 } });
+
+    await release('changing', 3, { input_schema: { type: 'array', items: { type: 'number' } } });
+    expect(await call({ input: [1] })).toMatchObject({ content: [{ text: '[1]' }] });
+
+    await mesh.admin.request('retire', { name: 'changing', force: true });
+    expect(await toolsOf()).not.toContain('changing');
+    expect(await call({})).toHaveProperty(['_meta', 'skillbus/error', 'code'], 'SKILL_RETIRED');
+  });
+
+  it('runs no skill that has left the domain', async () => {
+    const inOrders = { query: '?domain=orders' };
+    await release('moving', 1, { domain: 'orders' });
+    await resultOf(callOf('moving', {}));
+    expect(await resultOf(callOf('moving', {}), inOrders)).toHaveProperty('content');
+    expect(await toolsOf(inOrders)).toEqual(['moving']);
+
+    await release('moving', 2, { domain: 'returns' });
+    expect(await resultOf(callOf('moving', {}), inOrders)).toHaveProperty('error.code', -32602);
+    expect(await toolsOf(inOrders)).toEqual([]);
+  });
+
+  it('serves neither another key nor a revoked one', async () => {
+    const bearer = await mesh.keyFor({ permissions: ['hr:read'] });
+    const read = () => resultOf(callOf('read_salaries', {}), { bearer });
+    expect(await toolsOf({ bearer })).toContain('read_salaries');
+    expect(await toolsOf()).not.toContain('read_salaries');
+    expect(await toolsOf({ bearer })).toContain('read_salaries');
+    expect(await read()).not.toHaveProperty('isError');
+
+    await mesh.admin.request('keys.revoke', { key: bearer });
+    // A list waits for the router's catalog to be current.
+    await toolsOf();
+    expect(await read()).toHaveProperty(['_meta', 'skillbus/error', 'code'], 'UNAUTHENTICATED');
+    const listing = await post('{"jsonrpc":"2.0","id":1,"method":"tools/list"}', { bearer });
+    expect(listing.status).toBe(401);
   });
 });
 

@@ -76,6 +76,7 @@ describe.each(Object.entries(SCENARIOS))('revision %s', (revision, scenarios) =>
   it.each(scenarios)('%s', async (scenario) => {
     const out = join(results, revision, scenario);
     await subject.warmUp();
+    const directCalls = await subject.directCalls();
     // Without --force, the suite skips an extension's scenarios when a revision is named.
     await suite(
       'server',
@@ -95,6 +96,9 @@ describe.each(Object.entries(SCENARIOS))('revision %s', (revision, scenarios) =>
     const faults = checks.filter(({ status }) => status === 'FAILURE' || status === 'WARNING');
     expect(faults).toMatchObject((EXCUSED[scenario] ?? []).map((id) => ({ id })));
     expect(checks.map(({ status }) => status)).toContain('SUCCESS');
+    // The suite's calls must take the path that those of real clients take.
+    if (scenario.startsWith('tools-call'))
+      expect(await subject.directCalls()).toBeGreaterThan(directCalls);
   });
 });
 

@@ -1,11 +1,13 @@
 import { request } from 'node:http';
 import { startUpstream, TestMesh } from '../support/index.js';
+import { directCallsAt } from '../support/mcp-client.js';
 import { skill } from '../support/skill.js';
 
 export interface Subject {
   url: string;
   /** The suite waits for some answers less long than a handler can take to start. */
   warmUp(): Promise<unknown>;
+  directCalls(): Promise<number>;
   stop(): Promise<void>;
 }
 
@@ -49,6 +51,7 @@ export async function startSubject(): Promise<Subject> {
   return {
     url: `${proxy.url}/mcp`,
     warmUp: () => mesh.agent.invoke('test_logging_tool'),
+    directCalls: () => directCallsAt(mesh.service('gateway')),
     async stop() {
       await Promise.all([proxy.close(), publisher.close(), mesh.stop()]);
     },

@@ -6,6 +6,7 @@ import { StreamableHTTPClientTransport as OldHttp } from '@modelcontextprotocol/
 import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { type ErrorBody, headersForFetch, type Meta } from '#protocol';
 import { CLI } from './paths.js';
+import type { ServiceProcess } from './service-process.js';
 
 export interface McpSetup {
   era: 'old' | 'new';
@@ -102,6 +103,12 @@ export async function connectMcp({
       read(await client.callTool({ name, arguments: input }, options)),
     close: () => client.close(),
   };
+}
+
+/** How many tool calls a gateway has answered without the SDK's handler. */
+export async function directCallsAt(gateway: ServiceProcess): Promise<number> {
+  const sample = /^skillbus_gateway_mcp_calls_total\{path="direct"\} (\d+)/m;
+  return Number(sample.exec(await gateway.metrics())?.[1] ?? 0);
 }
 
 function read({

@@ -35,6 +35,7 @@ export function addMcp(program: Command): void {
 
 async function serve(client: Skillbus, { mode, domain, user }: Options): Promise<void> {
   const { serveStdio, StdioServerTransport } = await import('@modelcontextprotocol/server/stdio');
+  const { Toolbox } = await import('#tools');
   const { Acknowledgements, createSkillServer, onCatalogChange, withExactArguments } =
     await import('#tools/mcp');
   // A wrong address or key shows best as a server that does not start.
@@ -45,17 +46,11 @@ async function serve(client: Skillbus, { mode, domain, user }: Options): Promise
   const session = randomUUID();
   const acknowledgements = new Acknowledgements();
   const onAnswer = (answer: Answer): void => acknowledgements.schedule(client, answer);
-  const options = {
-    mode,
-    domain,
-    user,
-    session,
-    announcesChanges: true,
-    onAnswer,
-    onWarning: note,
-  };
+  const toolbox = new Toolbox(client, { mode, domain, onWarning: note });
+  const serving = { client, toolbox, user, session, onAnswer };
+  const options = { domain, announcesChanges: true, onWarning: note };
   const transport = new StdioServerTransport(withExactArguments(process.stdin));
-  const server = serveStdio(() => (latest = createSkillServer(client, options)), {
+  const server = serveStdio(() => (latest = createSkillServer(serving, options)), {
     transport,
     onerror: (error) => note(error.message),
   });

@@ -22,7 +22,9 @@ export function textAt(json: string, path: string[]): string | undefined {
 
 /** The value of an object's only field, as it was written, if the field has this name. */
 export function unwrapped(json: string, field: string): string | undefined {
-  const inner = textAt(json, [field]);
+  // The first field's name usually settles it, and finding a value's text is slow.
+  const [, first = field] = /^\s*\{\s*"([^"\\]*)"/.exec(json) ?? [];
+  const inner = first === field ? textAt(json, [field]) : undefined;
   if (inner === undefined) return undefined;
   const whole: unknown = JSON.parse(json);
   return isJsonObject(whole) && Object.keys(whole).length === 1 ? inner : undefined;

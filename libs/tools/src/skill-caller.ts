@@ -1,7 +1,13 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { InvokeOptions, Skillbus } from '#client';
 import { localFailure } from '#client/delivery';
-import { ANY_APPROVAL, OWN_APPROVAL, type Reply, type SkillDescription } from '#protocol';
+import {
+  ANY_APPROVAL,
+  type ListedSkill,
+  OWN_APPROVAL,
+  type Reply,
+  type SkillDescription,
+} from '#protocol';
 import { isWrapped, WRAPPER } from '#tool-formats';
 import { unwrapped } from './arguments.js';
 import { outcomeOf, type ToolOutcome } from './outcome.js';
@@ -26,13 +32,13 @@ export class SkillCaller {
   private readonly warned = new Set<string>();
 
   constructor(
-    private readonly client: Skillbus,
+    protected readonly client: Skillbus,
     readonly scope: Scope,
     private readonly onWarning: (message: string) => void,
   ) {}
 
   async list(): Promise<SkillDescription[]> {
-    const listed = await this.client.list({ ...this.scope, contracts: true });
+    const listed = await this.fetchList();
     for (const warning of gapsIn(this.scope, listed)) this.warnOnce(warning);
     return listed.flatMap(({ contract }) => contract ?? []);
   }
@@ -72,22 +78,15 @@ export class SkillCaller {
     this.warned.add(message);
   }
 
-  private get isScoped(): boolean {
+  protected get isScoped(): boolean {
     return this.scope.names !== undefined || this.scope.domain !== undefined;
   }
 
-  private async invoke(
-    skill: SkillDescription,
-    json: string,
-    options: CallOptions,
-  ): Promise<ToolOutcome> {
-    const input = (isWrapped(skill.input_schema) ? unwrapped(json, WRAPPER) : undefined) ?? json;
-    const reply = await this.send(skill.name, input, options);
-    if (!reply.ok && reply.error.contract) this.shown.delete(skill.name);
-    return outcomeOf(reply, json, skill);
+  protected fetchList(): Promise<ListedSkill[]> {
+    return this.client.list({ ...this.scope, contracts: true });
   }
 
-  private async send(name: string, input: string, options: CallOptions): Promise<Reply> {
+  protected async send(name: string, input: string, options: CallOptions): Promise<Reply> {
     const { acknowledge = true, confirm, idempotencyKey, signal } = options;
     const reply = await this.client.invokeWithJson(name, input, {
       approvalId: confirm ? OWN_APPROVAL : ANY_APPROVAL,
@@ -99,6 +98,17 @@ export class SkillCaller {
     // Not awaited: a host that aborted during that wait would drop an answer that counts as delivered.
     if (ack_id && acknowledge) this.client.acknowledge(ack_id, signal);
     return reply;
+  }
+
+  private async invoke(
+    skill: SkillDescription,
+    json: string,
+    options: CallOptions,
+  ): Promise<ToolOutcome> {
+    const input = (isWrapped(skill.input_schema) ? unwrapped(json, WRAPPER) : undefined) ?? json;
+    const reply = await this.send(skill.name, input, options);
+    if (!reply.ok && reply.error.contract) this.shown.delete(skill.name);
+    return outcomeOf(reply, json, skill);
   }
 }
 

@@ -42,12 +42,13 @@ export interface RunOptions<Call extends ToolCall> extends CallOptions {
 /** The mesh's skills as a model's tools. Make one for each conversation. */
 export class Toolbox {
   readonly mode: ToolMode;
-  private readonly skills: SkillCaller;
   private readonly options: InvokeOptions;
 
   constructor(
     private readonly client: Skillbus,
     { mode = 'all', names, domain, onWarning = emitWarning, ...options }: ToolboxOptions = {},
+    /** @internal The gateway gives one that serves many conversations. */
+    private readonly skills = new SkillCaller(client, { names, domain }, onWarning),
   ) {
     if (mode === 'search' && names) {
       throw SkillbusError.of(
@@ -56,7 +57,6 @@ export class Toolbox {
       );
     }
     this.mode = mode;
-    this.skills = new SkillCaller(client, { names, domain }, onWarning);
     this.options = options;
   }
 

@@ -1,4 +1,5 @@
 import { finished } from 'node:stream/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FastifyReply } from 'fastify';
 import type { Delivery } from '#tools/mcp';
 
@@ -10,6 +11,24 @@ export function onHangUp({ raw }: FastifyReply, listener: () => void): void {
       if (!raw.writableFinished) listener();
     });
   }
+}
+
+/**
+ * Whether the client has gone. A gateway that was paused may read a request whose client hung up
+ * long ago, and Node reads the end of that connection only in the next turn of the event loop.
+ */
+export async function hasHungUp({ raw, request }: FastifyReply): Promise<boolean> {
+  await endOfTurn();
+  await endOfTurn();
+  const { socket } = request.raw;
+  return raw.closed || socket.readableEnded || socket.destroyed;
+}
+
+let turn: Promise<void> | undefined;
+
+/** Requests share the wait, so that they go on together and their calls travel in one batch. */
+function endOfTurn(): Promise<void> {
+  return (turn ??= nextTurn().then(() => (turn = undefined)));
 }
 
 export function deliveryOf({ raw, request }: FastifyReply): Delivery {

@@ -7,7 +7,7 @@ import { BodyLimits } from './body-limits.js';
 import { EnvelopeFilter } from './envelope.filter.js';
 import { Forwarder } from './forwarder.js';
 import { GatewayConfig } from './gateway.config.js';
-import { McpController } from './mcp.controller.js';
+import { McpController } from './mcp/mcp.controller.js';
 import { OperationsController } from './operations.controller.js';
 import { BROWSER_HEADERS, serveConsole } from './serve-console.js';
 import { OidcController } from './sign-in/oidc.controller.js';

@@ -1,55 +1,62 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
-  type CallToolRequestParams,
   type CallToolResult,
   type InputRequiredResult,
-  type McpServer,
   ProtocolError,
   ProtocolErrorCode,
-  type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { InvokeOptions, Skillbus } from '#client';
 import { ANY_APPROVAL, OWN_APPROVAL } from '#protocol';
 import { argumentsText } from '../arguments.js';
 import { splitMedia } from '../media.js';
-import { type Toolbox } from '../toolbox.js';
+import type { Toolbox } from '../toolbox.js';
 import type { Answer } from './acknowledgements.js';
 import { callIdOf } from './cancellation.js';
 import { canBeAsked, questionFor, recordAnswer } from './confirmation.js';
 import { EXACT_ARGUMENTS } from './exact-arguments.js';
 import { withProgress } from './progress.js';
-import { advertisedOutput } from './tool.js';
+import type { ToolRequest } from './tool-request.js';
+import { mcpToolOf } from './tool.js';
 
 const META = { reply: 'skillbus/meta', error: 'skillbus/error', key: 'skillbus/idempotency-key' };
 
-interface Serving {
-  mcp: McpServer;
+/** Whom a call is served for, and with what. */
+export interface Serving extends Pick<InvokeOptions, 'user' | 'conversation' | 'traceparent'> {
   client: Skillbus;
   toolbox: Toolbox;
+  /** Names the client's session, if it has one, and so lets it cancel a request by its id. */
   session?: string;
+  /** Called as a write's answer is about to be sent, to acknowledge it once it has arrived. */
   onAnswer: (answer: Answer) => void;
 }
 
+/** What a `tools/call` means, on every transport. */
 export async function callTool(
-  { mcp, client, toolbox, session, onAnswer }: Serving,
-  params: CallToolRequestParams,
-  context: ServerContext,
+  { client, toolbox, session, onAnswer, user, conversation, traceparent }: Serving,
+  request: ToolRequest,
 ): Promise<CallToolResult | InputRequiredResult> {
-  const exact = context.mcpReq._meta?.[EXACT_ARGUMENTS];
-  const json = typeof exact === 'string' ? exact : argumentsText(params.arguments);
-  const { id, signal } = context.mcpReq;
+  const { id, params, signal } = request;
+  // A model writes the arguments, and only the host writes `_meta`.
+  const fromHost = (key: string): string | undefined => {
+    const value = params._meta?.[key];
+    return typeof value === 'string' ? value : undefined;
+  };
+  const json = fromHost(EXACT_ARGUMENTS) ?? argumentsText(params.arguments);
   const startedAt = Date.now();
   const callId = session && callIdOf(session, id);
-  const asks = canBeAsked(mcp, context);
-  const answered = await recordAnswer(client, context);
+  const asks = canBeAsked(request);
+  const answered = await recordAnswer(client, request);
   const calling = toolbox.call(params.name, json, {
+    user,
+    conversation,
+    traceparent: fromHost('traceparent') ?? traceparent,
+    idempotencyKey: fromHost(META.key),
     approvalId: answered ?? (asks ? OWN_APPROVAL : ANY_APPROVAL),
     callId,
     signal,
     acknowledge: false,
-    ...setByHost(context),
   });
-  const { reply, text, media, skill } = await withProgress(context, calling);
+  const { reply, text, media, skill } = await withProgress(request, calling);
 
   const { ack_id, ...meta } = reply.meta;
   if (ack_id) {
@@ -70,16 +77,7 @@ export async function callTool(
     return { content, isError: true, _meta: { ..._meta, [META.error]: reply.error } };
   }
   // Some hosts show a model only the structured result, so there is none unless a schema demands it.
-  const schema = skill?.name === params.name ? advertisedOutput(skill) : undefined;
+  const schema = skill?.name === params.name ? mcpToolOf(skill).outputSchema : undefined;
   const structuredContent = schema ? splitMedia(reply.output).rest : undefined;
-  return mcp.server.projectCallToolResult({ content, structuredContent, _meta }, schema);
-}
-
-/** A model writes the arguments, and only the host writes `_meta`. */
-function setByHost({ mcpReq: { _meta } }: ServerContext): InvokeOptions {
-  const { traceparent, [META.key]: idempotencyKey } = _meta ?? {};
-  return {
-    ...(typeof traceparent === 'string' && { traceparent }),
-    ...(typeof idempotencyKey === 'string' && { idempotencyKey }),
-  };
+  return request.project({ content, structuredContent, _meta }, schema);
 }

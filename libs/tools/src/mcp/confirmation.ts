@@ -1,13 +1,9 @@
 import {
-  CLIENT_CAPABILITIES_META_KEY,
-  type ClientCapabilities,
   inputRequired,
   type InputRequiredResult,
   inputResponse,
-  type McpServer,
   ProtocolError,
   ProtocolErrorCode,
-  type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { Skillbus } from '#client';
 import {
@@ -16,6 +12,7 @@ import {
   SkillbusError,
   type SkillDescription,
 } from '#protocol';
+import type { ToolRequest } from './tool-request.js';
 
 /** Each form has a box to tick, as some hosts accept an empty one without showing it to anybody. */
 const FORMS = {
@@ -23,12 +20,8 @@ const FORMS = {
   confirm_second_run: { box: 'again', title: 'Do it a second time', isRequired: false },
 };
 
-/** A 2025 client over HTTP cannot: it said what it can do once, to whichever gateway it met first. */
-export function canBeAsked({ server }: McpServer, { mcpReq }: ServerContext): boolean {
-  const envelope: Partial<Record<string, unknown>> = mcpReq.envelope ?? {};
-  const declared = envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined;
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- A 2025 request has no envelope.
-  const { elicitation } = declared ?? server.getClientCapabilities() ?? {};
+export function canBeAsked({ capabilities }: ToolRequest): boolean {
+  const elicitation = capabilities?.elicitation;
   return (
     elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined)
   );
@@ -64,9 +57,8 @@ function askUser(form: keyof typeof FORMS, { id, summary }: ApprovalRequest): In
  */
 export async function recordAnswer(
   client: Skillbus,
-  { mcpReq }: ServerContext,
+  { requestState: id, inputResponses }: ToolRequest,
 ): Promise<string | undefined> {
-  const id = mcpReq.requestState<string>();
   if (id === undefined) return undefined;
   const found = await client.send('approvals.get', { id });
   if (!found.ok && found.error.retryable) throw new SkillbusError(found.error);
@@ -75,7 +67,7 @@ export async function recordAnswer(
   }
 
   for (const [form, { box }] of Object.entries(FORMS)) {
-    const answer = inputResponse(mcpReq.inputResponses, form);
+    const answer = inputResponse(inputResponses, form);
     if (answer.kind !== 'elicit') continue;
     const agrees = answer.action === 'accept' && answer.content?.[box] === true;
     // If this comes too late, the call itself says so.

@@ -1,46 +1,43 @@
 import { createRequire } from 'node:module';
-import { McpServer } from '@modelcontextprotocol/server';
+import {
+  type CallToolRequestParams,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  McpServer,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
 import { SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
-import type { Skillbus } from '#client';
-import { Toolbox, type ToolboxOptions } from '../toolbox.js';
-import type { Answer } from './acknowledgements.js';
-import { callTool } from './call-tool.js';
+import { callTool, type Serving } from './call-tool.js';
 import { InstructionSkills } from './instruction-skills.js';
+import type { ToolRequest } from './tool-request.js';
 import { mcpToolOf } from './tool.js';
 
-export interface SkillServerOptions extends Pick<
-  ToolboxOptions,
-  'mode' | 'domain' | 'user' | 'conversation' | 'traceparent'
-> {
+export interface SkillServerOptions {
+  domain?: string;
   /** Whether the transport can tell the client that the skills have changed. */
   announcesChanges: boolean;
-  /** Names the client's session, if it has one, and so lets it cancel a request by its id. */
-  session?: string;
-  /** Called as a write's answer is about to be sent, to acknowledge it once it has arrived. */
-  onAnswer: (answer: Answer) => void;
   onWarning: (message: string) => void;
 }
 
 const { version } = createRequire(import.meta.url)('skillbus/package.json') as { version: string };
 
+export const SERVER_INFO = { name: 'skillbus', version };
+
 /** An MCP server that is only another client of the mesh, with the caller's own key. */
 export function createSkillServer(
-  client: Skillbus,
-  { announcesChanges, session, onAnswer, ...options }: SkillServerOptions,
+  serving: Serving,
+  { domain, announcesChanges, onWarning }: SkillServerOptions,
 ): McpServer {
-  const toolbox = new Toolbox(client, options);
+  const { client, toolbox } = serving;
   const skills = new SkillsExtension({
-    source: new InstructionSkills(client, options.domain),
-    onWarning: ({ path, message }) => options.onWarning(`${path}: ${message}`),
+    source: new InstructionSkills(client, domain),
+    onWarning: ({ path, message }) => onWarning(`${path}: ${message}`),
   });
-  const mcp = new McpServer(
-    { name: 'skillbus', version },
-    {
-      instructions: toolbox.instructions,
-      capabilities: { resources: { listChanged: announcesChanges } },
-      extensions: [skills],
-    },
-  );
+  const mcp = new McpServer(SERVER_INFO, {
+    instructions: toolbox.instructions,
+    capabilities: { resources: { listChanged: announcesChanges } },
+    extensions: [skills],
+  });
 
   // Registered tools would be listed ahead of each call, and checked by the SDK in place of the mesh.
   const { server } = mcp;
@@ -49,7 +46,27 @@ export function createSkillServer(
     tools: (await toolbox.sources()).map(mcpToolOf),
   }));
   server.setRequestHandler('tools/call', ({ params }, context) =>
-    callTool({ mcp, client, toolbox, session, onAnswer }, params, context),
+    callTool(serving, toolRequestOf(mcp, params, context)),
   );
   return mcp;
+}
+
+function toolRequestOf(
+  { server }: McpServer,
+  params: CallToolRequestParams,
+  { mcpReq }: ServerContext,
+): ToolRequest {
+  const envelope: Partial<Record<string, unknown>> = mcpReq.envelope ?? {};
+  const declared = envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined;
+  return {
+    id: mcpReq.id,
+    params,
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- A 2025 request has no envelope.
+    capabilities: declared ?? server.getClientCapabilities(),
+    requestState: mcpReq.requestState<string>(),
+    inputResponses: mcpReq.inputResponses,
+    signal: mcpReq.signal,
+    notify: (notification) => void mcpReq.notify(notification).catch(() => undefined),
+    project: (result, schema) => server.projectCallToolResult(result, schema),
+  };
 }

@@ -1,15 +1,24 @@
 import type { Tool } from '@modelcontextprotocol/server';
-import type { JsonObject } from '#json';
 import { outputSchemaOf, parametersOf, toolDescription, type ToolSource } from '#tool-formats';
 
+/** Rewriting schemas is slow, and a cached contract is used many times. */
+const tools = new WeakMap<ToolSource, Tool>();
+
 export function mcpToolOf(source: ToolSource): Tool {
-  const isRead = source.effect === 'read';
+  let tool = tools.get(source);
+  if (!tool) tools.set(source, (tool = convert(source)));
+  return tool;
+}
+
+function convert(source: ToolSource): Tool {
+  const { name, effect, input_schema, output_schema } = source;
+  const isRead = effect === 'read';
   return {
-    name: source.name,
+    name,
     title: source.annotations?.title,
     description: toolDescription(source),
-    inputSchema: parametersOf(source.input_schema),
-    outputSchema: advertisedOutput(source),
+    inputSchema: parametersOf(input_schema),
+    outputSchema: output_schema === undefined ? undefined : outputSchemaOf(output_schema),
     annotations: {
       readOnlyHint: isRead,
       // A contract does not say that a write only adds.
@@ -18,8 +27,4 @@ export function mcpToolOf(source: ToolSource): Tool {
       ...source.annotations,
     },
   };
-}
-
-export function advertisedOutput({ output_schema }: ToolSource): JsonObject | undefined {
-  return output_schema === undefined ? undefined : outputSchemaOf(output_schema);
 }
