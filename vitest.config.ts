@@ -1,4 +1,5 @@
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+import { LongestFirst } from './test/support/longest-first.js';
 
 const BESIDE_SOURCE = '{cli,libs,services}/**';
 /** These start servers or processes, or try thousands of generated inputs. */
@@ -8,6 +9,9 @@ const END_TO_END = 'test/e2e/**/*.test.ts';
 const QUICK = ['test/{bench,faults}/**/*.test.ts', 'test/docs/!(examples).test.ts'];
 
 const PROGRAMS = 'test/support/global-setup.js';
+const BUNDLE = 'test/support/bundle-setup.ts';
+/** It looks at which files a process loads, so it cannot run from the bundle. */
+const LOADING = 'test/cli/loading.test.ts';
 
 export default defineConfig({
   resolve: {
@@ -22,23 +26,29 @@ export default defineConfig({
   test: {
     // A worker loads each module once, not once for every test file.
     isolate: false,
-    maxWorkers: 2,
+    // Tests often wait, so it takes three workers to keep two cores busy.
+    maxWorkers: 3,
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // Clean-up runs in the order in which it is written.
-    sequence: { hooks: 'list' },
+    sequence: {
+      // Clean-up runs in the order in which it is written.
+      hooks: 'list',
+      sequencer: LongestFirst,
+    },
     projects: [
       project('unit', { include: [`${BESIDE_SOURCE}/*.test.ts`, ...QUICK], exclude: [SLOWER] }),
-      project('integration', { include: [SLOWER, END_TO_END], globalSetup: PROGRAMS }),
+      project('integration', { include: [SLOWER, END_TO_END, LOADING], globalSetup: PROGRAMS }),
       project('suites', {
         include: ['test/**/*.test.ts'],
-        exclude: [END_TO_END, ...QUICK, 'test/containers'],
-        globalSetup: PROGRAMS,
+        exclude: [END_TO_END, LOADING, ...QUICK, 'test/containers'],
+        globalSetup: [PROGRAMS, BUNDLE],
+        env: { USE_BUNDLE: 'true' },
       }),
       project('containers', { include: ['test/containers/*.test.ts'] }),
       project('postgres', {
         include: ['services/audit/**/*.integration.test.ts', 'test/e2e/{audit,notices}.test.ts'],
-        globalSetup: [PROGRAMS, 'test/storage/postgres-setup.ts'],
+        globalSetup: [PROGRAMS, BUNDLE, 'test/storage/postgres-setup.ts'],
+        env: { USE_BUNDLE: 'true' },
       }),
     ],
   },

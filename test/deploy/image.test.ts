@@ -27,7 +27,12 @@ function copied(sources: string[]): string[] {
 }
 
 async function runBuildStage(cwd: string): Promise<void> {
-  const env = { PATH: join(TOOLS, 'bin') + delimiter + process.env.PATH!, NODE_ENV: undefined };
+  const env = {
+    PATH: join(TOOLS, 'bin') + delimiter + process.env.PATH!,
+    NODE_ENV: undefined,
+    // The package registry may need them.
+    NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
+  };
   for (const { keyword, text } of BUILD) {
     if (keyword === 'RUN') await outputOf(new TestProcess('sh', ['-c', text], { cwd, env }));
     if (keyword !== 'COPY') continue;
