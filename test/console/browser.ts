@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
+import axe from 'axe-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { type MeshOptions, TestMesh } from '../support/index.js';
@@ -91,9 +91,7 @@ export async function inspect(page: Page, name: string): Promise<void> {
   for (const { name: look, size, colorScheme } of LOOKS) {
     await page.setViewportSize(size);
     await page.emulateMedia({ colorScheme });
-    // Legacy mode runs in the page itself, which is enough where there are no frames.
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-    for (const { id, impact, nodes } of violations) {
+    for (const { id, impact, nodes } of await violationsOn(page)) {
       if (impact !== 'serious' && impact !== 'critical') continue;
       problems.push(...nodes.map(({ html }) => `${look}: ${id}: ${html}`));
     }
@@ -107,4 +105,12 @@ export async function inspect(page: Page, name: string): Promise<void> {
   }
   await page.setViewportSize(original);
   expect(problems).toEqual([]);
+}
+
+/** Loading axe, and describing all that passes, would take longer than the check itself. */
+async function violationsOn(page: Page): Promise<axe.Result[]> {
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
+  return page.evaluate(
+    'axe.run({ resultTypes: ["violations"] }).then(({ violations }) => violations)',
+  );
 }
