@@ -1,4 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { type IncomingMessage, request } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Skillbus } from '#client';
 import { Toolbox } from '#tools';
@@ -399,6 +402,55 @@ it('takes an acknowledgement back when its call is cancelled late', async () => 
   await mesh.agent.request('calls.acknowledge', { ack_id: retry.meta.ack_id! });
   await save();
   expect(runs(note)).toBe(2);
+});
+
+it('does not run an answered write again for a late copy that its cancellation follows', async () => {
+  const [toolbox, note, callId] = [new Toolbox(mesh.agent), newNote(), randomUUID()];
+  const { reply } = await toolbox.run(callOf('save', note), { acknowledge: false });
+  await mesh.agent.request('calls.acknowledge', { ack_id: reply.meta.ack_id! });
+
+  const late = toolbox.run(callOf('save', note), { callId });
+  await toolbox.run(callOf('save', newNote()));
+  await mesh.agent.request('calls.cancel', { call_id: callId });
+  expect([codeOf((await late).reply), runs(note)]).toEqual(['CALL_CANCELLED', 1]);
+});
+
+it('takes an answer for unread if its connection is reset after the acknowledgement', async () => {
+  const [note, other] = [newNote(), newNote()];
+  const client = await open({ era: 'new', over: 'http', url: () => mesh.httpUrl });
+  const params = { name: 'save', arguments: { note } };
+  const posting = request(`${mesh.httpUrl}/mcp`, {
+    method: 'POST',
+    headers: {
+      Authorization: `Bearer ${mesh.agentKey}`,
+      Accept: 'application/json, text/event-stream',
+      'Content-Type': 'application/json',
+    },
+  }).end(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params }));
+  const [response] = (await once(posting, 'response')) as [IncomingMessage];
+  const { socket } = response;
+  await readText(response);
+  // A later write runs twice only once it is acknowledged, so the first one is by then too.
+  await client.call('save', { note: other });
+  await client.call('save', { note: other });
+
+  socket.resetAndDestroy();
+  await client.call('look', { note: newNote() });
+  expect((await client.call('save', { note })).text).toMatch(/^\{"run":1\}\nREPEAT/);
+});
+
+it('takes an answer for undelivered if its gateway is stopping and cannot hear a cancellation', async () => {
+  const note = newNote();
+  const release = hold(note);
+  const gateway = mesh.replicas('gateway')[1]!;
+  const client = await open({ era: 'old', over: 'http', url: () => gateway.url });
+  const answered = client.call('save', { note });
+  await started(note);
+  const restarting = gateway.restart('SIGTERM');
+  await eventually(async () => !(await gateway.isReady()));
+  release();
+  await Promise.all([answered, restarting]);
+  expect((await client.call('save', { note })).text).toMatch(/^\{"run":1\}\nREPEAT/);
 });
 
 it('knows a repeat after every gateway and router has been killed', async () => {

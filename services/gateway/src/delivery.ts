@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FastifyReply } from 'fastify';
@@ -31,16 +32,32 @@ function endOfTurn(): Promise<void> {
   return (turn ??= nextTurn().then(() => (turn = undefined)));
 }
 
+/** After this, a reset says more about an idle connection than about its last answer. */
+const UNREAD_FOR_AT_MOST_MS = 30_000;
+
+/** Only a connection's last answer can be unread, so each has one listener. */
+const resetListeners = new WeakMap<Socket, () => void>();
+
 export function deliveryOf({ raw, request }: FastifyReply): Delivery {
   const { socket, headers } = request.raw;
   // How a proxy ends its connections says nothing of its client.
   const isDirect = !(headers.forwarded ?? headers['x-forwarded-for'] ?? headers.via);
+  const { bytesRead } = socket;
+  const answeredAt = Date.now();
   return {
     sent: finished(raw).catch(() => undefined),
     state() {
       // A client that closes with the answer unread resets the connection.
       if (!raw.writableFinished || (isDirect && socket.errored)) return 'failed';
       return isDirect && raw.shouldKeepAlive && socket.readableEnded ? 'closed' : 'open';
+    },
+    onUnread(listener) {
+      const isLast = (): boolean => socket.bytesRead === bytesRead;
+      if (!isDirect || !isLast()) return;
+      if (!resetListeners.has(socket)) socket.once('error', () => resetListeners.get(socket)?.());
+      resetListeners.set(socket, () => {
+        if (isLast() && Date.now() < answeredAt + UNREAD_FOR_AT_MOST_MS) listener();
+      });
     },
   };
 }

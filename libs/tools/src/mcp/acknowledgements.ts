@@ -12,7 +12,9 @@ const STEP_MS = 100;
 /** A write's answer that is about to be sent. */
 export interface Answer {
   ackId: string;
-  callId?: string;
+  callId: string;
+  /** A client with a session cancels by a message, and one without by hanging up. */
+  hasSession: boolean;
   tookMs: number;
 }
 
@@ -22,6 +24,8 @@ export interface Delivery {
   sent: Promise<unknown>;
   /** `closed` is a client that may have read the answer before it hung up. */
   state(): 'open' | 'closed' | 'failed';
+  /** Calls `listener` if it turns out later that the client never read the answer. */
+  onUnread(listener: () => void): void;
 }
 
 /** MCP has no receipt for an answer, so one counts as delivered if it was sent and nobody objects. */
@@ -50,7 +54,7 @@ export class Acknowledgements {
   }
 
   private async acknowledge(client: Skillbus, answer: Answer, delivery?: Delivery): Promise<void> {
-    const { ackId: ack_id, callId, tookMs } = answer;
+    const { ackId: ack_id, callId: call_id, hasSession, tookMs } = answer;
     const isPrompt = tookMs < PROMPT_MS;
     await delivery?.sent;
     // In steps, because a timer that is due after a stall fires before waiting messages are read.
@@ -58,9 +62,9 @@ export class Acknowledgements {
     for (let waited = 0; waited < delayMs; waited += STEP_MS) await sleep(STEP_MS);
 
     const state = delivery?.state() ?? 'open';
-    // A client with a session cancels by a message, and one without by hanging up.
-    const hasCancelled = callId ? this.cancelled.has(callId) : state === 'closed' && !isPrompt;
+    const hasCancelled = hasSession ? this.cancelled.has(call_id) : state === 'closed' && !isPrompt;
     if (state === 'failed' || hasCancelled) return;
+    delivery?.onUnread(() => void client.send('calls.cancel', { call_id }));
     await client.send('calls.acknowledge', { ack_id });
   }
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   type CallToolResult,
@@ -43,7 +44,7 @@ export async function callTool(
   };
   const json = fromHost(EXACT_ARGUMENTS) ?? argumentsText(params.arguments);
   const startedAt = Date.now();
-  const callId = session && callIdOf(session, id);
+  const callId = session ? callIdOf(session, id) : randomUUID();
   const asks = canBeAsked(request);
   const answered = await recordAnswer(client, request);
   const calling = toolbox.call(params.name, json, {
@@ -62,7 +63,8 @@ export async function callTool(
   if (ack_id) {
     // A hang-up that has arrived together with the reply is noticed first.
     await nextTurn();
-    if (!signal.aborted) onAnswer({ ackId: ack_id, callId, tookMs: Date.now() - startedAt });
+    const tookMs = Date.now() - startedAt;
+    if (!signal.aborted) onAnswer({ ackId: ack_id, callId, hasSession: Boolean(session), tookMs });
   }
 
   const content = [{ type: 'text' as const, text }, ...media];

@@ -108,9 +108,9 @@ export class McpService {
   private acknowledge(client: Skillbus, answer: Answer, response: FastifyReply): void {
     const delivery = deliveryOf(response);
     // A gateway that is stopping takes no requests, so it would not hear a client with a session cancel.
-    const isDeaf = (): boolean => answer.callId !== undefined && this.lifecycle.stopping.aborted;
+    const isDeaf = (): boolean => answer.hasSession && this.lifecycle.stopping.aborted;
     const state: Delivery['state'] = () => (isDeaf() ? 'failed' : delivery.state());
-    this.acknowledgements.schedule(client, answer, { sent: delivery.sent, state });
+    this.acknowledgements.schedule(client, answer, { ...delivery, state });
   }
 
   /** A subscription hears only of its own key's skills, and ends with the key or the gateway. */
