@@ -11,6 +11,7 @@ export type SkillClient = 'typescriptClient' | 'natsClient' | 'httpClient';
 export type Target =
   | ({ client: SkillClient } & SkillTarget)
   | ({ client: 'mcpClient' } & McpTarget)
+  | { client: 'restateClient'; url: string }
   | { client: 'peer'; peer: PeerName; url: string };
 
 let call: Call;
@@ -26,6 +27,8 @@ async function clientFor(target: Target): Promise<Call> {
       return (await loadPeer(target.peer)).client(target.url);
     case 'mcpClient':
       return (await import('./clients/mcp.js')).mcpClient(target);
+    case 'restateClient':
+      return (await import('./clients/restate.js')).restateClient(target.url);
     default:
       return (await import('./clients/skillbus.js'))[target.client](target);
   }

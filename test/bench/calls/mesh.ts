@@ -6,6 +6,11 @@ import type { McpTarget } from './clients/mcp.js';
 import { type Servers, System } from './system.js';
 import { handler, INPUT_SCHEMA, OUTPUT_SCHEMA, READ, WRITE } from './workload.js';
 
+export interface Upstream {
+  url: string;
+  pid: number;
+}
+
 /** A mesh with default settings, whose two skills set nothing but their schemas and effect. */
 export function startMesh(brokers = 1): Promise<TestMesh> {
   return TestMesh.start({
@@ -24,20 +29,34 @@ export function callingSkill(mesh: TestMesh, client: SkillClient, skill: string)
 
 export function callingMcp(
   mesh: TestMesh,
-  tool: string,
-  revision?: McpTarget['revision'],
+  call: Pick<McpTarget, 'tool' | 'revision'>,
+  servers = serversOf(mesh),
 ): Promise<System> {
-  const target = { url: `${mesh.httpUrl}/mcp`, key: mesh.agentKey, tool, revision };
-  return System.calling({ client: 'mcpClient', ...target }, serversOf(mesh));
+  const url = `${mesh.httpUrl}/mcp`;
+  return System.calling({ client: 'mcpClient', url, key: mesh.agentKey, ...call }, servers);
+}
+
+/** Over MCP, to an HTTP skill. */
+export async function callingUpstream(mesh: TestMesh, { url, pid }: Upstream): Promise<System> {
+  const tool = 'get_upstream_status';
+  const http = { method: 'POST', url, send: 'json' };
+  await mesh.publish({ [`${tool}/SKILL.md`]: contractOf(tool, { effect: 'read', http }) });
+  const servers = serversOf(mesh);
+  const processes = () => ({ ...servers.processes(), upstream: [pid] });
+  return callingMcp(mesh, { tool }, { ...servers, processes });
 }
 
 function folderOf(name: string, effect: string): Record<string, string> {
-  const schemas = { input_schema: INPUT_SCHEMA, output_schema: OUTPUT_SCHEMA };
-  const matter = { name, version: '1.0.0', description: 'An order.', effect, ...schemas };
   return {
-    [`${name}/SKILL.md`]: `---\n${JSON.stringify(matter)}\n---\n`,
+    [`${name}/SKILL.md`]: contractOf(name, { effect }),
     [`${name}/handler.js`]: `export default ${handler.toString()}\n`,
   };
+}
+
+function contractOf(name: string, fields: object): string {
+  const schemas = { input_schema: INPUT_SCHEMA, output_schema: OUTPUT_SCHEMA };
+  const matter = { name, version: '1.0.0', description: 'An order.', ...fields, ...schemas };
+  return `---\n${JSON.stringify(matter)}\n---\n`;
 }
 
 function serversOf(mesh: TestMesh): Servers {

@@ -1,4 +1,5 @@
-import { callingMcp, callingSkill } from './mesh.js';
+import { startExternal } from './external/peers.js';
+import { callingMcp, callingSkill, callingUpstream } from './mesh.js';
 import { startPeer } from './peers/start.js';
 import type { Shared } from './shared.js';
 import type { System } from './system.js';
@@ -14,11 +15,16 @@ export const SYSTEMS = {
   skillbus_nats_writes: async (shared) => callingSkill(await shared.mesh(), 'natsClient', WRITE),
   skillbus_writes: async (shared) => callingSkill(await shared.mesh(), 'typescriptClient', WRITE),
   skillbus_http_writes: async (shared) => callingSkill(await shared.mesh(), 'httpClient', WRITE),
+  restate: (shared) => startExternal('restate', shared),
   skillbus_http: async (shared) => callingSkill(await shared.mesh(), 'httpClient', READ),
-  skillbus_mcp: async (shared) => callingMcp(await shared.mesh(), READ),
+  skillbus_mcp: async (shared) => callingMcp(await shared.mesh(), { tool: READ }),
   mcp: () => startPeer('mcp'),
-  skillbus_mcp_2026: async (shared) => callingMcp(await shared.mesh(), READ, '2026-07-28'),
-  skillbus_mcp_writes: async (shared) => callingMcp(await shared.mesh(), WRITE),
+  skillbus_mcp_2026: async (shared) =>
+    callingMcp(await shared.mesh(), { tool: READ, revision: '2026-07-28' }),
+  skillbus_mcp_writes: async (shared) => callingMcp(await shared.mesh(), { tool: WRITE }),
+  skillbus_mcp_upstream: async (shared) =>
+    callingUpstream(await shared.mesh(), await shared.upstream()),
+  contextforge: (shared) => startExternal('contextforge', shared),
 } satisfies Record<string, (shared: Shared) => Promise<System>>;
 
 export type SystemName = keyof typeof SYSTEMS;

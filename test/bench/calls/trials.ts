@@ -7,6 +7,8 @@ export interface Trial {
   unit: string;
   /** Those that take part, unless the command names others. */
   systems: SystemName[];
+  /** For a trial that no ratio of throughput rests on, to keep the whole run short. */
+  maxRounds?: number;
   /** Each is the first system's figure divided by the second's. */
   ratios: [SystemName, SystemName][];
   /** `capacity` is what the system did in the throughput trial, in calls a second. */
@@ -28,6 +30,8 @@ export const TRIALS: Record<TrialName, Trial> = {
       ['skillbus_mcp', 'mcp'],
       ['skillbus_mcp_2026', 'mcp'],
       ['skillbus_mcp', 'skillbus_http'],
+      ['skillbus_mcp_upstream', 'contextforge'],
+      ['skillbus_http_writes', 'restate'],
       ['skillbus_nats_writes', 'skillbus_nats'],
       ['skillbus', 'moleculer'],
       ['skillbus', 'nest'],
@@ -40,9 +44,12 @@ export const TRIALS: Record<TrialName, Trial> = {
   alone: {
     title: 'One call alone',
     unit: 'p50 ms',
+    maxRounds: 3,
     systems: SYSTEM_NAMES,
     ratios: [
       ['skillbus_mcp', 'mcp'],
+      ['skillbus_mcp_upstream', 'contextforge'],
+      ['skillbus_http_writes', 'restate'],
       ['skillbus', 'moleculer'],
     ],
     load: () => ({ pace: { inFlight: 1 }, inputBytes: SMALL_BYTES }),
@@ -51,6 +58,7 @@ export const TRIALS: Record<TrialName, Trial> = {
   steady: {
     title: "Arrivals at half of each system's own capacity",
     unit: 'p99 ms',
+    maxRounds: 3,
     systems: SYSTEM_NAMES,
     ratios: [],
     load: (capacity) => ({ pace: { perSecond: capacity / 2 }, inputBytes: SMALL_BYTES }),

@@ -15,6 +15,9 @@ export interface Output extends Input {
 
 export type Call = (input: Input) => Promise<Output>;
 
+/** So that a system that stops answering ends the run. */
+export const CALL_TIMEOUT_MS = 30_000;
+
 export const STATUSES = ['pending', 'shipped', 'delivered'] as const;
 export const ORDER_ID = '^[0-9]{16}$';
 

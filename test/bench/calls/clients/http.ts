@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Pool } from 'undici';
+import { CALL_TIMEOUT_MS } from '../workload.js';
 
 export type RequestHeaders = Record<string, string>;
 
@@ -17,7 +18,7 @@ export type Post = (body: object, headers?: RequestHeaders) => Promise<Answer>;
  */
 export function postTo(url: string, usual: RequestHeaders = {}): Post {
   const { origin, pathname: path } = new URL(url);
-  const pool = new Pool(origin);
+  const pool = new Pool(origin, { headersTimeout: CALL_TIMEOUT_MS });
   return (value, further) =>
     new Promise((resolve, reject) => {
       const headers = { 'content-type': 'application/json', ...usual, ...further };

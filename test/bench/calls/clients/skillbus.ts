@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { connect as connectNats, headers as natsHeaders } from '@nats-io/transport-node';
 import { connect } from '#client';
 import { inboxPrefixOf, keyIdOf, type Reply } from '#protocol';
-import { type Call, type Output, WRITE } from '../workload.js';
+import { type Call, CALL_TIMEOUT_MS, type Output, WRITE } from '../workload.js';
 import { postTo } from './http.js';
 
 export interface SkillTarget {
@@ -10,8 +10,6 @@ export interface SkillTarget {
   key: string;
   skill: string;
 }
-
-const TIMEOUT_MS = 30_000;
 
 /** Our own client, which packs the calls of one moment into one message. */
 export async function typescriptClient({ url, key, skill }: SkillTarget): Promise<Call> {
@@ -33,7 +31,7 @@ export async function natsClient({ url, key, skill }: SkillTarget): Promise<Call
     const headers = natsHeaders();
     headers.set('Authorization', `Bearer ${key}`);
     if (skill === WRITE) headers.set('Idempotency-Key', randomUUID());
-    const options = { headers, timeout: TIMEOUT_MS };
+    const options = { headers, timeout: CALL_TIMEOUT_MS };
     const reply = await connection.request(
       `skills.invoke.${skill}`,
       JSON.stringify(input),

@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { CallToolRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { mcpClient } from '../clients/mcp.js';
+import { listen } from '../listen.js';
 import { type Call, handler, type Input, type Output, READ } from '../workload.js';
 import type { Peer } from './peer.js';
 
@@ -15,8 +14,8 @@ const INFO = { name: 'bench', version: '1.0.0' };
 
 /** A proxy that checks nothing, in the SDK's quickest form: one lasting session, and plain JSON. */
 export const peer: Peer = {
-  executor: () => listen((input) => Promise.resolve(handler(input))),
-  router: async (url) => listen(await sdkClient(url)),
+  executor: () => serve((input) => Promise.resolve(handler(input))),
+  router: async (url) => serve(await sdkClient(url)),
   client: (url) => mcpClient({ url, tool: READ }),
 };
 
@@ -29,7 +28,7 @@ async function sdkClient(url: string): Promise<Call> {
   };
 }
 
-async function listen(call: Call): Promise<string> {
+async function serve(call: Call): Promise<string> {
   const { server } = new McpServer(INFO, { capabilities: { tools: {} } });
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
     const output = await call(params.arguments as unknown as Input);
@@ -45,6 +44,5 @@ async function listen(call: Call): Promise<string> {
   const http = createServer((request, response) => void transport.handleRequest(request, response));
   // A connection that is closed just as it is used again would fail a call between rounds.
   http.keepAliveTimeout = 0;
-  await once(http.listen(0, '127.0.0.1'), 'listening');
-  return `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`;
+  return `${await listen(http)}/mcp`;
 }
