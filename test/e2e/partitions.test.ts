@@ -46,6 +46,13 @@ describe('idempotency claims in partitions', () => {
     for (const bucket of BUCKETS) expect((await stateOf(bucket)).messages).toBeGreaterThan(0);
   });
 
+  it('are made to allow batches, if an earlier release made their buckets', async () => {
+    for (const bucket of BUCKETS) await (await streams()).update(bucket, { allow_atomic: false });
+    for (const bucket of BUCKETS) {
+      await eventually(async () => (await (await streams()).info(bucket)).config.allow_atomic);
+    }
+  });
+
   it('stop a router that is set to another count', async () => {
     const router = mesh.spawn('router', { SKILLBUS_WRITE_PARTITIONS: '4' });
     expect((await router.exited).code).toBe(1);

@@ -1,7 +1,8 @@
 import { jetstreamManager } from '@nats-io/jetstream';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { storedResultsSubject } from '#protocol';
 import { eventually, type MockUpstream, startUpstream, TestMesh } from '../support/index.js';
-import { codeOf, recordsOf, repeat, skill, tally } from '../support/skill.js';
+import { codeOf, recordsOf, repeat, skill, tally, underLoad } from '../support/skill.js';
 
 /** The ledger is the upstream's list of requests. It answers those marked `hold` when told to. */
 let ledger: MockUpstream;
@@ -54,6 +55,7 @@ beforeAll(async () => {
       ...write('pay_patiently', { retries: 2 }),
       ...write('set_address', { retries: 2, idempotent: true }),
       ...write('pay_or_invoice', { fallback: { skill: 'pay' } }),
+      ...skill('note', { effect: 'write' }, '(input) => ({ ...input, run: Math.random() })'),
     },
   });
 });
@@ -111,6 +113,21 @@ describe('an idempotency key', () => {
     const records = await recordsOf(mesh, { request_id: meta.request_id });
     expect(records.map(({ kind }) => kind)).toEqual(['reply', 'intent']);
   });
+});
+
+test("a busy skill's writes travel in batches, and each key keeps its own result", async () => {
+  const note = (n: number) => mesh.agent.invoke('note', { n }, { idempotencyKey: `note:${n}` });
+  const acknowledged = mesh.inside.subscribe(storedResultsSubject('default', '*'));
+
+  const firsts = await underLoad(64, note, () => eventually(() => acknowledged.getReceived() > 2));
+  acknowledged.unsubscribe();
+
+  const repeats = await repeat(firsts.length, 64, note);
+  const outputsOf = (replies: typeof firsts) =>
+    new Set(replies.map((each) => each.ok && each.output));
+  expect(tally(firsts)).toEqual({ ok: firsts.length });
+  expect(outputsOf(repeats)).toEqual(outputsOf(firsts));
+  expect(repeats).toMatchObject(repeats.map((_, n) => ({ output: { n } })));
 });
 
 describe('a write that fails', () => {

@@ -23,7 +23,7 @@ export {
   type ServiceDefinition,
   startService,
 } from './service.js';
-export { isOutOfRoom, isWriteConflict, Storage } from './storage.js';
+export { type ConditionalMessage, isOutOfRoom, isWriteConflict, Storage } from './storage.js';
 export {
   limitVariableOf,
   partitionCountOf,

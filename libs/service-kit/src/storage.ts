@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import pRetry from 'p-retry';
 import {
   type ApiError,
@@ -7,9 +8,11 @@ import {
   type JetStreamClient,
   type JetStreamManager,
   jetstreamManager,
+  PubHeaders,
   type StreamConfig,
 } from '@nats-io/jetstream';
 import { type KV, Kvm, type KvOptions } from '@nats-io/kv';
+import { MsgHdrsImpl } from '@nats-io/transport-node';
 import { Injectable } from '@nestjs/common';
 import { Broker } from './broker.js';
 import { ConfigError } from './config.js';
@@ -19,6 +22,19 @@ import { NewerFormatError } from './stored-format.js';
 /** Short, so that a request that fell into a leader election is soon sent again. */
 const REQUEST_TIMEOUT_MS = 2000;
 const SETUP_TIMEOUT_MS = 60_000;
+
+/** To be stored only if its subject's last message has the sequence `after`, which is 0 for none. */
+export interface ConditionalMessage {
+  subject: string;
+  after: number;
+  body: string;
+}
+
+interface Acknowledgement {
+  seq: number;
+  /** How many messages an atomic batch had. */
+  count?: number;
+}
 
 /** JetStream streams and buckets. Whichever service needs one first creates it. */
 @Injectable()
@@ -38,17 +54,42 @@ export class Storage {
     return (this.managerOnce ??= jetstreamManager(this.broker.connection, options));
   }
 
+  /** Adds a message to a stream, which keeps one copy of each id. */
+  async append(subject: string, id: string, body: string | Uint8Array): Promise<void> {
+    await this.publish(subject, body, { [PubHeaders.MsgIdHdr]: id });
+  }
+
+  /** Gives the message's sequence, or rejects with a write conflict. */
+  async compareAndSet(message: ConditionalMessage): Promise<number> {
+    return (await this.publish(message.subject, message.body, conditionOf(message))).seq;
+  }
+
   /**
-   * Adds a message to a stream, which keeps one copy of each id. It is the client's `publish` without
-   * the stack trace that this takes for every request, which costs as much as a whole call.
+   * Stores all of the messages or none, in a stream that has `allow_atomic`. Gives the sequence of
+   * the first, which the others follow. Only a `JetStreamApiError` proves that none was stored.
    */
-  async append(subject: string, id: string, body: string): Promise<void> {
-    const options = { timeoutMs: REQUEST_TIMEOUT_MS, headers: { 'Nats-Msg-Id': id } };
-    const delivery = await this.broker.requester.send(subject, body, options);
-    if (delivery.status !== 'answered') throw new Error(`No stream answered on ${subject}.`);
-    const { error, stream } = delivery.message.json<{ error?: ApiError; stream?: string }>();
-    if (error) throw new JetStreamApiError(error);
-    if (!stream) throw new Error(`What answered on ${subject} is not a stream.`);
+  async compareAndSetAll(messages: ConditionalMessage[]): Promise<number> {
+    const last = messages.at(-1);
+    if (!last || !this.broker.requester.connected) throw new Error('No batch could be sent.');
+    const id = randomBytes(12).toString('base64url');
+    const headersOf = (message: ConditionalMessage, position: number): Record<string, string> => ({
+      ...conditionOf(message),
+      'Nats-Batch-Id': id,
+      'Nats-Batch-Sequence': String(position),
+    });
+    // The client's `startBatch` would wait for an answer to the first message.
+    for (const [index, message] of messages.slice(0, -1).entries()) {
+      const headers = new MsgHdrsImpl();
+      for (const [name, value] of Object.entries(headersOf(message, index + 1))) {
+        headers.headers.set(name, [value]);
+      }
+      this.broker.connection.publish(message.subject, Buffer.from(message.body), { headers });
+    }
+    const commit = { ...headersOf(last, messages.length), 'Nats-Batch-Commit': '1' };
+    const { seq, count } = await this.publish(last.subject, last.body, commit);
+    // A broker from before atomic batches would acknowledge the last message alone.
+    if (count !== messages.length) throw new Error('The broker did not confirm the whole batch.');
+    return seq - count + 1;
   }
 
   bucket(name: string, options: Partial<KvOptions> = {}): Promise<KV> {
@@ -102,6 +143,27 @@ export class Storage {
       throw new Error(`JetStream could not set up ${name}: ${String(cause)}`, { cause });
     }
   }
+
+  /** The client's `publish` takes a stack trace for every request, which costs as much as a call. */
+  private async publish(
+    subject: string,
+    body: string | Uint8Array,
+    headers: Record<string, string>,
+  ): Promise<Acknowledgement> {
+    const options = { timeoutMs: REQUEST_TIMEOUT_MS, headers, heartbeats: false };
+    const delivery = await this.broker.requester.send(subject, body, options);
+    if (delivery.status !== 'answered') throw new Error(`No stream answered on ${subject}.`);
+    const { error, seq, count } = delivery.message.json<
+      Partial<Acknowledgement> & { error?: ApiError }
+    >();
+    if (error) throw new JetStreamApiError(error);
+    if (seq === undefined) throw new Error(`What answered on ${subject} is not a stream.`);
+    return { seq, count };
+  }
+}
+
+function conditionOf({ after }: ConditionalMessage): Record<string, string> {
+  return { [PubHeaders.ExpectedLastSubjectSequenceHdr]: String(after) };
 }
 
 /** Whether a KV `create` or a revision-checked `update` lost to another writer. */

@@ -28,6 +28,8 @@ export type Delivery<Message = Msg> =
 export interface SendOptions {
   timeoutMs: number;
   headers?: Headers;
+  /** False for a stream, which sends none, and would store the header that asks for them. */
+  heartbeats?: boolean;
   /** Called with the data of each heartbeat that has any. */
   onProgress?: (data: Uint8Array) => void;
 }
@@ -78,12 +80,12 @@ export class Requester {
     if (!this.connected) return Promise.resolve({ status: 'not_delivered' });
 
     return new Promise((resolve) => {
-      const { onProgress } = options;
+      const { heartbeats = true, onProgress } = options;
       // Every receiver learns the inbox, and must not be able to write into another's exchange.
       const reply = `${this.inbox}.${onProgress ? randomUUID() : this.nextToken++}`;
       const headers = new MsgHdrsImpl();
       // The library's `append` searches all names for each one that it adds.
-      headers.headers.set(HEARTBEAT_HEADER, [reply]);
+      if (heartbeats) headers.headers.set(HEARTBEAT_HEADER, [reply]);
       for (const [name, value] of Object.entries(options.headers ?? {})) {
         headers.headers.set(name, [MsgHdrsImpl.validHeaderValue(value)]);
       }

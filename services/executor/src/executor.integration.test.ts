@@ -226,6 +226,36 @@ describe('writes and shutdown', () => {
     expect(outputOf(reports[2]!.result)).toBe(2);
   });
 
+  test('in a batch, no write waits for another, and each is acknowledged or reported', async () => {
+    await openRegistry();
+    const reports: LateResult[] = [];
+    await peers.answer('mesh.late', (late) => {
+      reports.push(late);
+      return { output: null };
+    });
+    const go = join(folder, 'go');
+    const body = `while (input && !process.getBuiltinModule('fs').existsSync(input))
+      await new Promise((resolve) => setTimeout(resolve, 10));
+      return 'saved';`;
+    const started = await start(skill('save', body));
+    await started.get(SkillDeployer).published();
+    const save = { ...(await onDisk('save')), effect: 'write' as const };
+
+    const [slow, quick] = peers.runBatch([
+      requestFor(save, go, { ticket: 'slow' }),
+      requestFor(save, '', { ticket: 'quick' }),
+      requestFor(save, '', { ticket: 'unacknowledged' }),
+    ]);
+    peers.acknowledge(await quick!);
+    await writeFiles(folder, { go: '' });
+    peers.acknowledge(await slow!);
+    expect(await started.stop()).toBe(true);
+    service = undefined;
+
+    expect(reports.map(({ ticket }) => ticket)).toEqual(['unacknowledged']);
+    expect(outputOf(reports[0]!.result)).toBe('saved');
+  });
+
   test('shutdown finishes running and queued calls, and then stops the handlers', async () => {
     await openRegistry();
     const go = join(folder, 'go');

@@ -45,13 +45,23 @@ export class StoreLimits implements OnModuleInit, OnApplicationBootstrap {
 
   /** Again and again, as routers create their buckets whenever they start. */
   onApplicationBootstrap(): void {
-    this.loops.every(INTERVAL_MS, "limiting the broker's stores", () => [this.limitAll()]);
+    this.loops.every(INTERVAL_MS, "limiting the broker's stores", () => [this.updateAll()]);
   }
 
-  private async limitAll(): Promise<void> {
+  private async updateAll(): Promise<void> {
     for (const bucket of BUCKETS) {
-      for (const info of await streamsOf(this.storage, bucket)) await this.limit(bucket, info);
+      for (const info of await streamsOf(this.storage, bucket)) {
+        if (bucket === 'writes') await this.allowBatches(info);
+        await this.limit(bucket, info);
+      }
     }
+  }
+
+  /** Release 0.1.0 made the claims' buckets without this, and a router may not change a stream. */
+  private async allowBatches({ config }: StreamInfo): Promise<void> {
+    if (config.allow_atomic) return;
+    const { streams } = await this.storage.manager();
+    await streams.update(config.name, { allow_atomic: true });
   }
 
   private async limit(bucket: Bucket, info: StreamInfo): Promise<void> {

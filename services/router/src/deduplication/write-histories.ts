@@ -26,18 +26,19 @@ export class WriteHistories {
   ) {}
 
   async read(caller: Caller, identity: string): Promise<StoredHistory> {
-    const { bucket, key } = this.buckets.locate(`history.${sha256(`${caller.id} ${identity}`)}`);
-    const entry = await bucket.get(key);
-    const writes = entry?.operation === 'PUT' ? FORMAT.decode(entry.string()).writes : [];
+    const id = `history.${sha256(`${caller.id} ${identity}`)}`;
+    const { value, revision } = await this.buckets.read(id);
+    const isNew = value === undefined;
+    const writes = isNew ? [] : FORMAT.decode(value).writes;
     return {
       history: unexpired(writes, Date.now()),
       replace: async (next) => {
         const { quota } = this.claims;
-        const refused = entry ? undefined : await quota.refusalFor(caller.id);
+        const refused = isNew && (await quota.refusalFor(caller.id));
         if (refused) throw refused;
         const text = FORMAT.encode({ writes: next });
-        await bucket.put(key, text, { previousSeq: entry?.revision ?? 0 });
-        if (!entry) quota.charge(caller.id, ENTRY_OVERHEAD_BYTES + text.length);
+        await this.buckets.write(id, text, revision, caller.id);
+        if (isNew) quota.charge(caller.id, ENTRY_OVERHEAD_BYTES + text.length);
       },
     };
   }

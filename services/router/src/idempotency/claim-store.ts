@@ -1,4 +1,3 @@
-import type { KvEntry } from '@nats-io/kv';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { IDEMPOTENCY_WINDOW_MS } from '#protocol';
 import { isWriteConflict, Logger, sha256, Storage, storedFormat, within } from '#service-kit';
@@ -67,7 +66,7 @@ export class ClaimStore implements OnApplicationShutdown {
     const id = `scope.${sha256(key)}`;
     const finding = retryUpdate(async () => {
       const created = await this.create(id, SCOPE_FORMAT.encode({ scope }), caller);
-      return typeof created === 'number' ? scope : SCOPE_FORMAT.decode(created.string()).scope;
+      return typeof created === 'number' ? scope : SCOPE_FORMAT.decode(created.value).scope;
     }, waitMs);
     return within(waitMs, finding).catch(() => undefined);
   }
@@ -93,11 +92,10 @@ export class ClaimStore implements OnApplicationShutdown {
   }
 
   async read(id: string): Promise<(StoredClaim & { storedAt: number }) | undefined> {
-    const { bucket, key } = this.buckets.locate(id);
-    const entry = await bucket.get(key);
-    if (entry?.operation !== 'PUT') return undefined;
-    const { revision, created } = entry;
-    return { claim: CLAIM_FORMAT.decode(entry.string()), revision, storedAt: created.getTime() };
+    const entry = await this.buckets.read(id);
+    if (entry.value === undefined) return undefined;
+    const { value, revision, storedAt } = entry;
+    return { claim: CLAIM_FORMAT.decode(value), revision, storedAt };
   }
 
   private async keepTrying(
@@ -119,7 +117,7 @@ export class ClaimStore implements OnApplicationShutdown {
   private async createOrRead(id: string, claim: RunningClaim): Promise<StoredClaim> {
     const created = await this.create(id, CLAIM_FORMAT.encode(claim), claim.origin.caller);
     if (typeof created === 'number') return { claim, revision: created };
-    const holder = CLAIM_FORMAT.decode(created.string());
+    const holder = CLAIM_FORMAT.decode(created.value);
     if (!mayTakeOver(holder, claim, Date.now()))
       return { claim: holder, revision: created.revision };
 
@@ -128,17 +126,22 @@ export class ClaimStore implements OnApplicationShutdown {
   }
 
   /** The new entry's revision, or else the entry that was there first. */
-  private async create(id: string, value: string, caller?: string): Promise<number | KvEntry> {
-    const { bucket, key } = this.buckets.locate(id);
+  private async create(
+    id: string,
+    value: string,
+    caller?: string,
+  ): Promise<number | { value: string; revision: number }> {
+    let revision: number;
     try {
-      const revision = await bucket.create(key, value);
-      if (caller) this.quota.charge(caller, ENTRY_OVERHEAD_BYTES);
-      return revision;
+      revision = await this.buckets.write(id, value, 0, caller);
     } catch (error) {
-      const entry = isWriteConflict(error) ? await bucket.get(key) : null;
-      if (entry?.operation !== 'PUT') throw error;
-      return entry;
+      if (!isWriteConflict(error)) throw error;
+      const entry = await this.buckets.read(id);
+      if (entry.value !== undefined) return entry;
+      revision = await this.buckets.write(id, value, entry.revision, caller);
     }
+    if (caller) this.quota.charge(caller, ENTRY_OVERHEAD_BYTES);
+    return revision;
   }
 
   private async tryUpdate(id: string, requestId: string, next: Transition): Promise<Claim | null> {
@@ -151,17 +154,15 @@ export class ClaimStore implements OnApplicationShutdown {
   }
 
   private async replace(id: string, claim: Claim | null, revision: number): Promise<void> {
-    const { bucket, key } = this.buckets.locate(id);
-    if (claim === null) await bucket.delete(key, { previousSeq: revision });
+    if (claim === null) await this.buckets.delete(id, revision);
     else await this.put(id, claim, revision);
   }
 
   private async put(id: string, claim: Claim, revision: number): Promise<number> {
-    const { bucket, key } = this.buckets.locate(id);
     const text = CLAIM_FORMAT.encode(claim);
-    const next = await bucket.update(key, text, revision);
-    // A running claim is soon replaced.
     const { caller } = claim.origin;
+    const next = await this.buckets.write(id, text, revision, caller);
+    // A running claim is soon replaced.
     if (caller && claim.state !== 'running') this.quota.charge(caller, Buffer.byteLength(text));
     return next;
   }

@@ -47,16 +47,16 @@ export class CallerUsage {
   }
 
   private async share(caller: string, tally: Tally): Promise<void> {
-    const { bucket, key } = this.buckets.locate(`usage.${sha256(`${this.store} ${caller}`)}`);
-    const entry = await bucket.get(key);
-    tally.shared = entry?.operation === 'PUT' ? FORMAT.decode(entry.string()).periods : [];
+    const id = `usage.${sha256(`${this.store} ${caller}`)}`;
+    const { value, revision } = await this.buckets.read(id);
+    tally.shared = value === undefined ? [] : FORMAT.decode(value).periods;
 
     const bytes = tally.unshared;
     const periodMs = this.retentionMs / PERIODS_KEPT;
     const expiresAt = Math.ceil((Date.now() + this.retentionMs) / periodMs) * periodMs;
     const sums = new Map(unexpired(tally.shared));
     const periods = [...sums.set(expiresAt, (sums.get(expiresAt) ?? 0) + bytes)];
-    await bucket.put(key, FORMAT.encode({ periods }), { previousSeq: entry?.revision ?? 0 });
+    await this.buckets.write(id, FORMAT.encode({ periods }), revision);
     tally.shared = periods;
     tally.unshared -= bytes;
   }

@@ -5,8 +5,23 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { firstPartitions, IDEMPOTENCY_WINDOW_MS, partitionName } from '#protocol';
 import { ConfigError, partitionCountOf, Storage } from '#service-kit';
 import { RouterConfig } from '../router.config.js';
+import { BucketWriter } from './bucket-writer.js';
 
 const CLAIMS_BUCKET = 'skillbus_writes';
+
+/** What a change must name to succeed. That of an entry which was never written is 0. */
+type Revision = number;
+
+/** An entry that was deleted has a revision, but no value. */
+export type Entry =
+  | { revision: Revision; value: string; storedAt: number }
+  | { revision: Revision; value?: undefined };
+
+interface Bucket {
+  name: string;
+  kv: KV;
+  writer: BucketWriter;
+}
 
 /**
  * The buckets that share out the claims. With another count a key would lead to another bucket,
@@ -15,7 +30,7 @@ const CLAIMS_BUCKET = 'skillbus_writes';
  */
 @Injectable()
 export class ClaimBuckets implements OnModuleInit {
-  private buckets!: [KV, ...KV[]];
+  private buckets!: [Bucket, ...Bucket[]];
 
   constructor(
     private readonly storage: Storage,
@@ -27,8 +42,11 @@ export class ClaimBuckets implements OnModuleInit {
     const { storage, config } = this;
     const count = await ensureBucket(storage, 0, config.writePartitions ?? 1);
     requireCount(count, config.writePartitions ?? count);
-    const open = (partition: number): Promise<KV> =>
-      new Kvm(storage.client).open(partitionName(CLAIMS_BUCKET, partition));
+    const open = async (partition: number): Promise<Bucket> => {
+      const name = partitionName(CLAIMS_BUCKET, partition);
+      const kv = await new Kvm(storage.client).open(name);
+      return { name, kv, writer: new BucketWriter(storage) };
+    };
 
     this.buckets = [await open(0)];
     for (const partition of firstPartitions(count).slice(1)) {
@@ -37,8 +55,28 @@ export class ClaimBuckets implements OnModuleInit {
     }
   }
 
+  async read(id: string): Promise<Entry> {
+    const { bucket, key } = this.locate(id);
+    const entry = await bucket.kv.get(key);
+    if (entry?.operation !== 'PUT') return { revision: entry?.revision ?? 0 };
+    return { revision: entry.revision, value: entry.string(), storedAt: entry.created.getTime() };
+  }
+
+  /** Rejects with a write conflict if the entry is no longer at that revision. */
+  write(id: string, value: string, revision: Revision, caller = ''): Promise<Revision> {
+    const { bucket, key } = this.locate(id);
+    const subject = `$KV.${bucket.name}.${key}`;
+    return bucket.writer.write({ subject, after: revision, body: value }, caller);
+  }
+
+  /** Rejects as `write` does. */
+  delete(id: string, revision: Revision): Promise<void> {
+    const { bucket, key } = this.locate(id);
+    return bucket.kv.delete(key, { previousSeq: revision });
+  }
+
   /** An id ends in a SHA-256. */
-  locate(id: string): { bucket: KV; key: string } {
+  private locate(id: string): { bucket: Bucket; key: string } {
     const { buckets } = this;
     const partition = parseInt(id.slice(-8), 16) % buckets.length;
     return { bucket: buckets[partition] ?? buckets[0], key: `of${buckets.length}.${id}` };
@@ -57,6 +95,7 @@ async function ensureBucket(storage: Storage, partition: number, count: number):
     max_age: nanos(IDEMPOTENCY_WINDOW_MS),
     discard: DiscardPolicy.New,
     allow_rollup_hdrs: true,
+    allow_atomic: true,
     // A direct read may be answered by a replica that lags.
     allow_direct: false,
   });
