@@ -6,7 +6,7 @@ import { Broker, sha256, Storage } from '#service-kit';
 import { batchOf } from '../../../services/audit/src/testing/records.js';
 import { Payload } from '../../../services/router/src/payload.js';
 import { ClaimStore } from '../../../services/router/src/idempotency/claim-store.js';
-import { concluded, type RunningClaim } from '../../../services/router/src/idempotency/claim.js';
+import type { RunningClaim } from '../../../services/router/src/idempotency/claim.js';
 import { RouterConfig } from '../../../services/router/src/router.config.js';
 import { ClaimBuckets } from '../../../services/router/src/storage/claim-buckets.js';
 import { TestMesh } from '../../support/index.js';
@@ -66,9 +66,10 @@ async function claimAndSettle(claims: ClaimStore): Promise<void> {
   const id = sha256(request_id);
   const origin = { request_id, version: '1.0.0', fingerprint: id };
   const claim: RunningClaim = { state: 'running', origin, input_hash: id, expires_at: Date.now() };
-  if (!(await claims.take(id, claim, 10_000))) throw new Error('A claim was not taken in time.');
+  const taken = await claims.take(id, claim, 10_000);
+  if (!taken) throw new Error('A claim was not taken in time.');
   const outcome = { ok: true, output: new Payload({ paid: true }), source: 'live' } as const;
-  await claims.update(id, request_id, (held) => concluded(held, outcome));
+  await claims.conclude(id, taken, outcome);
 }
 
 async function recordRate(storage: Storage, partitions: number, length: number): Promise<number> {
