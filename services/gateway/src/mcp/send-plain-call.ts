@@ -17,13 +17,14 @@ export async function sendPlainCall(
   call: PlainCall,
   response: FastifyReply,
 ): Promise<void> {
+  const hungUp = new AbortController();
+  onHangUp(response, () => hungUp.abort());
   let stream: PassThrough | undefined;
   const write = (frame: string): void => {
+    if (hungUp.signal.aborted) return;
     if (!stream) void response.headers(STREAM_HEADERS).send((stream = new PassThrough()));
     stream.write(frame);
   };
-  const hungUp = new AbortController();
-  onHangUp(response, () => hungUp.abort());
   // So that no proxy ends a long call. Only a 2025 client has had to say that it takes a stream.
   const keepAlive =
     call.era === 'legacy' ? setInterval(write, KEEP_ALIVE_MS, ': keepalive\n\n') : undefined;
