@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Skillbus } from '#client';
 import { NatsChannel } from '#client/delivery';
-import { inboxPrefixOf, keyIdOf, type Reply } from '#protocol';
+import { generateKey, inboxPrefixOf, keyIdOf, type Reply } from '#protocol';
 import { Requester } from '#transport';
 import { eventually, TestMesh } from '../support/index.js';
 import { codeOf, recordsOf, repeat, skill } from '../support/skill.js';
@@ -320,6 +320,24 @@ test('a user is the same user over HTTP and NATS, in any script', async () => {
     const reply = await client.invoke('whoami', {}, { user: '用户-1' });
     expect(reply).toMatchObject({ output: { user: '用户-1' } });
   }
+});
+
+test('calls that reach the gateway together are each judged by their own key', async () => {
+  const callers = await Promise.all(
+    ['ann', 'bob'].map(async (name) => ({ name, key: await mesh.keyFor({ name }) })),
+  );
+  callers.push({ name: 'stranger', key: generateKey() });
+
+  await repeat(90, 30, async (index) => {
+    const { name, key } = callers[index % callers.length]!;
+    const user = `user-${index}`;
+    const headers = { Authorization: `Bearer ${key}`, 'On-Behalf-Of': user };
+    expect((await post('/v1/invoke/whoami', '{}', headers)).reply).toMatchObject(
+      name === 'stranger'
+        ? { error: { code: 'UNAUTHENTICATED' } }
+        : { output: { user, caller: { name } } },
+    );
+  });
 });
 
 test('every service has probes and metrics', async () => {

@@ -28,7 +28,7 @@ export async function hasHungUp({ raw, request }: FastifyReply): Promise<boolean
 let turn: Promise<void> | undefined;
 
 /** Requests share the wait, so that they go on together and their calls travel in one batch. */
-function endOfTurn(): Promise<void> {
+export function endOfTurn(): Promise<void> {
   return (turn ??= nextTurn().then(() => (turn = undefined)));
 }
 

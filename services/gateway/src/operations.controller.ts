@@ -3,7 +3,7 @@ import { All, Controller, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { type Address, SkillbusError } from '#protocol';
 import { isControlOperation } from '#protocol/operations';
-import { onHangUp } from './delivery.js';
+import { endOfTurn, onHangUp } from './delivery.js';
 import { Forwarder } from './forwarder.js';
 import { headersOf } from './headers-of.js';
 import { sendReply } from './send-reply.js';
@@ -29,6 +29,7 @@ export class OperationsController {
         () => void this.forwarder.ask('calls.cancel', { call_id }, headers.authorization),
       );
     }
+    await endOfTurn();
     sendReply(response, await this.forwarder.forward({ address, headers, body }));
   }
 }

@@ -112,6 +112,8 @@ function settings(postgresPort: string, redisPort: string): Record<string, strin
     DATABASE_URL: `postgresql+psycopg://postgres@${LOOPBACK}:${postgresPort}/postgres`,
     REDIS_URL: `redis://${LOOPBACK}:${redisPort}/0`,
     SSRF_ALLOW_LOCALHOST: 'true',
+    // The upstream has no TLS, yet it would load the machine's certificates for each call.
+    SKIP_SSL_VERIFY: 'true',
     PLATFORM_ADMIN_EMAIL: ADMIN,
     PLATFORM_ADMIN_PASSWORD: secret(),
     DEFAULT_USER_PASSWORD: secret(),
