@@ -13,8 +13,14 @@ const LOADED_BY_PATH = [
 ];
 const LOADER = 'cli/src/load-sync.js';
 
-/** These find their own files at run time. */
-const UNBUNDLED = ['esbuild', 'jsonc-parser', 'libsql'];
+const UNBUNDLED = [
+  // These find their own files at run time.
+  'esbuild',
+  'jsonc-parser',
+  'libsql',
+  // In a bundle, `import()` of a CommonJS package gives only its default export.
+  'undici',
+];
 /** Nest imports these only for features that the services do not use. They are not installed. */
 const ABSENT = [
   '@fastify/multipart',
