@@ -6,7 +6,7 @@ import { type ErrorBody, type Publication, SkillbusError } from '#protocol';
 import { describeError } from '../failure.js';
 import { readSkills } from '../read-skills.js';
 import { printChanges } from '../releases/changes.js';
-import { commitOf } from '../releases/commit.js';
+import { commitsIn } from '../releases/commit.js';
 import type { Smoke } from '../releases/smoke.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { labelOf, printProblems } from '../terminal/problems.js';
@@ -59,9 +59,11 @@ async function publish(dir: string, options: Options): Promise<void> {
   const { json } = options;
   const skills = await inOrderOfPublication(await readSkills(dir));
   const results: Result[] = [];
+  const commitOf = commitsIn(dir);
   await withClient(async (client) => {
     for (const skill of skills) {
-      const result = await (options.smoke ? publishSmoked : publishOne)(client, skill, options);
+      const own = { ...options, commit: options.commit ?? (await commitOf(skill.path)) };
+      const result = await (options.smoke ? publishSmoked : publishOne)(client, skill, own);
       results.push(result);
       if (!json) show(result, options);
     }
@@ -120,8 +122,7 @@ async function publishOne(
   { staged, dryRun: dry_run, override, commit, image }: Options,
 ): Promise<Result> {
   if (!skill) return { ...folder, ok: false };
-  const origin = { commit: commit ?? (await commitOf(folder.path)), image };
-  const request = { source: skill.source, staged, dry_run, override, ...origin };
+  const request = { source: skill.source, staged, dry_run, override, commit, image };
   const { mergeProblems, traitsOf } = await import('#contract');
   if (traitsOf(skill.contract).hasCode && !dry_run) {
     const foreseen = await client.send('publish', { ...request, dry_run: true });
