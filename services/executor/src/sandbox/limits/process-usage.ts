@@ -13,6 +13,8 @@ export interface Usage {
   /** Without the pages of programs and libraries, which processes share. */
   privateMb: number;
   cpuMs: number;
+  /** Linux's `stat` line of each process: its CPU time, page faults, memory and threads. */
+  statLines?: string[];
 }
 
 /**
@@ -23,17 +25,25 @@ export async function usageOf(pid: number, known?: number[]): Promise<Usage> {
   return process.platform === 'linux' ? usageByProc(pid, known) : await usageByPs(pid);
 }
 
+/** Whether its processes show no sign of having run since. Outside Linux, that is never known. */
+export function isUnchanged({ pids, statLines }: Usage): boolean {
+  return pids.every((pid, place) => readProc(`${pid}/stat`) === statLines?.[place]);
+}
+
 function usageByProc(root: number, known?: number[]): Usage {
-  const usage: Usage = { pids: [], residentMb: 0, privateMb: 0, cpuMs: 0 };
+  const usage: Required<Usage> = { pids: [], residentMb: 0, privateMb: 0, cpuMs: 0, statLines: [] };
   const found = new Set([root, ...(known ?? [])]);
   for (const pid of found) {
+    // First, so that whatever the process does during this sample shows as a change.
+    const stat = readProc(`${pid}/stat`);
     const status = readProc(`${pid}/status`);
     if (status === '') continue;
     const megabytes = (field: RegExp): number => Number(field.exec(status)?.[1] ?? 0) / 1024;
     const residentMb = megabytes(/^VmRSS:\s*(\d+)/m);
     usage.residentMb += residentMb;
     usage.privateMb += residentMb - megabytes(/^RssFile:\s*(\d+)/m);
-    usage.cpuMs += cpuTicksOf(pid) * MS_PER_TICK;
+    usage.cpuMs += cpuTicksIn(stat) * MS_PER_TICK;
+    usage.statLines.push(stat);
     usage.pids.push(pid);
     const threads = known ? [String(pid)] : listProc(`${pid}/task`);
     for (const child of childrenOf(pid, threads)) found.add(child);
@@ -42,8 +52,7 @@ function usageByProc(root: number, known?: number[]): Usage {
 }
 
 /** Its own user and system time, and those of its children that have ended. */
-function cpuTicksOf(pid: number): number {
-  const stat = readProc(`${pid}/stat`);
+function cpuTicksIn(stat: string): number {
   const afterName = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   return afterName.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0);
 }

@@ -1,9 +1,11 @@
 import type { ExecutorConfig } from '../../config.js';
-import { type Usage, usageOf } from './process-usage.js';
+import { isUnchanged, type Usage, usageOf } from './process-usage.js';
 import { scratchMb } from './scratch-usage.js';
 
 /** A process with no calls, which used no CPU when it was last seen, is sampled this seldom. */
 const QUIET_INTERVAL_MS = 1000;
+/** If it shows no sign of having run at all, its threads and files are looked at only this often. */
+const UNCHANGED_INTERVAL_MS = 10_000;
 /** How often all of a process's threads are searched for subprocesses. */
 const SEARCH_INTERVAL_MS = 500;
 /** The CPU that an idle process may use indefinitely, for timers and garbage collection. */
@@ -56,6 +58,8 @@ export class ProcessWatch {
   private usedCpu = true;
   private idleCpuMs = 0;
   private nextScratchCount = 0;
+  /** Set if the last sample included both a search for subprocesses and a count of files. */
+  private completeAt?: number;
 
   constructor(
     readonly process: LimitedProcess,
@@ -71,19 +75,31 @@ export class ProcessWatch {
   async sample(): Promise<void> {
     const { pid, idleSince = Infinity } = this.process;
     const wasIdle = idleSince <= this.sampledAt;
-    const elapsedMs = Date.now() - this.sampledAt;
-    if (pid === undefined || (wasIdle && !this.usedCpu && elapsedMs < QUIET_INTERVAL_MS)) return;
+    const isQuiet = wasIdle && !this.usedCpu;
+    if (pid === undefined || (isQuiet && Date.now() - this.sampledAt < QUIET_INTERVAL_MS)) return;
+
+    const isRecent = Date.now() - (this.completeAt ?? 0) < UNCHANGED_INTERVAL_MS;
+    if (isQuiet && isRecent && isUnchanged(this.usage)) {
+      this.record(this.usage, wasIdle);
+      return;
+    }
 
     const isSearchDue = Date.now() - this.searchedAt >= SEARCH_INTERVAL_MS;
     if (isSearchDue) this.searchedAt = Date.now();
-    const usage = await usageOf(pid, isSearchDue ? undefined : this.usage.pids);
+    this.record(await usageOf(pid, isSearchDue ? undefined : this.usage.pids), wasIdle);
+    this.enforce();
+    const isCountDue = this.sampledAt >= this.nextScratchCount;
+    if (isCountDue) void this.enforceScratch();
+    this.completeAt = isSearchDue && isCountDue ? this.sampledAt : undefined;
+  }
+
+  private record(usage: Usage, wasIdle: boolean): void {
+    const elapsedMs = Date.now() - this.sampledAt;
     const cpuMs = Math.max(0, usage.cpuMs - this.usage.cpuMs);
     this.usage = usage;
     this.sampledAt = Date.now();
     this.usedCpu = cpuMs > 0;
     this.idleCpuMs = Math.max(0, this.idleCpuMs + (wasIdle ? cpuMs : 0) - elapsedMs * IDLE_CORES);
-    this.enforce();
-    if (this.sampledAt >= this.nextScratchCount) void this.enforceScratch();
   }
 
   private enforce(): void {
