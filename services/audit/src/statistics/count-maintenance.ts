@@ -6,7 +6,8 @@ import { pruneCounts } from './prune.js';
 import { rollUpCounts } from './roll-up-counts.js';
 import { HOUR } from './slots.js';
 
-const ROLL_UP_MS = 5000;
+/** Each roll-up rewrites eleven rows for every skill that was called. No query waits for this timer. */
+const ROLL_UP_MS = 15_000;
 
 /** Keeps the tables of counts current and bounded. */
 @Injectable()

@@ -3,27 +3,30 @@ export type Key = string | number;
 /** Counts events by a path of keys. A tree of maps is several times quicker than joining the keys. */
 export class CountTree {
   count = 0;
-  private branches?: Map<Key, CountTree>;
+  /** Most nodes have one branch, and a map for each would be most of the cost of counting. */
+  private first?: [Key, CountTree];
+  private others?: Map<Key, CountTree>;
 
   of(key: Key): CountTree {
-    this.branches ??= new Map();
-    let branch = this.branches.get(key);
-    if (!branch) this.branches.set(key, (branch = new CountTree()));
+    const known = this.find(key);
+    if (known) return known;
+    const branch = new CountTree();
+    if (this.first) (this.others ??= new Map<Key, CountTree>()).set(key, branch);
+    else this.first = [key, branch];
     return branch;
   }
 
   find(key: Key): CountTree | undefined {
-    return this.branches?.get(key);
+    return this.first?.[0] === key ? this.first[1] : this.others?.get(key);
   }
 
-  entries(): Iterable<[Key, CountTree]> {
-    return this.branches ?? [];
+  entries(): [Key, CountTree][] {
+    if (!this.first) return [];
+    return this.others ? [this.first, ...this.others] : [this.first];
   }
 
   total(): number {
-    let total = this.count;
-    this.branches?.forEach((branch) => (total += branch.total()));
-    return total;
+    return this.entries().reduce((total, [, branch]) => total + branch.total(), this.count);
   }
 
   /** Visits each branch at a depth. The path is valid only during the visit. */
@@ -32,18 +35,18 @@ export class CountTree {
       visit(path, this);
       return;
     }
-    this.branches?.forEach((branch, key) => {
+    for (const [key, branch] of this.entries()) {
       path.push(key);
       branch.walk(depth, visit, path);
       path.pop();
-    });
+    }
   }
 
   /** A count for a leaf, or else each key followed by its branch. */
   pack(): Packed {
-    if (!this.branches) return this.count;
-    const packed: Packed = [];
-    this.branches.forEach((branch, key) => packed.push(key, branch.pack()));
+    if (!this.first) return this.count;
+    const packed: Packed = [this.first[0], this.first[1].pack()];
+    this.others?.forEach((branch, key) => packed.push(key, branch.pack()));
     return packed;
   }
 

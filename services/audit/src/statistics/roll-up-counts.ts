@@ -33,13 +33,11 @@ export async function rollUpCounts(database: Connection): Promise<void> {
 }
 
 function* slotsOf(table: CountTable, bySlot: CountTree): Generator<Slot> {
-  let shorter = [...bySlot.entries()].map(
-    ([slot, tally]) => [slot, storable(tally.pack())] as const,
-  );
+  let shorter = bySlot.entries().map(([slot, tally]) => [slot, storable(tally.pack())] as const);
   for (const span of SPANS[table]) {
     const summed = new CountTree();
     for (const [slot, packed] of shorter) summed.of(slotOf(Number(slot), span)).add(packed);
-    const slots = [...summed.entries()];
+    const slots = summed.entries();
     shorter = slots.map(([slot, tally]) => [slot, tally.pack()]);
     for (const [slot, tally] of slots) yield { span, slot: Number(slot), tally };
   }
@@ -82,7 +80,7 @@ async function addStoredBuckets(
   table: 'attempt_counts' | 'reply_counts',
   { span, slot, tally }: Slot,
 ): Promise<void> {
-  const skills = [...tally.entries()].map(([skill]) => String(skill));
+  const skills = tally.entries().map(([skill]) => String(skill));
   for (let start = 0; start < skills.length; start += SKILLS_PER_QUERY) {
     const rows = await transaction
       .selectFrom(table)
