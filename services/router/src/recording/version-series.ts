@@ -4,6 +4,7 @@ export const MAX_NAMED_CALLERS = 20;
 const OTHER_CALLERS = '(other)';
 
 const DURATION_BOUNDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, Infinity];
+const BOUND_LABELS = DURATION_BOUNDS.map((bound) => `le="${bound === Infinity ? '+Inf' : bound}"`);
 
 /** A counter with the labels `skill` and `version`, and perhaps one more. */
 export interface VersionCounter {
@@ -27,11 +28,12 @@ export class VersionSeries {
   private readonly counts: Count[] = [];
   private readonly durations = DURATION_BOUNDS.map(() => 0);
   private seconds = 0;
+  private readonly labels: string;
 
-  constructor(
-    private readonly skill: string,
-    private readonly version: string,
-  ) {}
+  constructor(skill: string, version: string) {
+    // Neither can hold anything that needs escaping. `join` makes one flat string, which is quick to copy.
+    this.labels = [`skill="${skill}"`, `version="${version}"`].join();
+  }
 
   count(counter: VersionCounter, value = '', amount = 1): void {
     const known = this.find(counter, value);
@@ -66,17 +68,12 @@ export class VersionSeries {
   durationLines(name: string): string {
     const { labels } = this;
     let [lines, calls] = ['', 0];
-    DURATION_BOUNDS.forEach((bound, bucket) => {
+    BOUND_LABELS.forEach((bound, bucket) => {
       calls += this.durations[bucket] ?? 0;
-      lines += `${name}_bucket{le="${bound === Infinity ? '+Inf' : bound}",${labels}} ${calls}\n`;
+      lines += `${name}_bucket{${bound},${labels}} ${calls}\n`;
     });
     if (calls === 0) return '';
     return `${lines}${name}_sum{${labels}} ${this.seconds}\n${name}_count{${labels}} ${calls}\n`;
-  }
-
-  /** Neither a name nor a version can hold anything that needs escaping. */
-  private get labels(): string {
-    return `skill="${this.skill}",version="${this.version}"`;
   }
 
   private find(counter: VersionCounter, value: string): Count | undefined {
