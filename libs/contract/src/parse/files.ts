@@ -79,7 +79,8 @@ export function decodeText(file: SourceFile, problems: Problems): string | undef
     problems.error(file.path, 1, `${file.path} was sent without its content. Send it in base64.`);
     return undefined;
   }
-  const bytes = Uint8Array.from(atob(file.base64), (character) => character.charCodeAt(0));
+  const binary = atob(file.base64);
+  const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
   try {
     if (bytes.includes(0)) throw new TypeError('Text has no NUL bytes.');
     return utf8.decode(bytes).replace(/\r\n?/g, '\n');

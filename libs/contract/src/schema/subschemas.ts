@@ -58,6 +58,7 @@ export function isSchema(value: Json | undefined): value is JsonSchema {
 /** The schemas under these keywords, each with the steps that lead to it. */
 export function subschemas(node: JsonObject, keywords: readonly string[]): [Path, JsonSchema][] {
   return keywords
+    .filter((keyword) => node[keyword] !== undefined)
     .flatMap((keyword): [Path, Json | undefined][] => {
       const held = node[keyword];
       if (!Array.isArray(held) && !KEYED_BY_NAME.has(keyword)) return [[[keyword], held]];
