@@ -1,17 +1,26 @@
 import { cpus } from 'node:os';
 import { join } from 'node:path';
+import { Command } from 'commander';
 import { chromium, type Page } from 'playwright-core';
+import { wholeNumber } from '../../cli/src/arguments.js';
 import { MINUTE } from '../../services/audit/src/statistics/slots.js';
-import { publishCopies } from '../support/copies.js';
 import { removeFolder, temporaryFolder, TestMesh } from '../support/index.js';
 import { fill } from './audit/fill.js';
-import { mixedCalls, skillName } from './audit/traffic.js';
+import { mixedCalls } from './audit/traffic.js';
+import { filledCatalog, type Size } from './growth/catalog.js';
+import { generateSkill } from './growth/contracts.js';
 
-const SKILLS = 1000;
 /** A write has two records, so this makes a little over 100,000 calls. */
 const RECORDS = 118_000;
 const ROUNDS = 5;
-const BUSIEST = skillName(0);
+const BUSIEST = generateSkill(0).name;
+
+const options = new Command('npm run bench -- console')
+  .option('--skills <count>', 'in the catalog', wholeNumber(1, 100_000), 10_000)
+  .option('--keys <count>', 'in the catalog', wholeNumber(1, 100_000), 10_000)
+  .option('--keep <dir>', 'keep the filled catalog here, and use it in later runs')
+  .parse()
+  .opts<Size & { keep?: string }>();
 
 const row = (page: Page) => page.locator('tbody tr').first().waitFor();
 const text = (wanted: string) => (page: Page) => page.getByText(wanted).first().waitFor();
@@ -42,30 +51,26 @@ const PAGES: Record<string, [path: string, shown: (page: Page) => Promise<unknow
         page.getByRole('button', { name: 'Export CSV' }).click(),
       ]),
   ],
+  Keys: ['/keys', row],
   Changes: ['/changes', row],
   Rollouts: ['/rollouts', (page) => page.locator('.empty').waitFor()],
 };
 
 const folder = await temporaryFolder();
 const database = join(folder, 'audit.db');
-await fill(database, RECORDS, { calls: mixedCalls(1, SKILLS), spanMs: 50 * MINUTE });
+const { brokerData, skills } = await filledCatalog(options, options.keep ?? folder);
+const names = skills.map(({ name }) => name);
+await fill(database, RECORDS, { calls: mixedCalls(1, names), spanMs: 50 * MINUTE });
 const mesh = await TestMesh.start({
   gateway: true,
+  brokerData,
   env: { audit: { SKILLBUS_AUDIT_DATABASE: database } },
 });
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium-headless-shell',
 });
 try {
-  await publishCopies(
-    mesh,
-    Array.from({ length: SKILLS }, (_, rank) => skillName(rank)),
-  );
-  const { skills } = await mesh.admin.request('fleet', { limit: SKILLS });
-  const calls = skills.reduce((sum, skill) => sum + skill.calls, 0);
-  console.log(
-    `${skills.length} skills; ${calls} calls in the last hour; ${cpus().length} × ${cpus()[0]?.model}`,
-  );
+  console.log(`${names.length} skills; ${RECORDS} records; ${cpus().length} × ${cpus()[0]?.model}`);
 
   const page = await browser.newPage({ baseURL: mesh.httpUrl, locale: 'en' });
   await page.request.post('/auth/key', {

@@ -2,6 +2,7 @@
 const BENCHMARKS = {
   calls: () => import('./calls/run.js'),
   audit: () => import('./audit/run.js'),
+  authoring: () => import('./authoring.js'),
   console: () => import('./console.js'),
   growth: () => import('./growth/run.js'),
   overload: () => import('./overload.js'),

@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { wholeNumber } from '../../../cli/src/arguments.js';
+import { PostgresServer } from '../../storage/postgres-server.js';
 import { removeFolder, temporaryFolder, TestMesh } from '../../support/index.js';
 import { measureBroker } from './broker.js';
 import { fill } from './fill.js';
@@ -19,19 +20,22 @@ const PARTS = {
 const options = new Command('npm run bench -- audit')
   .option('--records <count>', 'to fill an empty database with', wholeNumber(1000, 1e9), 5e6)
   .option('--database <location>', 'a SQLite file or PostgreSQL URL to fill, or to use again')
+  .addOption(new Option('--postgres', 'start a PostgreSQL server from PATH').conflicts('database'))
   .addOption(new Option('--only <parts...>').choices(['fill', ...Object.keys(PARTS)]))
   .parse()
-  .opts<{ records: number; database?: string; only?: string[] }>();
+  .opts<{ records: number; database?: string; postgres?: true; only?: string[] }>();
 
 const folder = await temporaryFolder();
+const postgres = options.postgres && (await PostgresServer.start());
 try {
-  const database = options.database ?? join(folder, 'audit.db');
+  const database = options.database ?? postgres?.url ?? join(folder, 'audit.db');
   const records = await fill(database, options.records);
   console.log(
     `${records} records; ${cpus().length} × ${cpus()[0]?.model}; Node ${process.version}`,
   );
   if (options.only?.join() !== 'fill') await measure(database);
 } finally {
+  await postgres?.stop();
   await removeFolder(folder);
 }
 

@@ -50,17 +50,20 @@ export function uniformCalls(): Workload {
  * Skills, keys and users are each as popular as 1 / rank. One skill in five writes, durations
  * spread log-normally, and one call in twenty ends in an error.
  */
-export function mixedCalls(seed: number, skills = SKILLS): Workload {
+export function mixedCalls(
+  seed: number,
+  skills = Array.from({ length: SKILLS }, (_, rank) => skillName(rank)),
+): Workload {
   const random = seeded(seed);
   const rankAmong = (count: number): number => Math.floor((count + 1) ** random()) - 1;
   const oneOf = (codes: string[]): string => codes[rankAmong(codes.length)]!;
 
   return (at) => {
-    const skill = rankAmong(skills);
+    const skill = rankAmong(skills.length);
     const normal = (random() + random() + random() - 1.5) * 2;
     const duration_ms = Math.round((5 + (skill % 7) * 40) * Math.exp(normal / 2));
     // A skill has its own regular callers.
-    const record = reply(at, skillName(skill), (skill * 7 + rankAmong(50)) % KEYS, duration_ms);
+    const record = reply(at, skills[skill]!, (skill * 7 + rankAmong(50)) % KEYS, duration_ms);
     const user = rankAmong(USERS);
     record.user = userName(user);
     record.conversation = `conversation-${user}-${Math.floor(at / 3_600_000)}`;

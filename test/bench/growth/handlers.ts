@@ -5,7 +5,8 @@ import { cpuDuring, median, millisecondsOf, quantile, type Row } from './figures
 import { requireSuccess } from './filled-mesh.js';
 import type { Options } from './options.js';
 
-const REST_SECONDS = 3;
+/** Long enough to include the executor's rarest check of an idle process. */
+const REST_SECONDS = 20;
 /** Every fifth skill is in Python. */
 const PYTHON_EVERY = 5;
 

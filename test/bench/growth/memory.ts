@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { repeat } from '../../support/skill.js';
 import { compare } from './compare.js';
-import { millisecondsOf, residentMegabytes, type Row } from './figures.js';
+import { residentMegabytes, type Row } from './figures.js';
 import type { FilledMesh, Pair } from './filled-mesh.js';
 
 const WIDTH = 16;
@@ -18,19 +18,14 @@ export function measureMemory(pair: Pair): Promise<Row[]> {
         repeat(skills.length, WIDTH, (turn) =>
           mesh.agent.request('search', { query: skills[turn]!.query }),
         ),
+      'giving its metrics': () => mesh.service('router').metrics(),
     };
     const rows: Row[] = [];
     for (const [step, work] of Object.entries(steps)) {
       const value = await peakDuring(filled, work());
       rows.push({ what: `Router memory, ${step}`, unit: 'MB', value, target: '400 MB' });
     }
-    const scrape = millisecondsOf(() => mesh.service('router').metrics());
-    const value = await peakDuring(filled, scrape);
-    return [
-      ...rows,
-      { what: 'Router memory, giving its metrics', unit: 'MB', value, target: '400 MB' },
-      { what: 'That scrape', unit: 'ms', value: await scrape },
-    ];
+    return rows;
   });
 }
 

@@ -4,7 +4,9 @@ import { wholeNumber } from '../../../cli/src/arguments.js';
 const PARTS = [
   'start',
   'memory',
+  'scrape',
   'throughput',
+  'spread',
   'lookups',
   'publication',
   'handlers',
@@ -29,8 +31,8 @@ export function readOptions(): Options {
     .option('--skills <count>', 'in the large catalog', count, 10_000)
     .option('--keys <count>', 'in the large catalog', count, 10_000)
     .option('--handlers <count>', 'code skills in one domain', count, 200)
-    .option('--rounds <count>', 'of each measurement', count, 9)
-    .option('--seconds <count>', 'of each round of calls', count, 2)
+    .option('--rounds <count>', 'of each measurement; a third as many of calls', count, 9)
+    .option('--seconds <count>', 'of each round of calls', count, 20)
     .option('--keep <dir>', 'keep the filled catalogs here, and use them in later runs')
     .parse()
     .opts<Options>();

@@ -7,7 +7,7 @@ import type { Options } from './options.js';
 
 const PER_ROUND = 40;
 const FOLLOWERS = 10;
-/** Longer than any service's period of routine work. A median leaves out the load's last garbage. */
+/** A median leaves out the load's last garbage. */
 const REST_SECONDS = 6;
 const RESTS = 3;
 const SERVICES = ['registry', 'router', 'audit'] as const;
@@ -34,7 +34,7 @@ async function publish(filled: FilledMesh, first: number): Promise<Row[]> {
     for (const { source } of skills) {
       times.push(await millisecondsOf(() => mesh.admin.request('publish', { source })));
     }
-    await Promise.all([...followers, filled.indexed()]);
+    await Promise.all([...followers, filled.counted()]);
     await requireFindable(filled, skills.at(-1)!.name);
   });
   return [

@@ -7,9 +7,10 @@ import { measureLookups } from './lookups.js';
 import { measureMemory } from './memory.js';
 import { readOptions } from './options.js';
 import { measurePublication } from './publication.js';
+import { measureScrape } from './scrape.js';
 import { measureStart } from './start.js';
 import { printTable } from './table.js';
-import { measureThroughput } from './throughput.js';
+import { throughputOf } from './throughput.js';
 
 const SMALL = { skills: 10, keys: 10 };
 
@@ -17,7 +18,9 @@ const SMALL = { skills: 10, keys: 10 };
 const COMPARED = {
   start: measureStart,
   memory: measureMemory,
-  throughput: measureThroughput,
+  scrape: measureScrape,
+  throughput: throughputOf('callOne'),
+  spread: throughputOf('callEach'),
   lookups: measureLookups,
   publication: measurePublication,
 };

@@ -12,14 +12,12 @@ const LOADS = { callOne: 'One skill, one key', callEach: 'Every skill and key' }
 
 type Load = keyof typeof LOADS;
 
-export async function measureThroughput(pair: Pair, { rounds, seconds }: Options): Promise<Row[]> {
-  const loads = Object.keys(LOADS) as Load[];
-  const rows: Row[] = [];
-  for (const load of loads) {
+/** Its rounds are few and long, so that each includes the audit service's periodic work. */
+export function throughputOf(load: Load) {
+  return async (pair: Pair, { rounds, seconds }: Options): Promise<Row[]> => {
     for (const filled of Object.values(pair)) await round(filled, load, WARM_UP_SECONDS);
-    rows.push(...(await compare(pair, rounds, (filled) => round(filled, load, seconds))));
-  }
-  return rows;
+    return compare(pair, Math.ceil(rounds / 3), (filled) => round(filled, load, seconds));
+  };
 }
 
 /** Carried from round to round, so that short rounds still reach every skill. */
@@ -34,7 +32,7 @@ async function round(filled: FilledMesh, load: Load, seconds: number): Promise<R
       while (performance.now() - started < seconds * 1000) await filled[load](turn++);
     });
     elapsed = (performance.now() - started) / 1000;
-    await filled.indexed();
+    await filled.counted();
   });
   turns.set(filled, turn);
 
