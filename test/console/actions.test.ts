@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, it } from 'vitest';
 import type { Page } from 'playwright-core';
 import { eventually, type MockUpstream, startUpstream } from '../support/index.js';
-import { codeOf, skill } from '../support/skill.js';
+import { codeOf, repeat, skill } from '../support/skill.js';
 import { inspect, useConsole } from './browser.js';
 import { clickTwice, confirm, press, rowOf, sees, soon } from './shop.js';
 
@@ -253,6 +253,21 @@ describe('a key', () => {
     await warning.waitFor();
     await app.mesh.keyFor({ name: 'deputy', roles: ['admin'] });
     await warning.waitFor({ state: 'detached' });
+  });
+
+  it('is found by the filter, or among the older ones, once a hundred are newer', async () => {
+    await app.mesh.keyFor({ name: 'veteran' });
+    await repeat(100, 8, () => app.mesh.keyFor());
+    const page = await app.open('/keys');
+    const older = page.getByRole('button', { name: 'Show older keys' });
+    await older.waitFor();
+    expect(await page.locator('tbody tr').count()).toBe(100);
+
+    await page.getByRole('searchbox').fill('veteran');
+    await sees(page, 'veteran');
+    await page.getByRole('searchbox').clear();
+    await older.click();
+    await sees(page, 'veteran');
   });
 });
 

@@ -22,6 +22,9 @@ import { RevokeKey } from './revoke-key.js';
 import { RotateKey } from './rotate-key.js';
 import { useText } from './text.js';
 
+/** A browser takes seconds to draw thousands of rows. */
+const ROWS_AT_ONCE = 100;
+
 export function KeysPage(): ReactNode {
   const text = useText();
   const meshText = useMeshText();
@@ -30,6 +33,7 @@ export function KeysPage(): ReactNode {
   const [isCreating, setCreating] = useState(false);
   const [rotating, setRotating] = useState<KeyInfo>();
   const [revoking, setRevoking] = useState<KeyInfo>();
+  const [rowCount, setRowCount] = useState(ROWS_AT_ONCE);
   const existing = keys.data ?? [];
 
   const isShown = (key: KeyInfo) =>
@@ -38,6 +42,7 @@ export function KeysPage(): ReactNode {
       .join(' ')
       .toLowerCase()
       .includes(q.trim().toLowerCase());
+  const rows = existing.filter((key) => isShown(key) && standsForItsRow(key, existing));
   const columns = [
     text.name,
     text.roles,
@@ -54,7 +59,7 @@ export function KeysPage(): ReactNode {
   return (
     <Page title={text.title} lead={text.lead} actions={create}>
       <Loaded query={keys}>
-        {(loaded) => (
+        {() => (
           <Card>
             <div className="row between">
               <FilterText name="q" label={text.filter} />
@@ -65,23 +70,24 @@ export function KeysPage(): ReactNode {
                 onChange={(value) => change({ all: value === 'all' ? '1' : '' })}
               />
             </div>
-            {loaded.some(isShown) ? (
+            {rows.length > 0 ? (
               <div className="keys">
                 <Table label={text.title} columns={columns}>
-                  {loaded
-                    .filter((key) => isShown(key) && standsForItsRow(key, loaded))
-                    .map((key) => (
-                      <KeyRow
-                        key={key.id}
-                        info={key}
-                        onRotate={() => setRotating(key)}
-                        onRevoke={() => setRevoking(key)}
-                      />
-                    ))}
+                  {rows.slice(0, rowCount).map((key) => (
+                    <KeyRow
+                      key={key.id}
+                      info={key}
+                      onRotate={() => setRotating(key)}
+                      onRevoke={() => setRevoking(key)}
+                    />
+                  ))}
                 </Table>
               </div>
             ) : (
               <Empty icon={SearchX} title={text.none} />
+            )}
+            {rows.length > rowCount && (
+              <Button onClick={() => setRowCount(rowCount + ROWS_AT_ONCE)}>{text.older}</Button>
             )}
           </Card>
         )}

@@ -8,6 +8,7 @@ export const useText = defineText({
     show: 'Which keys',
     shown: { active: 'Active', all: 'All' },
     none: 'No key matches',
+    older: 'Show older keys',
     name: 'Name',
     nameInUse:
       'An active key has this name already. Another name keeps the two apart in Calls and Changes.',
@@ -76,6 +77,7 @@ export const useText = defineText({
     show: '显示范围',
     shown: { active: '有效', all: '全部' },
     none: '没有匹配的密钥',
+    older: '显示更早的密钥',
     name: '名称',
     nameInUse: '已有同名的有效密钥。换一个名称，才能在调用和变更记录中区分两者。',
     roles: '角色',
