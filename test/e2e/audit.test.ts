@@ -16,11 +16,11 @@ import {
 import { DAY } from '../../services/audit/src/statistics/slots.js';
 import { INDEX_CONSUMER } from '../../services/audit/src/stream/backlog.js';
 import { newSchema, runSql } from '../../services/audit/src/testing/postgres-schema.js';
+import { batchOf, callAt, callRecord, idsOf } from '../../services/audit/src/testing/records.js';
 import {
   databaseVariables,
   TEST_POSTGRES,
 } from '../../services/audit/src/testing/test-postgres.js';
-import { batchOf, callAt, callRecord, idsOf } from '../../services/audit/src/testing/records.js';
 import { eventually, TestMesh } from '../support/index.js';
 
 const onSqlite = TEST_POSTGRES ? it.skip : it;
@@ -37,8 +37,8 @@ beforeAll(async () => {
 afterAll(() => mesh.stop());
 
 /** Stores one batch, as a router does before it answers. */
-async function record(batch: AuditRecord[] | string): Promise<void> {
-  const body = typeof batch === 'string' ? batch : batchOf(batch);
+async function record(batch: AuditRecord[] | string | Buffer): Promise<void> {
+  const body = Array.isArray(batch) ? batchOf(batch) : batch;
   await jetstream(mesh.inside).publish(AUDIT_SUBJECT, body, { timeout: 30_000 });
 }
 

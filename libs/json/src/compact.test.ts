@@ -16,8 +16,20 @@ const character = mostly(
 const string = fc.array(character, { maxLength: 2 }).map((all) => `"${all.join('')}"`);
 const key = fc.oneof(string, mostly(['"a"', '"b"'], ['"0"', '"1"', '"__proto__"', '"toJSON"']));
 const scalar = mostly(
-  ['0', '-7', '100', '0.5', '0.001', 'true', 'false', 'null'],
-  ['-0', '1.0', '1e2', '1e3', '1E9', '1e-3', '0.0000001', '1e400', '9007199254740993'],
+  ['0', '-7', '100', '0.5', '0.001', '1e-7', '0.30000000000000004', 'true', 'false', 'null'],
+  [
+    '-0',
+    '1.0',
+    '1e2',
+    '1e3',
+    '1E9',
+    '1e-3',
+    '0.0000001',
+    '1e400',
+    '0.10000000000000001',
+    '0.30000000000000005',
+    '9007199254740993',
+  ],
 );
 
 const { text: anyText } = fc.letrec<{ text: string }>((tie) => {
@@ -52,10 +64,10 @@ test('a text is called compact only if it is exactly what its value would be wri
   expect(Math.min(counts.compact, counts.other)).toBeGreaterThan(2000);
 });
 
-test('what JavaScript writes of words, lines of text and short numbers is known to be compact', () => {
+test('what JavaScript writes of words, lines of text and safe numbers is known to be compact', () => {
   const words = fc.string({ unit: fc.constantFrom('a', 'é', '😀', ' ', '"', '\\', '/', '\n') });
-  const cents = fc.integer().map((amount) => amount / 100);
-  const row = fc.dictionary(words, fc.oneof(words, cents, fc.boolean(), fc.constant(null)));
+  const number = fc.double({ min: -1e15, max: 1e15, noNaN: true });
+  const row = fc.dictionary(words, fc.oneof(words, number, fc.boolean(), fc.constant(null)));
   fc.assert(
     fc.property(fc.array(row), (rows) => {
       const text = JSON.stringify(rows);
@@ -69,8 +81,8 @@ test.each([
   ['a duplicate key', '{"role":"admin","role":"user"}'],
   ['a duplicate key whose length an exponent makes up for', '{"a":0,"a":1e8}'],
   ['white space whose length an exponent makes up for', '[\n1e3]'],
-  ['a number that is rounded to one of the same length', '9007199254740993'],
-  ['an integer that another language would read as a fraction', '1.0'],
+  ['a number that is rounded to one of the same length', '[9007199254740993]'],
+  ['an integer that another language would read as a fraction', '[1.0]'],
   ['a lone surrogate', '"\ud800"'],
 ])('a text with %s is not compact', (_, text) => {
   expect(compactOf(text)).toBeUndefined();

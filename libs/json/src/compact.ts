@@ -8,7 +8,8 @@ const MAY_BE_REORDERED = /^\d/;
  * what `text` parses to, and `mayHoldLongNumbers` must be false for the text.
  *
  * Every other way to write the value is longer: with white space, a duplicate key, `1.0` or
- * `\u0041`. So it is enough to compare lengths. Only an exponent could make a text shorter.
+ * `\u0041`. So it is enough to compare lengths. Only an exponent could make a text shorter, and
+ * `mayHoldLongNumbers` rules out any that JavaScript would not write.
  */
 export function isCompact(text: string, value: Json): boolean {
   return text.length === unescapedLength(value) + countEscapes(text) && text.isWellFormed();

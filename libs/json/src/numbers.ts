@@ -12,7 +12,8 @@ export interface LongNumber {
 }
 
 /** Only a long literal or one with an exponent can be a long number. Other text skips the slow scan. */
-const SUSPECT_NUMBER = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
+const SUSPECT_NUMBER = /[:,[]\s*(-?(?:[\d.]{16}|[\d.]+[eE])[\d.eE+-]*)/g;
+const BARE_NUMBER = /^\s*[-\d]/;
 const MAX_PRECISION = 100;
 const MAX_MEASURED_DIGITS = 12;
 
@@ -41,9 +42,17 @@ export function isBeyondSafe(value: number): boolean {
   return Math.abs(value) > Number.MAX_SAFE_INTEGER;
 }
 
-/** A quick test. False is certain, and true is not. */
+/**
+ * A quick test. False is certain, and true is not. If it is false, each number with an exponent or
+ * many digits is written just as JavaScript writes it, as 0.30000000000000004 is.
+ */
 export function mayHoldLongNumbers(json: string): boolean {
-  return SUSPECT_NUMBER.test(json);
+  SUSPECT_NUMBER.lastIndex = 0;
+  for (let match; (match = SUSPECT_NUMBER.exec(json));) {
+    const value = Number(match[1]);
+    if (isBeyondSafe(value) || String(value) !== match[1]) return true;
+  }
+  return BARE_NUMBER.test(json);
 }
 
 /** Well-formed JSON text, with each long number replaced by the JSON text that `replace` gives. */

@@ -46,7 +46,7 @@ export {
 } from './catalog/lines.js';
 export { releasesWith } from './catalog/release-selection.js';
 export { type AdminAction, AdminTrail, type Author, meshAuthor } from './events/admin-trail.js';
-export { AuditLog, type NewCallRecord, type NewRecord } from './events/audit-log.js';
+export { AuditLog, type NewCallRecord } from './events/audit-log.js';
 export {
   decodeBatch,
   encodeBatch,

@@ -49,17 +49,24 @@ export function unpackReplies(data: Uint8Array): BatchReplies<Buffer> {
   };
 }
 
+/** Copies each part once. Joining large strings first would copy them again, into fresh memory. */
+export function joinBodies(parts: Body[]): Buffer {
+  const joined = Buffer.allocUnsafe(sum(parts.map((part) => Buffer.byteLength(part))));
+  let offset = 0;
+  for (const part of parts) {
+    if (typeof part === 'string') offset += joined.write(part, offset);
+    else {
+      joined.set(part, offset);
+      offset += part.length;
+    }
+  }
+  return joined;
+}
+
 /** One line of JSON, with the bodies' lengths and a head, and then the bodies as they are. */
 function pack(head: unknown, items: { body: Body }[]): Buffer {
   const lengths = items.map(({ body }) => Buffer.byteLength(body));
-  const line = `${JSON.stringify([lengths, head])}\n`;
-  const packed = Buffer.allocUnsafe(sum(lengths) + Buffer.byteLength(line));
-  let offset = packed.write(line);
-  for (const { body } of items) {
-    if (typeof body === 'string') offset += packed.write(body, offset);
-    else offset += Buffer.from(body).copy(packed, offset);
-  }
-  return packed;
+  return joinBodies([`${JSON.stringify([lengths, head])}\n`, ...items.map(({ body }) => body)]);
 }
 
 function unpack(data: Uint8Array): [head: unknown, bodies: Buffer[]] {

@@ -10,7 +10,7 @@ import {
 import { InFlightMap } from './in-flight/in-flight-map.js';
 import type { Delivery, Requester, SendOptions } from './requester.js';
 
-export interface BatchedReply {
+interface BatchedReply {
   data: Uint8Array;
   /** Where to acknowledge it. One that came in a batch has none. */
   reply?: string;

@@ -1,5 +1,5 @@
-export { packReplies } from './batch-format.js';
-export { type BatchedDelivery, type BatchedReply, Batcher } from './batcher.js';
+export { type Body, joinBodies, packReplies } from './batch-format.js';
+export { type BatchedDelivery, Batcher } from './batcher.js';
 export type { Incoming } from './incoming.js';
 export { PERSISTENT_CONNECTION, serversAt } from './connection-options.js';
 export { Requester } from './requester.js';

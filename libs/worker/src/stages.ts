@@ -8,6 +8,8 @@ import type { Call, Logger, ResolvedSecrets, ResolveSecrets, Run } from './run.j
 import type { ConcurrencyLimiters } from './slots/concurrency-limiters.js';
 import type { Stage } from './stack.js';
 
+// Stages add to the call itself. V8 is slow to add a field to a copy.
+
 type Admitted = Call & Pick<Run, 'slot'>;
 type WithSecrets = Admitted & ResolvedSecrets;
 type Masked = WithSecrets & Pick<Run, 'log' | 'addSecret'>;
@@ -22,7 +24,7 @@ export function takeSlot(
     const waited = { queued_ms: Date.now() - arrivedAt };
     if (slot.status === 'failed') return Object.assign(slot, waited);
     try {
-      return Object.assign(await next({ ...call, slot }), waited);
+      return Object.assign(await next(Object.assign(call, { slot })), waited);
     } finally {
       slot.release();
     }
@@ -30,7 +32,7 @@ export function takeSlot(
 }
 
 export function addSecrets(resolve: ResolveSecrets): Stage<Admitted, LoggedOutcome, WithSecrets> {
-  return (call, next) => next({ ...call, ...resolve(call.request.skill) });
+  return (call, next) => next(Object.assign(call, resolve(call.request.skill)));
 }
 
 export function mask(
@@ -42,7 +44,10 @@ export function mask(
     const masker = new CallMasker(call.request, Object.values(call.secrets), masks, logger);
     const { log, addSecret, logs } = masker;
     try {
-      const outcome = masker.close(await next({ ...call, log, addSecret }), maxOutputBytes);
+      const outcome = masker.close(
+        await next(Object.assign(call, { log, addSecret })),
+        maxOutputBytes,
+      );
       return logs.length > 0 ? { ...outcome, logs: [...logs] } : outcome;
     } catch (error) {
       return masker.close(failure('threw', 'maybe', String(error)), maxOutputBytes);
@@ -56,7 +61,7 @@ export const requireSecrets: Stage<Masked, RunOutcome> = (call, next) =>
 export const startDeadline: Stage<Masked, RunOutcome, Call & Run> = async (call, next) => {
   const deadline = new Deadline(call.request.deadline);
   try {
-    return await next({ ...call, deadline });
+    return await next(Object.assign(call, { deadline }));
   } finally {
     deadline.clear();
   }

@@ -62,7 +62,7 @@ function masking(rows: Json): Json {
   return new Mask(hidden).json(value);
 }
 
-function recordOf(count: number): string {
+function recordOf(count: number): Buffer {
   const rows = rowsOf(count);
   return encodeRecord(callRecord({ input: rows, output: rows }));
 }

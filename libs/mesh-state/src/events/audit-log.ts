@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { type AdminRecord, type CallRecord, MEBIBYTE, type SearchRecord } from '#protocol';
 import { Logger, newId, ServiceConfig, Storage } from '#service-kit';
+import type { Body } from '#transport';
 import { encodeBatch, joinPayloads, type RecordPayloads } from './audit-batch.js';
 import { AuditOutage } from './audit-outage.js';
 import {
@@ -35,7 +36,6 @@ export class AuditLog implements OnModuleInit, OnApplicationShutdown {
   private subjectsAskedAt = 0;
   private batchesSent = 0;
   private idsMade = 0;
-  private clock = { ms: 0, text: '' };
 
   constructor(
     private readonly storage: Storage,
@@ -63,22 +63,15 @@ export class AuditLog implements OnModuleInit, OnApplicationShutdown {
     return this.batches.add(this.encode(record));
   }
 
-  private encode(record: NewRecord): string {
+  private encode(record: NewRecord): Buffer {
     const fields = JSON.stringify({ ...record, payloads: undefined }).slice(1);
-    const json = `{"id":"${this.nextId()}","at":"${this.now()}",${fields}`;
-    return 'payloads' in record ? joinPayloads(json, record.payloads) : json;
+    const json = `{"id":"${this.nextId()}","at":"${new Date().toISOString()}",${fields}`;
+    return joinPayloads(json, 'payloads' in record ? record.payloads : {});
   }
 
   /** These ids grant nothing, so they need only be unique. */
   private nextId(): string {
     return `${this.idPrefix}.${++this.idsMade}`;
-  }
-
-  /** A busy router makes many records in a millisecond, and formats it once. */
-  private now(): string {
-    const ms = Date.now();
-    if (ms !== this.clock.ms) this.clock = { ms, text: new Date(ms).toISOString() };
-    return this.clock.text;
   }
 
   /** Each batch starts at the next partition, which spreads the load however few routers there are. */
@@ -96,7 +89,7 @@ export class AuditLog implements OnModuleInit, OnApplicationShutdown {
     this.subjects = (await auditPartitions(this.storage)).map(auditSubjectOf);
   }
 
-  private async store(records: string[]): Promise<void> {
+  private async store(records: Body[]): Promise<void> {
     const batch = { subjects: this.nextSubjects(), id: this.nextId(), body: encodeBatch(records) };
     try {
       await publishOnce(this.storage, batch, (error) =>

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { GroupCommit } from './group-commit.js';
 
 function setUp() {
-  const commits: { items: string[]; succeed(): void; fail(error: Error): void }[] = [];
+  const commits: { items: unknown[]; succeed(): void; fail(error: Error): void }[] = [];
   const group = new GroupCommit(
     (items) => new Promise((succeed, fail) => commits.push({ items, succeed, fail })),
     { batchBytes: 4, backlogBytes: 12, batchesInFlight: 1 },

@@ -1,3 +1,4 @@
+import type { Body } from '#transport';
 import { InFlightSet } from '#transport/in-flight';
 
 export interface GroupCommitLimits {
@@ -9,7 +10,7 @@ export interface GroupCommitLimits {
 }
 
 interface Batch {
-  items: string[];
+  items: Body[];
   bytes: number;
   stored: Promise<void>;
   settle(outcome: Promise<void>): void;
@@ -22,7 +23,7 @@ export class GroupCommit {
   private backlogBytes = 0;
 
   constructor(
-    private readonly commit: (items: string[]) => Promise<void>,
+    private readonly commit: (items: Body[]) => Promise<void>,
     private readonly limits: GroupCommitLimits,
   ) {}
 
@@ -31,7 +32,7 @@ export class GroupCommit {
   }
 
   /** Resolves when the item is stored. */
-  add(item: string): Promise<void> {
+  add(item: Body): Promise<void> {
     const bytes = Buffer.byteLength(item);
     if (this.backlogBytes + bytes > this.limits.backlogBytes) {
       return Promise.reject(new Error('too many records are waiting to be stored'));

@@ -2,6 +2,7 @@ import pRetry from 'p-retry';
 import { JetStreamApiError } from '@nats-io/jetstream';
 import { InvalidArgumentError } from '@nats-io/transport-node';
 import type { Storage } from '#service-kit';
+import type { Body } from '#transport';
 
 /** Within a stream's two minutes of deduplication, and long enough for several elections. */
 const RESEND = { retries: Infinity, minTimeout: 50, maxTimeout: 500, maxRetryTime: 60_000 };
@@ -14,7 +15,7 @@ export const STREAM_FULL = 10077;
  */
 export async function publishOnce(
   storage: Storage,
-  message: { subjects: string[]; id: string; body: string },
+  message: { subjects: string[]; id: string; body: Body },
   onFailedAttempt?: (error: Error) => void,
 ): Promise<void> {
   const { subjects, id, body } = message;

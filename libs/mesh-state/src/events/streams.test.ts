@@ -49,7 +49,7 @@ describe('AuditLog', () => {
   });
   const stored = async () =>
     (await messagesIn(AUDIT_STREAM)).map((text) =>
-      decodeBatch(text).map((line) => JSON.parse(line) as AuditRecord),
+      decodeBatch(Buffer.from(text)).map((line) => JSON.parse(line.toString()) as AuditRecord),
     );
 
   beforeEach(async () => {

@@ -19,8 +19,10 @@ describe('reading a batch', () => {
     ['{"secret": nope', 'It is not JSON.'],
     ['{"format":2,"records":[]}', 'stored in format 2'],
     ['{"format":1}', 'no records'],
-  ])('says what is wrong with %s', (text, fault) => {
-    expect(read(Buffer.from(text)).fault).toContain(fault);
+    ['{"format":1}\n{"id":"a"\t,"input":"\xff"}', 'not UTF-8'],
+    ['{"format":1}\n{"id":"a"\t,"input":"\0"}', 'not UTF-8'],
+  ])('says what is wrong with %j', (text, fault) => {
+    expect(read(Buffer.from(text, 'latin1')).fault).toContain(fault);
   });
 
   it('keeps the neighbours of a record with any value in any field', () => {
@@ -47,7 +49,7 @@ describe('reading a batch', () => {
         const { entries } = read(batchOf([whole, whole]));
         expect(entries.map(({ record }) => record)).toEqual([fields, fields]);
         for (const { body } of entries) {
-          expect(JSON.stringify(JSON.parse(body))).toBe(JSON.stringify(whole));
+          expect(JSON.stringify(JSON.parse(body.toString()))).toBe(JSON.stringify(whole));
         }
       }),
       { seed: 2 },
@@ -56,8 +58,8 @@ describe('reading a batch', () => {
 
   it('reads a record that has its payloads among its other fields, as release 0.1.0 wrote it', () => {
     const record = { input: { note: 'a\tb' }, output: 'done', ...callRecord() };
-    const body = JSON.stringify(record);
-    expect(read(Buffer.from(encodeBatch([body]))).entries).toMatchObject([{ record, body }]);
+    const body = Buffer.from(JSON.stringify(record));
+    expect(read(encodeBatch([body])).entries).toMatchObject([{ record, body }]);
   });
 });
 

@@ -20,6 +20,7 @@ export async function insertRecords(
   const written = await insertRows(transaction, {
     into: 'audit_records',
     columns: ['position', 'at', 'request_id', 'id', 'body'],
+    utf8Column: 'body',
     values,
     onConflict: '(request_id, id) do nothing',
   });
@@ -29,7 +30,7 @@ export async function insertRecords(
     // Rarely, some are already stored. The rest are prepared again without them.
     const rows = await recordsFrom(transaction, first);
     added = new PreparedRecords();
-    for (const { body } of rows) added.add(parseRecord(body));
+    for (const { body } of rows) added.add(parseRecord(Buffer.from(body)));
     refs = rows;
   }
   if (written === 0) return added;

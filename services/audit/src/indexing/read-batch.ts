@@ -3,13 +3,11 @@ import { type AuditRecord, type CallRecord, RECORD_KINDS } from '#protocol';
 import { searchKey } from '../database/search-key.js';
 import { forEachTerm } from '../terms/terms.js';
 
-const UTF8 = new TextDecoder('utf-8', { fatal: true });
-
 export interface ParsedRecord {
   /** It may lack its input and output, which indexing does not need. */
   record: AuditRecord;
   /** The whole record's JSON, as it came. */
-  body: string;
+  body: Buffer;
   /** Epoch milliseconds. */
   at: number;
   requestKey: string;
@@ -34,18 +32,19 @@ export function readBatch(content: Uint8Array, take: (entry: ParsedRecord) => vo
     }
   };
   attempt(() => {
-    for (const body of decodeBatch(UTF8.decode(content))) {
+    for (const body of decodeBatch(content)) {
       attempt(() => take(parseRecord(body)));
     }
   });
   return batch;
 }
 
-export function parseRecord(body: string): ParsedRecord {
-  const record = JSON.parse(withoutPayloads(body)) as AuditRecord;
-  if (!body.startsWith('{')) throw new Error('A record is not an object.');
+export function parseRecord(body: Buffer): ParsedRecord {
+  const json = withoutPayloads(body);
+  const record = JSON.parse(json) as AuditRecord;
+  if (!json.startsWith('{')) throw new Error('A record is not an object.');
   if (!RECORD_KINDS.includes(record.kind)) throw new Error('A record is of an unknown kind.');
-  const at = timeOf(record.at);
+  const at = Date.parse(record.at);
   if (!(at >= 0)) throw new Error('A record has no valid time.');
   forEachTerm(record, allowOnlyText);
   if (record.kind === 'search') requireText(record.query);
@@ -53,14 +52,6 @@ export function parseRecord(body: string): ParsedRecord {
 
   const requestKey = searchKey(requireText(record.request_id));
   return { record, body, at, requestKey, idKey: searchKey(requireText(record.id)) };
-}
-
-let lastTime = { text: '', at: NaN };
-
-/** Under load a dozen records in a row have the same time, and parsing one is slow. */
-function timeOf(text: string): number {
-  if (text !== lastTime.text) lastTime = { text, at: Date.parse(text) };
-  return lastTime.at;
 }
 
 /** A value that could not be counted would fail its whole transaction, again at each delivery. */

@@ -30,14 +30,14 @@ export function callAt(msecs: number, fields: Partial<CallRecord> = {}): CallRec
 }
 
 /** As a router writes it. */
-export function encodeRecord(record: AuditRecord): string {
+export function encodeRecord(record: AuditRecord): Buffer {
   const { input, output, ...fields } = record as CallRecord;
   const payloads = { input: JSON.stringify(input), output: JSON.stringify(output) };
   return joinPayloads(JSON.stringify(fields), payloads);
 }
 
 export function batchOf(records: AuditRecord[]): Uint8Array {
-  return Buffer.from(encodeBatch(records.map(encodeRecord)));
+  return encodeBatch(records.map(encodeRecord));
 }
 
 export function prepareRecords(records: AuditRecord[]): PreparedRecords {

@@ -8,8 +8,8 @@ import { insertRecords } from '../indexing/insert-records.js';
 import { rollUpCounts } from '../statistics/roll-up-counts.js';
 import { type Usage, usageOfMany } from '../statistics/usage.js';
 import { newSchema } from './postgres-schema.js';
-import { TEST_POSTGRES } from './test-postgres.js';
 import { prepareRecords } from './records.js';
+import { TEST_POSTGRES } from './test-postgres.js';
 
 /** An empty database of the kind under test, which lasts until the test ends. */
 export async function testDatabase(): Promise<Connection> {
@@ -33,7 +33,7 @@ export async function store(database: Connection, records: AuditRecord[]): Promi
   const prepared = prepareRecords(records);
   const { rows } = await database.transaction().execute((each) => insertRecords(each, prepared));
   await rollUpCounts(database);
-  return rows.map(({ body }) => JSON.parse(body) as AuditRecord);
+  return rows.map(({ body }) => JSON.parse(body.toString()) as AuditRecord);
 }
 
 export async function usageOf(database: Connection, skill: string, since: number): Promise<Usage> {
