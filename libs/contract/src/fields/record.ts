@@ -16,14 +16,21 @@ type ValuesOf<Keys extends Record<string, SubKey>> = {
   [Name in keyof Keys]: ReturnType<Keys[Name]['read']>;
 };
 
+interface RecordType<Values> extends Pick<Key, 'schema'> {
+  read: Read<Values | undefined>;
+  /** Reads what is not a map as an empty one, once it is refused. */
+  readKeys: (entry: Entry, skill: SkillReader, alsoKnown?: string[]) => Values;
+}
+
 /** A map with these keys and no others. Its schema and its readers come from the one declaration. */
-export function record<Keys extends Record<string, SubKey>>(keys: Keys) {
+export function record<Keys extends Record<string, SubKey>>(
+  keys: Keys,
+): RecordType<ValuesOf<Keys>> {
   const names = Object.keys(keys);
   const schemas = mapValues(keys, ({ description, schema }: SubKey) =>
     description ? { description, ...schema } : schema,
   );
 
-  /** Reads what is not a map as an empty one, once it is refused. */
   function readKeys(entry: Entry, skill: SkillReader, alsoKnown: string[] = []): ValuesOf<Keys> {
     checkKeys(entry, [...names, ...alsoKnown]);
     const values = mapValues(keys, ({ read, suggested }: SubKey, name) =>

@@ -99,7 +99,7 @@ export class DraftsController {
     const { contract } = draft;
     const compared = created ? compareWithLive(this.catalog, contract) : undefined;
     const before = compared && this.catalog.version(name, compared.version);
-    const { staged = false, override } = request;
+    const { staged, override } = request;
     const replaced = [...this.catalog.reviews()].find(
       (review) =>
         isPendingFor(review, publisher.caller, dryRun) &&
