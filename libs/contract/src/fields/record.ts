@@ -16,11 +16,11 @@ type ValuesOf<Keys extends Record<string, SubKey>> = {
   [Name in keyof Keys]: ReturnType<Keys[Name]['read']>;
 };
 
-interface RecordType<Values> extends Pick<Key, 'schema'> {
+type RecordType<Values> = Pick<Key, 'schema'> & {
   read: Read<Values | undefined>;
   /** Reads what is not a map as an empty one, once it is refused. */
   readKeys: (entry: Entry, skill: SkillReader, alsoKnown?: string[]) => Values;
-}
+};
 
 /** A map with these keys and no others. Its schema and its readers come from the one declaration. */
 export function record<Keys extends Record<string, SubKey>>(

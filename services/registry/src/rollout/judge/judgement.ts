@@ -16,7 +16,7 @@ export interface JudgeInput {
   evidence?: Evidence;
 }
 
-export type RollbackCause = 'fatal_error' | 'unhealthy' | 'declared_errors' | 'slow';
+type RollbackCause = 'fatal_error' | 'unhealthy' | 'declared_errors' | 'slow';
 
 /**
  * - `no_evidence`: the audit service is down or behind.
@@ -25,7 +25,7 @@ export type RollbackCause = 'fatal_error' | 'unhealthy' | 'declared_errors' | 's
  * - `in_doubt`: the canary is past a limit, but not yet beyond noise.
  * - `hold_time`: it has proved itself, and the step's time is not up.
  */
-export type HoldCause =
+type HoldCause =
   'no_evidence' | 'too_few_calls' | 'outage' | 'in_doubt' | 'hold_time' | 'paused' | 'pinned';
 
 type Outcome =
