@@ -53,7 +53,7 @@ const PAGES: Record<string, [path: string, shown: (page: Page) => Promise<unknow
   ],
   Keys: ['/keys', row],
   Changes: ['/changes', row],
-  Rollouts: ['/rollouts', (page) => page.locator('.empty').waitFor()],
+  Rollouts: ['/rollouts', (page) => page.locator('.empty:not(.loading)').waitFor()],
 };
 
 const folder = await temporaryFolder();
