@@ -7,7 +7,7 @@ export interface Trial {
   unit: string;
   /** Those that take part, unless the command names others. */
   systems: SystemName[];
-  /** For a trial that no ratio of throughput rests on, to keep the whole run short. */
+  /** To keep the whole run short. */
   maxRounds?: number;
   /** Each is the first system's figure divided by the second's. */
   ratios: [SystemName, SystemName][];
@@ -20,6 +20,8 @@ export type TrialName = 'throughput' | 'alone' | 'steady' | 'large';
 
 export const SMALL_BYTES = 60;
 export const FULL_LOAD = { pace: { inFlight: 64 }, inputBytes: SMALL_BYTES };
+
+const allBut = (...names: SystemName[]) => SYSTEM_NAMES.filter((name) => !names.includes(name));
 
 export const TRIALS: Record<TrialName, Trial> = {
   throughput: {
@@ -45,7 +47,7 @@ export const TRIALS: Record<TrialName, Trial> = {
     title: 'One call alone',
     unit: 'p50 ms',
     maxRounds: 3,
-    systems: SYSTEM_NAMES,
+    systems: allBut('skillbus_mcp_2026'),
     ratios: [
       ['skillbus_mcp', 'mcp'],
       ['skillbus_mcp_upstream', 'contextforge'],
@@ -59,8 +61,8 @@ export const TRIALS: Record<TrialName, Trial> = {
     title: "Arrivals at half of each system's own capacity",
     unit: 'p99 ms',
     maxRounds: 3,
-    systems: SYSTEM_NAMES,
-    ratios: [],
+    systems: allBut('skillbus_mcp_2026', 'skillbus_mcp_upstream', 'contextforge'),
+    ratios: [['skillbus_http_writes', 'restate']],
     load: (capacity) => ({ pace: { perSecond: capacity / 2 }, inputBytes: SMALL_BYTES }),
     figure: (sample) => sample.p99Ms,
   },
