@@ -4,7 +4,7 @@ import { aiSdkDoor, mcpDoor, pythonDoor, toolboxDoor } from './doors.js';
 import { type Habit, Load, pick } from './load.js';
 import { model } from './models.js';
 import { noisy, quiet } from './noise.js';
-import { program } from './programs.js';
+import { bursts, program } from './programs.js';
 import { secretive } from './secrets.js';
 import { throughClient, throughFetch, users } from './users.js';
 
@@ -51,6 +51,7 @@ export async function startCallers(
   const clients = [await overNats(), await overNats(), await overNats()];
   const load = new Load([
     ...Array.from({ length: PROGRAMS }, (_, index) => program(mesh, pick(clients, index))),
+    bursts(await overNats()),
     ...doors.flatMap((door): Habit[] =>
       Array.from({ length: MODELS_FOR_EACH_DOOR }, () => model(door)),
     ),

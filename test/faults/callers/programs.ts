@@ -7,6 +7,8 @@ import { type Habit, type Logged, pick } from './load.js';
 export const TIMEOUT_MS = 8000;
 const DISTINCT_READS = 50;
 const MAX_RESENDS = 3;
+const WRITES_IN_A_BURST = 128;
+const BETWEEN_BURSTS_MS = 1500;
 
 type Note = (call: Logged) => void;
 type Write = Record<'skill' | 'id', string>;
@@ -21,6 +23,20 @@ export function program(mesh: TestMesh, client: Skillbus): Habit {
       writeWithKey(client, write, note),
     );
     return (await Promise.all(copies)).includes(true);
+  };
+}
+
+/** Enough writes at once that their claims and runs travel in batches. Now and then some go twice. */
+export function bursts(client: Skillbus): Habit {
+  let count = 0;
+  return async (turn, note) => {
+    const ids = Array.from({ length: WRITES_IN_A_BURST }, (_, index) => `b${turn}-${index}`);
+    const copies = count++ % 3 === 0 ? ids.slice(-8) : [];
+    await Promise.all(
+      [...ids, ...copies].map((id) => writeWithKey(client, { skill: 'write_http', id }, note)),
+    );
+    await sleep(BETWEEN_BURSTS_MS);
+    return true;
   };
 }
 
