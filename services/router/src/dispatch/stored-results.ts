@@ -21,7 +21,7 @@ export class StoredResults {
     // By the next tick, every result that the same commit stored has been added.
     if (this.unsent.size === 0) process.nextTick(() => this.flush());
     const ids = this.unsent.get(subject) ?? [];
-    ids.push(Number(id));
+    ids.push(id);
     this.unsent.set(subject, ids);
   }
 

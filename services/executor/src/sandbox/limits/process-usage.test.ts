@@ -13,7 +13,9 @@ test.runIf(process.platform === 'linux')(
   'a process is unchanged while it sleeps, and not once it has run',
   async () => {
     const child = new TestProcess(process.execPath, ['-e', GROWS_AT_SIGNAL]);
-    onTestFinished(async () => void (await child.stop('SIGKILL')));
+    onTestFinished(async () => {
+      await child.stop('SIGKILL');
+    });
     await child.until(() => child.stdout.includes('waiting'));
     const asleep = await eventually(async () => {
       const usage = await usageOf(child.pid);
