@@ -41,10 +41,6 @@ export class SearchIndex<Skill extends Searchable = Searchable> {
     for (const skill of skills) this.set(skill);
   }
 
-  get size(): number {
-    return this.byName.size;
-  }
-
   get slotCount(): number {
     return this.byName.size + this.freeSlots.length;
   }

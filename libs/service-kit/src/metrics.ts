@@ -5,8 +5,6 @@ import {
   type CounterConfiguration,
   Gauge,
   type GaugeConfiguration,
-  Histogram,
-  type HistogramConfiguration,
   Registry,
 } from 'prom-client';
 
@@ -28,10 +26,6 @@ export class Metrics {
 
   gauge<Label extends string>(options: GaugeConfiguration<Label>): Gauge<Label> {
     return this.getOrCreate(Gauge<Label>, options);
-  }
-
-  histogram<Label extends string>(options: HistogramConfiguration<Label>): Histogram<Label> {
-    return this.getOrCreate(Histogram<Label>, options);
   }
 
   /**

@@ -10,8 +10,9 @@ function setUp() {
   );
   const finishAll = async () => {
     await nextTurn();
-    while (group.backlog > 0) {
-      commits.at(-1)!.succeed();
+    // Each commit that ends starts the next, which this loop then reaches.
+    for (const commit of commits) {
+      commit.succeed();
       await nextTurn();
     }
     return commits.map(({ items }) => items);

@@ -27,10 +27,6 @@ export class GroupCommit {
     private readonly limits: GroupCommitLimits,
   ) {}
 
-  get backlog(): number {
-    return this.backlogBytes;
-  }
-
   /** Resolves when the item is stored. */
   add(item: Body): Promise<void> {
     const bytes = Buffer.byteLength(item);

@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import {
   deliver,
   type DeliveryPolicy,
@@ -78,21 +78,18 @@ interface ReadOptions {
   enabled?: boolean;
   /** How often to ask again while the page is in view. False for a read that the mesh records. */
   everyMs?: number | false;
-  /** Go on showing the last answer while a changed request is on its way. */
-  keepPrevious?: boolean;
 }
 
 /** Reads from the mesh, and follows what it read. The query's key is `[name, body]`. */
 export function useOperation<Name extends ControlOperation>(
   name: Name,
   body: RequestOf<Name>,
-  { enabled, everyMs = REFRESH_MS, keepPrevious }: ReadOptions = {},
+  { enabled, everyMs = REFRESH_MS }: ReadOptions = {},
 ): UseQueryResult<OutputOf<Name>> {
   return useQuery<OutputOf<Name>>({
     queryKey: [name, body],
     queryFn: ({ signal }) => request(name, body, signal),
     enabled,
     refetchInterval: everyMs,
-    placeholderData: keepPrevious ? keepPreviousData : undefined,
   });
 }
