@@ -122,15 +122,15 @@ const headersFor = (bearer: string) => ({
   Accept: 'application/json, text/event-stream',
 });
 
-const callOf = (name: string, input: object) =>
+const callOf = (name: string, input: object, _meta?: object) =>
   JSON.stringify({
     jsonrpc: '2.0',
     id: 1,
     method: 'tools/call',
-    params: { name, arguments: input },
+    params: { name, arguments: input, _meta },
   });
 
-function post(body: string, { bearer = key, query = '' } = {}): Promise<Response> {
+function post(body: string | Buffer, { bearer = key, query = '' } = {}): Promise<Response> {
   const headers = headersFor(bearer);
   return fetch(`${mesh.httpUrl}/mcp${query}`, { method: 'POST', headers, body });
 }
@@ -453,6 +453,32 @@ describe('the edges', () => {
       expect(await response.text()).toContain('/amount has more digits');
     },
   );
+
+  it('runs no call whose text is not UTF-8', async () => {
+    const call = callOf('save_note', { note: 'for Müller' });
+    const send = async (encoding: BufferEncoding) =>
+      (await answerIn(await post(Buffer.from(call, encoding), { bearer: mesh.agentKey }))).message;
+
+    expect(await send('latin1')).toMatchObject({
+      id: 1,
+      error: { code: -32602, message: expect.stringContaining('UTF-8') },
+    });
+    expect(await send('utf8')).toHaveProperty('result.content.0.text', '{"note":"for Müller"}');
+  });
+
+  it('runs no write whose idempotency key is not a string', async () => {
+    const send = async (idempotencyKey: unknown) => {
+      const _meta = { 'skillbus/idempotency-key': idempotencyKey };
+      const call = callOf('save_note', { note: 'keyed' }, _meta);
+      return (await answerIn(await post(call, { bearer: mesh.agentKey }))).message;
+    };
+
+    expect(await send(42)).toHaveProperty('error.code', -32602);
+    expect(upstream.writes('keyed')).toBe(0);
+    await send('42');
+    await send('42');
+    expect(upstream.writes('keyed')).toBe(1);
+  });
 
   it('does not start over stdio with a wrong key, and ends with its input', async () => {
     const run = (SKILLBUS_KEY: string) =>

@@ -160,6 +160,27 @@ describe('skillbus dev on a folder of skills', () => {
     await eventually(async () => (await outputOf('count')) === 3);
   });
 
+  test("lists an edit that changes neither a skill's version nor its fingerprint", async () => {
+    const listTools = async () => {
+      const response = await fetch(`${mesh.http_url}/mcp?domain=moved`, {
+        method: 'POST',
+        headers: {
+          Authorization: `Bearer ${mesh.agent_key}`,
+          'Content-Type': 'application/json',
+          Accept: 'application/json, text/event-stream',
+        },
+        body: '{"jsonrpc":"2.0","id":1,"method":"tools/list"}',
+      });
+      return response.text();
+    };
+    expect(await listTools()).toContain('"tools":[]');
+
+    await edit({ 'count/SKILL.md': contract('count', 'domain: moved') });
+    await eventually(async () => (await agent.describe('count')).domain === 'moved');
+
+    expect(await listTools()).toContain('"name":"count"');
+  });
+
   test("shows a new domain's logs and tracebacks, as text", async () => {
     await edit({
       'fail/handler.mjs': returning(`ctx.log('\\u001b[2Jabout to fail'), missing()`),

@@ -28,7 +28,7 @@ export interface ListedSkill extends SkillSummary {
 
 export interface SkillList {
   skills: ListedSkill[];
-  /** Changes exactly when the list that this key sees, over all its pages, changes. */
+  /** Changes exactly when the skills that this key sees, over all pages, change. */
   catalog_fingerprint: string;
   next?: string;
   /** Set if all pages together hold more `tools` than their provider takes. */

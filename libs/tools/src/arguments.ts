@@ -1,4 +1,4 @@
-import { findNodeAtLocation, parseTree } from 'jsonc-parser';
+import { type Node, parseTree } from 'jsonc-parser';
 import { isJsonObject, mayBeRounded, parseJson, stringifyBigJson } from '#json';
 
 /**
@@ -15,9 +15,14 @@ export function argumentsText(parsed: unknown): string {
 export function textAt(json: string, path: string[]): string | undefined {
   const parsed = parseJson(json);
   if (!parsed.ok && parsed.fault !== 'inexact') return undefined;
-  const tree = parseTree(json);
-  const node = tree && findNodeAtLocation(tree, path);
+  const node = path.reduce(fieldOf, parseTree(json));
   return node && json.slice(node.offset, node.offset + node.length);
+}
+
+/** Of duplicate keys the last one counts, as in `JSON.parse`. */
+function fieldOf(node: Node | undefined, name: string): Node | undefined {
+  const fields = node?.type === 'object' ? node.children : undefined;
+  return fields?.findLast(({ children }) => children?.[0]?.value === name)?.children?.[1];
 }
 
 /** The value of an object's only field, as it was written, if the field has this name. */

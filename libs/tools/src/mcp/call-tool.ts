@@ -14,7 +14,7 @@ import type { Toolbox } from '../toolbox.js';
 import type { Answer } from './acknowledgements.js';
 import { callIdOf } from './cancellation.js';
 import { canBeAsked, questionFor, recordAnswer } from './confirmation.js';
-import { EXACT_ARGUMENTS } from './exact-arguments.js';
+import { EXACT_ARGUMENTS, NOT_UTF8 } from './exact-arguments.js';
 import { withProgress } from './progress.js';
 import type { ToolRequest } from './tool-request.js';
 import { mcpToolOf } from './tool.js';
@@ -37,6 +37,8 @@ export async function callTool(
   request: ToolRequest,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { id, params, signal } = request;
+  const problem = findProblem(params);
+  if (problem) throw new ProtocolError(ProtocolErrorCode.InvalidParams, problem);
   // A model writes the arguments, and only the host writes `_meta`.
   const fromHost = (key: string): string | undefined => {
     const value = params._meta?.[key];
@@ -82,4 +84,11 @@ export async function callTool(
   const schema = skill?.name === params.name ? mcpToolOf(skill).outputSchema : undefined;
   const structuredContent = schema ? splitMedia(reply.output).rest : undefined;
   return request.project({ content, structuredContent, _meta }, schema);
+}
+
+/** The SDK accepts these, and the call would then run with other text, or without its key. */
+function findProblem({ _meta }: ToolRequest['params']): string | undefined {
+  if (_meta?.[NOT_UTF8]) return 'The request is not valid UTF-8 text. Encode it as UTF-8.';
+  if (typeof (_meta?.[META.key] ?? '') === 'string') return undefined;
+  return `${META.key} must be a string. Send the key in quotes.`;
 }

@@ -1,34 +1,46 @@
+import { isUtf8 } from 'node:buffer';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
-import { isJsonObject, mayHoldLongNumbers, type ParsedJson, parseJson } from '#json';
+import { isJsonObject, type JsonObject, type ParsedJson, parseJson } from '#json';
 import { textAt } from '../arguments.js';
 
 /** The SDK reads numbers as doubles, so arguments with a long number pass it as text, in `_meta`. */
 export const EXACT_ARGUMENTS = 'skillbus/arguments';
+/** Set in `_meta` if decoding has replaced some of the message's bytes. */
+export const NOT_UTF8 = 'skillbus/not-utf8';
 
-/** Parses a JSON-RPC message, and keeps every digit of a call's arguments. */
-export function parseMessage(source: string | Buffer): ParsedJson {
+const decoder = new TextDecoder();
+
+/** Parses a JSON-RPC message, and notes in its `_meta` what that has lost of a call's arguments. */
+export function parseMessage(bytes: Uint8Array): ParsedJson {
+  const text = decoder.decode(bytes);
   let longNumbers = 0;
-  const parsed = parseJson(source, () => {
+  const parsed = parseJson(text, () => {
     longNumbers++;
     return 'number';
   });
-  if (longNumbers === 0 || !parsed.ok || !isJsonObject(parsed.value)) return parsed;
-  const { params } = parsed.value;
-  const exact = textAt(source.toString(), ['params', 'arguments']);
-  if (exact === undefined || !isJsonObject(params)) return parsed;
-
-  const _meta = { ...(isJsonObject(params._meta) && params._meta), [EXACT_ARGUMENTS]: exact };
-  return { ok: true, value: { ...parsed.value, params: { ...params, _meta } } };
+  if (!isUtf8(bytes)) return withMeta(parsed, { [NOT_UTF8]: true });
+  const exact = longNumbers > 0 ? textAt(text, ['params', 'arguments']) : undefined;
+  return exact === undefined ? parsed : withMeta(parsed, { [EXACT_ARGUMENTS]: exact });
 }
 
 /** The same for the stdio transport, which takes a stream with a message on each line. */
 export function withExactArguments(input: Readable): Readable {
   async function* lines(): AsyncGenerator<string> {
-    for await (const line of createInterface({ input })) {
-      const parsed = mayHoldLongNumbers(line) ? parseMessage(line) : undefined;
-      yield `${parsed?.ok ? JSON.stringify(parsed.value) : line}\n`;
+    // Latin-1 keeps the bytes. In UTF-8, newer versions of Node also end a line at U+2028.
+    for await (const line of createInterface({ input: input.setEncoding('latin1') })) {
+      const bytes = Buffer.from(line, 'latin1');
+      const parsed = parseMessage(bytes);
+      yield `${parsed.ok ? JSON.stringify(parsed.value) : bytes.toString()}\n`;
     }
   }
   return Readable.from(lines(), { objectMode: false });
+}
+
+function withMeta(parsed: ParsedJson, added: JsonObject): ParsedJson {
+  if (!parsed.ok || !isJsonObject(parsed.value)) return parsed;
+  const { params } = parsed.value;
+  if (!isJsonObject(params)) return parsed;
+  const _meta = { ...(isJsonObject(params._meta) && params._meta), ...added };
+  return { ok: true, value: { ...parsed.value, params: { ...params, _meta } } };
 }

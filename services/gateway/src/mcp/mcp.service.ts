@@ -60,7 +60,7 @@ export class McpService {
     const { authorization, user, conversation, traceparent } = headersOf(request);
     const { client, toolbox } = this.toolboxes.for(keyIn(authorization), mode, domain);
     const session = request.headers[SESSION_HEADER];
-    const parsed = parseMessage(request.body ?? '');
+    const parsed = parseMessage(request.body ?? Buffer.alloc(0));
     const isCall = methodOf(parsed) === 'tools/call';
     if (!isCall) {
       if (session && parsed.ok) await this.acknowledgements.hear(client, session, parsed.value);

@@ -43,8 +43,9 @@ export class CatalogFingerprints {
     const { domain, permissions } = served.contract;
     const id = JSON.stringify([domain, permissions]);
     const group = this.groups.get(id) ?? { id, domain, permissions, sum: 0n };
-    const { version, fingerprint, deprecated } = summaryOf(this.catalog, served);
-    const hash = BigInt(`0x${sha256(JSON.stringify([name, version, fingerprint, deprecated]))}`);
+    // In `skillbus dev` an edit keeps the version, and only the digest covers the whole contract.
+    const shown = [summaryOf(this.catalog, served), served.digest];
+    const hash = BigInt(`0x${sha256(JSON.stringify(shown))}`);
     group.sum += hash;
     this.groups.set(id, group);
     this.counted.set(name, { group, hash });
