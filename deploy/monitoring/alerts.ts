@@ -1,17 +1,9 @@
 import { BY_SKILL, Conditions, selectorFor } from './conditions.js';
 
-export interface Alert {
-  alert: string;
-  expr: string;
-  for: string;
-  labels: { severity: 'critical' | 'warning' | 'info' };
-  annotations: { summary: string; description: string; runbook_url: string };
-}
-
 interface Definition {
   expr: string;
   lasting: string;
-  severity: Alert['labels']['severity'];
+  severity: 'critical' | 'warning' | 'info';
   summary: string;
   description: string;
 }
@@ -23,7 +15,7 @@ const HOURS_OF_NOTICE = 4;
 const when = new Conditions(selectorFor());
 
 /** Relative, as each team keeps the manual somewhere else. Put its address in front. */
-function alert(name: string, { expr, lasting, severity, ...text }: Definition): Alert {
+function alert(name: string, { expr, lasting, severity, ...text }: Definition) {
   const runbook_url = `docs/guides/runbook.md#${name.toLowerCase()}`;
   const annotations = { ...text, runbook_url };
   return { alert: name, expr, for: lasting, labels: { severity }, annotations };

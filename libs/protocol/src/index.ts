@@ -39,4 +39,5 @@ export type * from './skills.js';
 export type * from './status.js';
 export * from './tools.js';
 export * from './trace-context.js';
+export type * from './tracer.js';
 export { firstPartitions, MAX_PARTITIONS, partitionName } from './partitions.js';

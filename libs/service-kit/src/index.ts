@@ -40,5 +40,4 @@ export { newId } from './new-id.js';
 export { sha256 } from './hash.js';
 export { NewerFormatError, storedFormat } from './stored-format.js';
 export { pageOf } from './page.js';
-export type { SpanEnd } from './tracing/tracer.js';
 export { Tracing } from './tracing/tracing.js';

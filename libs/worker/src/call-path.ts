@@ -1,4 +1,10 @@
-import { batchedWritesSubject, cancelSubject, decodeRunRequest, type RunResult } from '#protocol';
+import {
+  batchedWritesSubject,
+  cancelSubject,
+  decodeRunRequest,
+  type RunResult,
+  type Tracer,
+} from '#protocol';
 import type { Incoming, Responder } from '#transport';
 import { Cancellations } from '#transport/in-flight';
 import type { SkillMasks } from './masking/skill-masks.js';
@@ -7,7 +13,7 @@ import type { Call, Logger, ResolveSecrets, Runner } from './run.js';
 import type { ConcurrencyLimiters } from './slots/concurrency-limiters.js';
 import { type Handler, Stack } from './stack.js';
 import { addSecrets, cancelRead, mask, requireSecrets, startDeadline, takeSlot } from './stages.js';
-import { type Tracer, traceCall, traceRun } from './tracing.js';
+import { traceCall, traceRun } from './tracing.js';
 
 /** Any text will do: an empty reply would be taken for a heartbeat. */
 const PROBE_REPLY = 'held';

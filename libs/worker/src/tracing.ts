@@ -1,22 +1,6 @@
-import type { RunOutcome, RunResult } from '#protocol';
+import type { RunOutcome, RunResult, Tracer } from '#protocol';
 import type { Call, Run } from './run.js';
 import type { Stage } from './stack.js';
-
-type Attributes = Record<string, string | number | undefined>;
-
-export interface Tracer {
-  /** Runs `work` in a span, and gives it that span's `traceparent`. */
-  span<Result>(
-    name: string,
-    start: {
-      kind: 'server' | 'client' | 'internal';
-      parent: string | undefined;
-      attributes?: Attributes;
-    },
-    work: (traceparent: string) => Promise<Result>,
-    describe: (result: Result) => { error?: string; attributes?: Attributes },
-  ): Promise<Result>;
-}
 
 /** A span for the call's whole time here. */
 export function traceCall(tracer?: Tracer): Stage<Call, RunResult> {

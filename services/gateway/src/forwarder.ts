@@ -6,9 +6,10 @@ import {
   type OutputOf,
   type Reply,
   type RequestOf,
+  type SpanEnd,
 } from '#protocol';
 import { isControlOperation, OPERATIONS } from '#protocol/operations';
-import { Broker, type SpanEnd, Tracing } from '#service-kit';
+import { Broker, Tracing } from '#service-kit';
 
 /** Long enough to ride out a switch to another broker node, short enough to count as "at once". */
 export const PATIENCE_MS = 500;

@@ -3,21 +3,22 @@ import { KINDS } from '../kinds.js';
 import { misspellingOf } from '../nearest-names.js';
 import type { Entry } from '../reading/entry.js';
 import { SKILL_NAME } from '../reading/syntax.js';
-import { checkKeys, readDuration, readList, readText, required } from '../reading/values.js';
+import { readDuration, readList, readText, required } from '../reading/values.js';
 import { compileOutput } from '../schema/compile.js';
 import { refuseViolations } from './examples.js';
 import type { SkillReader } from './field.js';
-import { choice, listSchema, objectSchema, textSchema } from './value-types.js';
+import { record } from './record.js';
+import { choice, listSchema, textSchema } from './value-types.js';
 
 const FALLBACK_KINDS = ['skill', 'cache', 'value'] as const;
 const DURATION = { type: 'string', examples: ['30s', '5m', '24h'] };
-const SCOPE = choice('caller', 'shared');
-const CACHE_KEYS = { ttl: DURATION, scope: SCOPE.schema };
+const CACHE = record({
+  ttl: { schema: DURATION, read: readDuration, suggested: '30s' },
+  scope: choice('caller', 'shared'),
+});
 
 export const EFFECT = choice('read', 'write');
-export const CACHE_SCHEMA = {
-  anyOf: [{ const: false }, DURATION, objectSchema(CACHE_KEYS, 'ttl')],
-};
+export const CACHE_SCHEMA = { anyOf: [{ const: false }, DURATION, CACHE.schema] };
 export const FALLBACK_SCHEMA = listSchema({
   anyOf: [
     textSchema(SKILL_NAME),
@@ -30,7 +31,7 @@ export function readEffectRules(
   skill: SkillReader,
 ): Pick<Contract, 'effect' | 'cache' | 'fallback'> {
   const { front } = skill;
-  const cache = readCache(front.get('cache'));
+  const cache = readCache(front.get('cache'), skill);
   const fallbacks = readList(front.get('fallback'), (entry) => {
     const fallback = readFallback(entry, skill);
     return fallback && { entry, fallback };
@@ -59,13 +60,11 @@ export function readEffectRules(
   };
 }
 
-function readCache(entry: Entry): Contract['cache'] {
+function readCache(entry: Entry, skill: SkillReader): Contract['cache'] {
   if (entry.value === false) return undefined;
-  const ttl = entry.isMap ? required(entry.get('ttl'), 'ttl: 30s') : entry;
-  if (entry.isMap) checkKeys(entry, Object.keys(CACHE_KEYS));
-  const ttl_ms = readDuration(ttl);
-  const scope = SCOPE.read(entry.get('scope')) ?? 'caller';
-  return ttl_ms === undefined ? undefined : { ttl_ms, scope };
+  const written = entry.isMap ? CACHE.readKeys(entry, skill) : undefined;
+  const ttl_ms = written ? written.ttl : readDuration(entry);
+  return ttl_ms === undefined ? undefined : { ttl_ms, scope: written?.scope ?? 'caller' };
 }
 
 function readFallback(entry: Entry, skill: SkillReader): Fallback | undefined {

@@ -7,10 +7,16 @@ import {
   BatchSpanProcessor,
   type SpanExporter,
 } from '@opentelemetry/sdk-trace-base';
-import { parseTraceparent, type ServiceName, traceparentOf } from '#protocol';
+import {
+  parseTraceparent,
+  type ServiceName,
+  type SpanEnd,
+  type SpanStart,
+  traceparentOf,
+  type Tracer,
+} from '#protocol';
 import type { Logger } from '../logger.js';
 import { within } from '../time.js';
-import type { SpanEnd, SpanStart, Tracer } from './tracer.js';
 
 /** A collector that is down must not hold up a shutdown. */
 const FLUSH_TIMEOUT_MS = 2000;

@@ -1,8 +1,7 @@
-import type { ServiceName } from '#protocol';
+import type { ServiceName, Tracer } from '#protocol';
 import type { Environment } from '../config.js';
 import type { Logger } from '../logger.js';
 import { exportTargetIn } from './export-target.js';
-import type { Tracer } from './tracer.js';
 
 /**
  * Context travels as a `traceparent` in each request, and no library is patched. Unless a collector

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { fateOf } from '#protocol';
-import { type SpanEnd, Tracing } from '#service-kit';
+import { fateOf, type SpanEnd } from '#protocol';
+import { Tracing } from '#service-kit';
 import type { AnyCall, Call, ValidCall } from '../call/call.js';
 import { codeOf, type Outcome } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
