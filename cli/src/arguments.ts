@@ -1,5 +1,10 @@
 import { InvalidArgumentError } from 'commander';
 import parseDuration from 'parse-duration';
+import type { JsonOption } from './terminal/output.js';
+
+/** What a command's declarations give to its action. Every command takes `--json` too. */
+export type OptionsOf<Declared extends { opts(): object }> = ReturnType<Declared['opts']> &
+  JsonOption;
 
 const DURATION = /^(\d+(\.\d+)?(ms|s|m|h|d|w))+$/;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;

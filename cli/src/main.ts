@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { reportFailure } from './failure.js';
-import { buildProgram } from './program.js';
+import { program } from './program.js';
 
 // A reader such as `head` may stop reading at any time.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -9,7 +9,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await buildProgram().parseAsync();
+  await program.parseAsync();
 } catch (error) {
   const code = reportFailure(error, { json: process.argv.includes('--json') });
   // A start that failed halfway leaves servers open, which would keep the process alive.

@@ -1,17 +1,17 @@
-import type { Command } from 'commander';
-import { buildProgram } from '../../cli/src/program.js';
+import type { CommandUnknownOpts } from '@commander-js/extra-typings';
+import { program } from '../../cli/src/program.js';
 import { table } from './markdown.js';
 import { withRegions } from './regions.js';
 
 export function cliReference(): Promise<Record<string, string>> {
-  const { commands } = buildProgram();
+  const { commands } = program;
   const index = commands.map((each) => [`[\`${each.name()}\`](#${each.name()})`, purpose(each)]);
   const regions = new Map([['index', table(['Command', 'Purpose'], index)]]);
   for (const command of commands) regions.set(command.name(), section(command, [command.name()]));
   return withRegions('docs/reference/cli.md', regions);
 }
 
-function section(command: Command, path: string[]): string {
+function section(command: CommandUnknownOpts, path: string[]): string {
   const help = command.createHelp();
   const options = command.options.filter(({ long }) => long !== '--json');
   const rows = [
@@ -27,7 +27,7 @@ function section(command: Command, path: string[]): string {
   ].join('\n\n');
 }
 
-function purpose(command: Command): string {
+function purpose(command: CommandUnknownOpts): string {
   return prose(command.description());
 }
 

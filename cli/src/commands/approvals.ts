@@ -1,39 +1,43 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import { indent } from '#authoring/text';
 import type { Approval } from '#protocol';
 import { fields } from '../terminal/fields.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { ask, askAllPages } from '../with-client.js';
 
-export function addApprovals(program: Command): void {
-  const approvals = program.command('approvals').description('list, grant and deny approvals');
-  approvals
-    .command('list', { isDefault: true })
-    .description('list the pending ones that this key asked for or may decide')
-    .action(list);
-  approvals
-    .command('show')
-    .description('show one, with its whole input')
-    .argument('<id>')
-    .action(async (id: string, options: JsonOption) => {
-      show(await ask('approvals.get', { id }), options);
-    });
-  approvals
-    .command('grant')
-    .description('let the call run, once')
-    .argument('<id>')
-    .action(async (id: string, options: JsonOption) => {
-      show(await ask('approvals.grant', { id }), options);
-    });
-  approvals
-    .command('deny')
-    .description('refuse the call, or take back a grant that is not yet spent')
-    .argument('<id>')
-    .option('--reason <text>', 'for the caller, and for the record')
-    .action(async (id: string, { reason, ...options }: JsonOption & { reason?: string }) => {
-      show(await ask('approvals.deny', { id, reason }), options);
-    });
-}
+export const approvalsCommand = new Command('approvals').description(
+  'list, grant and deny approvals',
+);
+
+approvalsCommand
+  .command('list', { isDefault: true })
+  .description('list the pending ones that this key asked for or may decide')
+  .action(list);
+
+approvalsCommand
+  .command('show')
+  .description('show one, with its whole input')
+  .argument('<id>')
+  .action(async (id: string, options: JsonOption) => {
+    show(await ask('approvals.get', { id }), options);
+  });
+
+approvalsCommand
+  .command('grant')
+  .description('let the call run, once')
+  .argument('<id>')
+  .action(async (id: string, options: JsonOption) => {
+    show(await ask('approvals.grant', { id }), options);
+  });
+
+approvalsCommand
+  .command('deny')
+  .description('refuse the call, or take back a grant that is not yet spent')
+  .argument('<id>')
+  .option('--reason <text>', 'for the caller, and for the record')
+  .action(async (id: string, { reason, ...options }: JsonOption & { reason?: string }) => {
+    show(await ask('approvals.deny', { id, reason }), options);
+  });
 
 async function list({ json }: JsonOption): Promise<void> {
   const approvals = (await askAllPages('approvals.list', {})).flatMap((page) => page.approvals);

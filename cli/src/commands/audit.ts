@@ -1,44 +1,30 @@
-import { type Command, Option } from 'commander';
+import { Command, Option } from '@commander-js/extra-typings';
 import type { Skillbus } from '#client';
-import { type AuditFilter, type AuditRecord, RECORD_KINDS, type RecordKind } from '#protocol';
-import { listOf, pointInTime, wholeNumber } from '../arguments.js';
+import { type AuditRecord, RECORD_KINDS } from '#protocol';
+import { listOf, type OptionsOf, pointInTime, wholeNumber } from '../arguments.js';
 import { detailsOf, RECORD_HEADING, rowOf } from '../audit/records.js';
 import { followRecords, latestRecords } from '../audit/trail.js';
-import { type JsonOption, note, print, printJson } from '../terminal/output.js';
+import { note, print, printJson } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
 
-interface Options
-  extends
-    JsonOption,
-    Pick<
-      AuditFilter,
-      'skill' | 'caller' | 'user' | 'conversation' | 'outcome' | 'since' | 'until'
-    > {
-  requestId?: string;
-  inputHash?: string;
-  kind?: RecordKind[];
-  limit: number;
-  follow?: boolean;
-}
+export const auditCommand = new Command('audit')
+  .description('search the audit trail (admin or publisher)')
+  .option('--skill <name>', 'calls of this skill')
+  .option('--caller <name>', "a key's name or id")
+  .option('--user <id>', 'calls for this end user')
+  .option('--conversation <id>', 'calls and searches in this conversation')
+  .option('--outcome <code>', 'ok, an error code, or error for any but APPROVAL_REQUIRED')
+  .option('--since <time>', 'a time such as 2026-05-21T09:30Z, or an age such as 1h', pointInTime)
+  .option('--until <time>', 'a time or an age, as for --since', pointInTime)
+  .option('--request-id <id>', 'one call in full, with its logs and tracebacks')
+  .option('--input-hash <sha256>', 'calls with this very input')
+  .option('--kind <list>', RECORD_KINDS.join(', '), listOf(RECORD_KINDS))
+  .option('--limit <count>', 'how many of the latest records', wholeNumber(1, 100_000), 50)
+  .addOption(new Option('--follow', 'go on printing records as they come').conflicts('until'));
 
-export function addAudit(program: Command): void {
-  program
-    .command('audit')
-    .description('search the audit trail (admin or publisher)')
-    .option('--skill <name>', 'calls of this skill')
-    .option('--caller <name>', "a key's name or id")
-    .option('--user <id>', 'calls for this end user')
-    .option('--conversation <id>', 'calls and searches in this conversation')
-    .option('--outcome <code>', 'ok, an error code, or error for any but APPROVAL_REQUIRED')
-    .option('--since <time>', 'a time such as 2026-05-21T09:30Z, or an age such as 1h', pointInTime)
-    .option('--until <time>', 'a time or an age, as for --since', pointInTime)
-    .option('--request-id <id>', 'one call in full, with its logs and tracebacks')
-    .option('--input-hash <sha256>', 'calls with this very input')
-    .option('--kind <list>', RECORD_KINDS.join(', '), listOf(RECORD_KINDS))
-    .option('--limit <count>', 'how many of the latest records', wholeNumber(1, 100_000), 50)
-    .addOption(new Option('--follow', 'go on printing records as they come').conflicts('until'))
-    .action((options: Options) => withClient((client) => audit(client, options)));
-}
+type Options = OptionsOf<typeof auditCommand>;
+
+auditCommand.action((options: Options) => withClient((client) => audit(client, options)));
 
 async function audit(client: Skillbus, options: Options): Promise<void> {
   const { json, limit, follow, requestId, inputHash, kind, ...rest } = options;

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import { counted } from '#authoring/text';
 import { countEach } from '#json';
 import { takeBackup } from '../backup/take-backup.js';
@@ -8,16 +8,13 @@ import { CliError } from '../failure.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
 
-export function addBackup(program: Command): void {
-  program
-    .command('backup')
-    .description(
-      "save the registry's versions, releases, guards, rules, hashed keys and files (admin)",
-    )
-    .argument('<file>', 'such as registry.jsonl.gz')
-    .option('--force', 'replace the file if it exists')
-    .action(backup);
-}
+export const backupCommand = new Command('backup')
+  .description(
+    "save the registry's versions, releases, guards, rules, hashed keys and files (admin)",
+  )
+  .argument('<file>', 'such as registry.jsonl.gz')
+  .option('--force', 'replace the file if it exists')
+  .action(backup);
 
 async function backup(
   file: string,

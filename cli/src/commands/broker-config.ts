@@ -1,31 +1,25 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import type { Passwords } from '#broker-accounts';
 import { brokerUserOf, domainOfUser } from '#protocol';
-import { commaList } from '../arguments.js';
+import { commaList, type OptionsOf } from '../arguments.js';
 import { CliError } from '../failure.js';
-import { type JsonOption, note, print, printJson } from '../terminal/output.js';
-
-interface Options extends JsonOption {
-  domains?: string[];
-  routes?: string[];
-  out?: string;
-}
+import { note, print, printJson } from '../terminal/output.js';
 
 const HOST_AND_PORT = /^([\w.-]+|\[[\da-f:]+\]):\d{1,5}$/i;
 
-export function addBrokerConfig(program: Command): void {
-  program
-    .command('broker-config')
-    .description("print nats-server's accounts, users and auth callout for a mesh")
-    .argument('<dir>', 'a file for each user, with its password; those that are missing are made')
-    .option('--domains <list>', 'domains whose executors need a user', commaList)
-    .option('--routes <list>', 'host:port of each broker in a cluster', commaList)
-    .option('--out <file>', 'write it there, and print no password')
-    .action(brokerConfig);
-}
+export const brokerConfigCommand = new Command('broker-config')
+  .description("print nats-server's accounts, users and auth callout for a mesh")
+  .argument('<dir>', 'a file for each user, with its password; those that are missing are made')
+  .option('--domains <list>', 'domains whose executors need a user', commaList)
+  .option('--routes <list>', 'host:port of each broker in a cluster', commaList)
+  .option('--out <file>', 'write it there, and print no password');
+
+type Options = OptionsOf<typeof brokerConfigCommand>;
+
+brokerConfigCommand.action(brokerConfig);
 
 async function brokerConfig(dir: string, options: Options): Promise<void> {
   const { domains = [], routes = [], out, json } = options;

@@ -1,30 +1,26 @@
-import { type Command, Option } from 'commander';
+import { Command, Option } from '@commander-js/extra-typings';
 import { counted } from '#authoring/text';
 import type { Problem } from '#contract';
+import type { OptionsOf } from '../arguments.js';
 import { readSkills } from '../read-skills.js';
-import { type JsonOption, print, printJson } from '../terminal/output.js';
+import { print, printJson } from '../terminal/output.js';
 import { hasErrors, labelOf, printProblems } from '../terminal/problems.js';
 
-const TARGETS = ['kubernetes'] as const;
+export const checkCommand = new Command('check')
+  .description('check the contracts in a folder and advise on them, offline')
+  .argument('<dir>', 'a skill, or a folder of skills')
+  .option('--strict', 'fail on warnings and advice too')
+  .addOption(
+    new Option('--target <place>', 'also say what skills need to run there').choices([
+      'kubernetes',
+    ]),
+  );
 
-interface CheckOptions extends JsonOption {
-  target?: (typeof TARGETS)[number];
-  strict?: boolean;
-}
+type Options = OptionsOf<typeof checkCommand>;
 
-export function addCheck(program: Command): void {
-  program
-    .command('check')
-    .description('check the contracts in a folder and advise on them, offline')
-    .argument('<dir>', 'a skill, or a folder of skills')
-    .option('--strict', 'fail on warnings and advice too')
-    .addOption(
-      new Option('--target <place>', 'also say what skills need to run there').choices(TARGETS),
-    )
-    .action(check);
-}
+checkCommand.action(check);
 
-async function check(dir: string, { json, target, strict }: CheckOptions): Promise<void> {
+async function check(dir: string, { json, target, strict }: Options): Promise<void> {
   const skills = await readSkills(dir);
   const { adviseOn } = await import('#authoring/advice');
   const { kubernetesProblems } = await import('../kubernetes-problems.js');

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import { indent } from '#authoring/text';
 import type { SkillDescription } from '#protocol';
 import { describeDeprecation } from '../releases/format.js';
@@ -6,14 +6,11 @@ import { fields } from '../terminal/fields.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
 
-export function addDescribe(program: Command): void {
-  program
-    .command('describe')
-    .description("show a skill's contract")
-    .argument('<name>')
-    .option('--version <range>', 'a semver range or an exact version')
-    .action(describe);
-}
+export const describeCommand = new Command('describe')
+  .description("show a skill's contract")
+  .argument('<name>')
+  .option('--version <range>', 'a semver range or an exact version')
+  .action(describe);
 
 async function describe(name: string, options: JsonOption & { version?: string }): Promise<void> {
   const skill = await withClient((client) => client.describe(name, options.version));

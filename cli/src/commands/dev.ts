@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import { indent } from '#authoring/text';
 import { wholeNumber } from '../arguments.js';
 import type * as Dev from '../dev/start-dev.js';
@@ -8,16 +8,13 @@ import { note } from '../terminal/output.js';
 
 const port = wholeNumber(0, 65_535);
 
-export function addDev(program: Command): void {
-  program
-    .command('dev')
-    .description('run the whole mesh on this machine, reloading skills as they change')
-    .argument('[dir]', 'a folder of skills (default: ./skills, or else the example shop)')
-    .option('--data <dir>', 'where keys, skills and the audit trail are kept', '.skillbus')
-    .option('--port <number>', 'for HTTP; 0 picks a free one', port, 8080)
-    .option('--nats-port <number>', 'for NATS; 0 picks a free one', port, 4222)
-    .action(dev);
-}
+export const devCommand = new Command('dev')
+  .description('run the whole mesh on this machine, reloading skills as they change')
+  .argument('[dir]', 'a folder of skills (default: ./skills, or else the example shop)')
+  .option('--data <dir>', 'where keys, skills and the audit trail are kept', '.skillbus')
+  .option('--port <number>', 'for HTTP; 0 picks a free one', port, 8080)
+  .option('--nats-port <number>', 'for NATS; 0 picks a free one', port, 4222)
+  .action(dev);
 
 async function dev(dir: string | undefined, options: Dev.DevOptions): Promise<void> {
   const stop = stopRequested();

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import { CliError } from '../failure.js';
 import { readSkills } from '../read-skills.js';
 import { printChanges } from '../releases/changes.js';
@@ -6,14 +6,11 @@ import type { SkillDiff } from '../releases/diff-folders.js';
 import { type JsonOption, note, print, printJson } from '../terminal/output.js';
 import { printProblems } from '../terminal/problems.js';
 
-export function addDiff(program: Command): void {
-  program
-    .command('diff')
-    .description('compare two versions of a skill, offline; exit 1 if a change breaks callers')
-    .argument('<old-dir>', 'a skill, or a folder of skills')
-    .argument('<new-dir>')
-    .action(diff);
-}
+export const diffCommand = new Command('diff')
+  .description('compare two versions of a skill, offline; exit 1 if a change breaks callers')
+  .argument('<old-dir>', 'a skill, or a folder of skills')
+  .argument('<new-dir>')
+  .action(diff);
 
 async function diff(oldDir: string, newDir: string, { json }: JsonOption): Promise<void> {
   const [before, after] = [await readSkills(oldDir), await readSkills(newDir)];

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import { clientConfig } from '#client/config';
 import type { Finding } from '../doctor/finding.js';
 import { type JsonOption, print, printJson, type Tone } from '../terminal/output.js';
@@ -9,12 +9,9 @@ const TONES: Record<Finding['state'], Tone | undefined> = {
   failing: 'red',
 };
 
-export function addDoctor(program: Command): void {
-  program
-    .command('doctor')
-    .description('name the part of the mesh that is failing, and the cure')
-    .action(doctor);
-}
+export const doctorCommand = new Command('doctor')
+  .description('name the part of the mesh that is failing, and the cure')
+  .action(doctor);
 
 async function doctor({ json }: JsonOption): Promise<void> {
   const { checkMesh } = await import('../doctor/check-mesh.js');

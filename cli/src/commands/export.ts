@@ -1,42 +1,37 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Argument, type Command } from 'commander';
+import { Argument, Command } from '@commander-js/extra-typings';
 import type { Skillbus } from '#client';
 import { clientConfig } from '#client/config';
 import { type SkillDescription, TOOL_FORMATS, type ToolFormat } from '#protocol';
+import type { OptionsOf } from '../arguments.js';
 import { warnOfEmptyDomains } from '../check-domains.js';
 import { CliError } from '../failure.js';
 import { saveFile } from '../save-file.js';
-import { type JsonOption, note, print, printJson } from '../terminal/output.js';
+import { note, print, printJson } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
 
 type Format = ToolFormat | 'prompt' | 'openapi' | 'skills';
 
 const FORMATS: Format[] = [...TOOL_FORMATS, 'prompt', 'openapi', 'skills'];
 
-interface Options extends JsonOption {
-  domain?: string;
-  out?: string;
-  server?: string;
-}
+export const exportCommand = new Command('export')
+  .description('write skills as tool definitions, a prompt, OpenAPI or Agent Skills folders')
+  .addArgument(new Argument('<format>').choices(FORMATS))
+  .argument('[names...]', 'only these skills')
+  .option('--domain <name>', "only this domain's")
+  .option('--out <path>', 'the file to write; for skills, the folder to fill')
+  .option('--server <url>', "for openapi, the gateway's address (default: SKILLBUS_URL, if HTTP)");
 
-export function addExport(program: Command): void {
-  program
-    .command('export')
-    .description('write skills as tool definitions, a prompt, OpenAPI or Agent Skills folders')
-    .addArgument(new Argument('<format>').choices(FORMATS))
-    .argument('[names...]', 'only these skills')
-    .option('--domain <name>', "only this domain's")
-    .option('--out <path>', 'the file to write; for skills, the folder to fill')
-    .option('--server <url>', "for openapi, the gateway's address (default: SKILLBUS_URL, if HTTP)")
-    .action((format: Format, names: string[], options: Options) =>
-      withClient(async (client) => {
-        const skills = await chooseSkills(client, names, options);
-        if (format === 'skills') await writeFolders(client, skills, options);
-        else await emit(await documentOf(format, skills, options), options);
-      }),
-    );
-}
+type Options = OptionsOf<typeof exportCommand>;
+
+exportCommand.action((format, names, options) =>
+  withClient(async (client) => {
+    const skills = await chooseSkills(client, names, options);
+    if (format === 'skills') await writeFolders(client, skills, options);
+    else await emit(await documentOf(format, skills, options), options);
+  }),
+);
 
 async function chooseSkills(
   client: Skillbus,

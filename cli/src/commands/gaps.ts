@@ -1,18 +1,15 @@
-import { type Command, Option } from 'commander';
+import { Command, Option } from '@commander-js/extra-typings';
 import type { RequestOf } from '#protocol';
 import { pointInTime, wholeNumber } from '../arguments.js';
 import { type JsonOption, note, print, printJson } from '../terminal/output.js';
 import { ask } from '../with-client.js';
 
-export function addGaps(program: Command): void {
-  program
-    .command('gaps')
-    .description('report the searches that found nothing or needed a question (admin)')
-    .option('--since <time>', 'a time, or an age such as 1d (default: 7d)', pointInTime)
-    .addOption(new Option('--decision <kind>', 'only these').choices(['none', 'clarify']))
-    .option('--limit <count>', 'how many of the most frequent', wholeNumber(1, 1000), 50)
-    .action(gaps);
-}
+export const gapsCommand = new Command('gaps')
+  .description('report the searches that found nothing or needed a question (admin)')
+  .option('--since <time>', 'a time, or an age such as 1d (default: 7d)', pointInTime)
+  .addOption(new Option('--decision <kind>', 'only these').choices(['none', 'clarify']))
+  .option('--limit <count>', 'how many of the most frequent', wholeNumber(1, 1000), 50)
+  .action(gaps);
 
 async function gaps({ json, ...request }: JsonOption & RequestOf<'gaps'>): Promise<void> {
   const report = await ask('gaps', request);

@@ -1,28 +1,29 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import type { Guard } from '#protocol';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { ask } from '../with-client.js';
 
-export function addGuards(program: Command): void {
-  const guards = program
-    .command('guards')
-    .description('name the skill that must allow each call in a domain');
-  guards
-    .command('list', { isDefault: true })
-    .description('list the guarded domains')
-    .action(async (options: JsonOption) => show(await ask('guards.list', {}), options));
-  guards
-    .command('set')
-    .description('give a domain a guard (admin)')
-    .argument('<domain>')
-    .argument('<skill>')
-    .action(set);
-  guards
-    .command('remove')
-    .description("remove a domain's guard (admin)")
-    .argument('<domain>')
-    .action((domain: string, options: JsonOption) => set(domain, undefined, options));
-}
+export const guardsCommand = new Command('guards').description(
+  'name the skill that must allow each call in a domain',
+);
+
+guardsCommand
+  .command('list', { isDefault: true })
+  .description('list the guarded domains')
+  .action(async (options: JsonOption) => show(await ask('guards.list', {}), options));
+
+guardsCommand
+  .command('set')
+  .description('give a domain a guard (admin)')
+  .argument('<domain>')
+  .argument('<skill>')
+  .action(set);
+
+guardsCommand
+  .command('remove')
+  .description("remove a domain's guard (admin)")
+  .argument('<domain>')
+  .action((domain: string, options: JsonOption) => set(domain, undefined, options));
 
 async function set(domain: string, skill: string | undefined, options: JsonOption): Promise<void> {
   show(await ask('guards.set', { domain, skill }), options);

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import type { Skillbus } from '#client';
 import { type HealthReport, type RequestOf, type SkillHealth, UNUSED_AFTER_DAYS } from '#protocol';
 import { pointInTime } from '../arguments.js';
@@ -20,14 +20,11 @@ const COLUMNS: Record<string, (skill: SkillHealth) => string> = {
     top_callers.map(({ caller, calls }) => `${caller.name} ${calls}`).join(', '),
 };
 
-export function addHealth(program: Command): void {
-  program
-    .command('health')
-    .description('show how skills have fared, and which are no longer used')
-    .argument('[name]')
-    .option('--since <time>', 'a time, or an age such as 7d (default: 24h)', pointInTime)
-    .action(health);
-}
+export const healthCommand = new Command('health')
+  .description('show how skills have fared, and which are no longer used')
+  .argument('[name]')
+  .option('--since <time>', 'a time, or an age such as 7d (default: 24h)', pointInTime)
+  .action(health);
 
 async function health(
   name: string | undefined,

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import type { ApprovalOptions } from '#client';
 import {
   type ApprovalRequest,
@@ -7,44 +7,30 @@ import {
   type Reply,
   SkillbusError,
 } from '#protocol';
-import { duration } from '../arguments.js';
+import { duration, type OptionsOf } from '../arguments.js';
 import { CliError, describeError } from '../failure.js';
 import { describeDeprecation } from '../releases/format.js';
 import { askYesOrNo, canAsk } from '../terminal/ask.js';
-import { type JsonOption, note, print, printJson } from '../terminal/output.js';
+import { note, print, printJson } from '../terminal/output.js';
 import { shellQuote } from '../terminal/shell-quote.js';
 import { withClient } from '../with-client.js';
 
-interface Options extends JsonOption {
-  user?: string;
-  conversation?: string;
-  version?: string;
-  idempotencyKey?: string;
-  timeout?: number;
-  approval?: string;
-  yes?: boolean;
-  wait?: number;
-}
+export const invokeCommand = new Command('invoke')
+  .description('call a skill')
+  .argument('<name>')
+  .argument('[input]', 'JSON, or - to read it from standard input', '{}')
+  .option('--user <id>', 'the end user to act for')
+  .option('--conversation <id>', 'to record with the call')
+  .option('--version <range>', 'a semver range or an exact version')
+  .option('--idempotency-key <key>', 'a write runs at most once for each key (default: a new key)')
+  .option('--timeout <duration>', 'the deadline, such as 500ms or 30s', duration)
+  .option('--yes', "give the user's confirmation without being asked")
+  .option('--wait <duration>', "how long to wait for an operator's approval", duration)
+  .option('--approval <id>', 'an approval that was granted for this very call');
 
-export function addInvoke(program: Command): void {
-  program
-    .command('invoke')
-    .description('call a skill')
-    .argument('<name>')
-    .argument('[input]', 'JSON, or - to read it from standard input', '{}')
-    .option('--user <id>', 'the end user to act for')
-    .option('--conversation <id>', 'to record with the call')
-    .option('--version <range>', 'a semver range or an exact version')
-    .option(
-      '--idempotency-key <key>',
-      'a write runs at most once for each key (default: a new key)',
-    )
-    .option('--timeout <duration>', 'the deadline, such as 500ms or 30s', duration)
-    .option('--yes', "give the user's confirmation without being asked")
-    .option('--wait <duration>', "how long to wait for an operator's approval", duration)
-    .option('--approval <id>', 'an approval that was granted for this very call')
-    .action(invoke);
-}
+type Options = OptionsOf<typeof invokeCommand>;
+
+invokeCommand.action(invoke);
 
 async function invoke(name: string, input: string, options: Options): Promise<void> {
   const { json, timeout: timeoutMs, approval: approvalId, yes, wait, ...headers } = options;

@@ -1,55 +1,46 @@
-import type { Command } from 'commander';
-import { type CreatedKey, type KeyInfo, type Role, ROLES, stateOfKey } from '#protocol';
-import { commaList, duration, listOf } from '../arguments.js';
+import { Command } from '@commander-js/extra-typings';
+import { type CreatedKey, type KeyInfo, ROLES, stateOfKey } from '#protocol';
+import { commaList, duration, listOf, type OptionsOf } from '../arguments.js';
 import { warnOfEmptyDomains } from '../check-domains.js';
 import { type JsonOption, note, print, printJson } from '../terminal/output.js';
 import { ask, askAllPages, withClient } from '../with-client.js';
 
-interface CreateOptions extends JsonOption {
-  permissions?: string[];
-  role?: Role[];
-  domains?: string[];
-  unattended?: boolean;
-  expiresIn?: number;
-}
+export const keysCommand = new Command('keys').description(
+  'create, list, rotate and revoke keys (admin)',
+);
 
-interface RotateOptions extends JsonOption {
-  grace?: number;
-  expiresIn?: number;
-}
+const creating = keysCommand
+  .command('create')
+  .description('create a key; it is shown only this once')
+  .argument('<name>', "the caller's name in the audit trail")
+  .option('--permissions <list>', 'such as order:read,stock:* or *', commaList)
+  .option('--role <list>', `${ROLES.join(', ')} (default: agent)`, listOf(ROLES))
+  .option(
+    '--domains <list>',
+    'where an agent calls, a publisher publishes or an approver approves, or *',
+    commaList,
+  )
+  .option('--unattended', "no person watches it, so its writes need no user's confirmation")
+  .option('--expires-in <duration>', 'such as 90d (default: never)', duration);
+creating.action(create);
 
-export function addKeys(program: Command): void {
-  const keys = program.command('keys').description('create, list, rotate and revoke keys (admin)');
-  keys
-    .command('create')
-    .description('create a key; it is shown only this once')
-    .argument('<name>', "the caller's name in the audit trail")
-    .option('--permissions <list>', 'such as order:read,stock:* or *', commaList)
-    .option('--role <list>', `${ROLES.join(', ')} (default: agent)`, listOf(ROLES))
-    .option(
-      '--domains <list>',
-      'where an agent calls, a publisher publishes or an approver approves, or *',
-      commaList,
-    )
-    .option('--unattended', "no person watches it, so its writes need no user's confirmation")
-    .option('--expires-in <duration>', 'such as 90d (default: never)', duration)
-    .action(create);
-  keys.command('list').description('list keys, without their secrets').action(list);
-  keys
-    .command('rotate')
-    .description('give a caller a new key, and let its old one expire')
-    .argument('<key>', 'its id or its name')
-    .option('--grace <duration>', 'how long the old key still works (default: 1d)', duration)
-    .option('--expires-in <duration>', 'default: as long as the old key was given', duration)
-    .action(rotate);
-  keys
-    .command('revoke')
-    .description('revoke a key, at once')
-    .argument('<key>', "its id, or a name for all of that caller's keys")
-    .action(revoke);
-}
+keysCommand.command('list').description('list keys, without their secrets').action(list);
 
-async function create(name: string, options: CreateOptions): Promise<void> {
+const rotating = keysCommand
+  .command('rotate')
+  .description('give a caller a new key, and let its old one expire')
+  .argument('<key>', 'its id or its name')
+  .option('--grace <duration>', 'how long the old key still works (default: 1d)', duration)
+  .option('--expires-in <duration>', 'default: as long as the old key was given', duration);
+rotating.action(rotate);
+
+keysCommand
+  .command('revoke')
+  .description('revoke a key, at once')
+  .argument('<key>', "its id, or a name for all of that caller's keys")
+  .action(revoke);
+
+async function create(name: string, options: OptionsOf<typeof creating>): Promise<void> {
   const { json, role: roles, expiresIn: expires_in_ms, ...grant } = options;
   const created = await withClient(async (client) => {
     // A publisher's domain often has no skills yet.
@@ -63,7 +54,7 @@ async function create(name: string, options: CreateOptions): Promise<void> {
   showNew(created, options);
 }
 
-async function rotate(key: string, options: RotateOptions): Promise<void> {
+async function rotate(key: string, options: OptionsOf<typeof rotating>): Promise<void> {
   const { grace: grace_ms, expiresIn: expires_in_ms } = options;
   showNew(await ask('keys.rotate', { key, grace_ms, expires_in_ms }), options);
 }

@@ -1,15 +1,12 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import { warnOfEmptyDomains } from '../check-domains.js';
 import { type JsonOption, note, print, printJson } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
 
-export function addList(program: Command): void {
-  program
-    .command('list')
-    .description('list the skills that your key may see')
-    .option('--domain <name>', "only this domain's")
-    .action(list);
-}
+export const listCommand = new Command('list')
+  .description('list the skills that your key may see')
+  .option('--domain <name>', "only this domain's")
+  .action(list);
 
 async function list({ domain, json }: JsonOption & { domain?: string }): Promise<void> {
   const skills = await withClient(async (client) => {

@@ -1,37 +1,32 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { type Command, Option } from 'commander';
+import { Command, Option } from '@commander-js/extra-typings';
 import type { Skillbus } from '#client';
-import type { ToolMode } from '#tools';
 import type { Answer } from '#tools/mcp';
+import type { OptionsOf } from '../arguments.js';
 import { warnOfEmptyDomains } from '../check-domains.js';
 import { stopRequested } from '../shutdown.js';
 import { note } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
 
-interface Options {
-  mode: ToolMode;
-  domain?: string;
-  user?: string;
-}
+const mode = new Option(
+  '--mode <mode>',
+  'a tool for each skill, or three that search and call them',
+);
 
-export function addMcp(program: Command): void {
-  const mode = new Option(
-    '--mode <mode>',
-    'a tool for each skill, or three that search and call them',
-  );
-  program
-    .command('mcp')
-    .description('serve your skills to an MCP client, over standard input and output')
-    .addOption(mode.choices(['all', 'search']).default('all'))
-    .option('--domain <name>', "only this domain's skills")
-    .option('--user <id>', 'the end user to act for')
-    .action(async (options: Options) => {
-      await withClient((client) => serve(client, options));
-      // A long poll may still be open.
-      process.exit();
-    });
-}
+export const mcpCommand = new Command('mcp')
+  .description('serve your skills to an MCP client, over standard input and output')
+  .addOption(mode.choices(['all', 'search']).default('all'))
+  .option('--domain <name>', "only this domain's skills")
+  .option('--user <id>', 'the end user to act for');
+
+type Options = OptionsOf<typeof mcpCommand>;
+
+mcpCommand.action(async (options) => {
+  await withClient((client) => serve(client, options));
+  // A long poll may still be open.
+  process.exit();
+});
 
 async function serve(client: Skillbus, { mode, domain, user }: Options): Promise<void> {
   const { serveStdio, StdioServerTransport } = await import('@modelcontextprotocol/server/stdio');

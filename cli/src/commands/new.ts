@@ -1,29 +1,24 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Command, Option } from 'commander';
+import { Command, Option } from '@commander-js/extra-typings';
+import type { OptionsOf } from '../arguments.js';
 import { CliError } from '../failure.js';
-import { type Kind, KINDS } from '../scaffold/kinds.js';
-import { type JsonOption, print, printJson } from '../terminal/output.js';
+import { KINDS } from '../scaffold/kinds.js';
+import { print, printJson } from '../terminal/output.js';
 import { shellQuote } from '../terminal/shell-quote.js';
 
-interface Options extends JsonOption {
-  dir: string;
-  domain: string;
-  kind: Kind;
-}
+export const newCommand = new Command('new')
+  .description('make a working skill to start from')
+  .argument('<name>', 'such as get_order_status')
+  .option('--dir <dir>', "where to put the skill's folder", 'skills')
+  .option('--domain <name>', 'which executor runs it', 'default')
+  .addOption(
+    new Option('--kind <kind>', 'how it is implemented').choices(KINDS).default('typescript'),
+  );
 
-export function addNew(program: Command): void {
-  program
-    .command('new')
-    .description('make a working skill to start from')
-    .argument('<name>', 'such as get_order_status')
-    .option('--dir <dir>', "where to put the skill's folder", 'skills')
-    .option('--domain <name>', 'which executor runs it', 'default')
-    .addOption(
-      new Option('--kind <kind>', 'how it is implemented').choices(KINDS).default('typescript'),
-    )
-    .action(create);
-}
+type Options = OptionsOf<typeof newCommand>;
+
+newCommand.action(create);
 
 async function create(name: string, { dir, domain, kind, json }: Options): Promise<void> {
   const { scaffold } = await import('../scaffold/templates.js');

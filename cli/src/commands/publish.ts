@@ -1,26 +1,17 @@
-import { type Command, Option } from 'commander';
+import { Command, Option } from '@commander-js/extra-typings';
 import { indent } from '#authoring/text';
 import type { Skillbus } from '#client';
 import type { LoadedSkill } from '#contract/folder';
 import { type ErrorBody, type Publication, SkillbusError } from '#protocol';
+import type { OptionsOf } from '../arguments.js';
 import { describeError } from '../failure.js';
 import { readSkills } from '../read-skills.js';
 import { printChanges } from '../releases/changes.js';
 import { commitsIn } from '../releases/commit.js';
 import type { Smoke } from '../releases/smoke.js';
-import { type JsonOption, print, printJson } from '../terminal/output.js';
+import { print, printJson } from '../terminal/output.js';
 import { labelOf, printProblems } from '../terminal/problems.js';
 import { withClient } from '../with-client.js';
-
-interface Options extends JsonOption {
-  staged?: boolean;
-  dryRun?: boolean;
-  smoke?: boolean;
-  user?: string;
-  override?: string;
-  commit?: string;
-  image?: string;
-}
 
 interface Result extends Omit<LoadedSkill, 'skill'> {
   ok: boolean;
@@ -32,28 +23,25 @@ interface Result extends Omit<LoadedSkill, 'skill'> {
 /** These are about the key or the mesh, so every other skill would meet them too. */
 const HOPELESS = ['UNAUTHENTICATED', 'UNAVAILABLE'];
 
-export function addPublish(program: Command): void {
-  program
-    .command('publish')
-    .description('publish the skills in a folder')
-    .argument('<dir>', 'a skill, or a folder of skills')
-    .option('--staged', "keep even a skill's first version out of traffic")
-    .option('--dry-run', 'check it against the registry, and store nothing')
-    .addOption(
-      new Option(
-        '--smoke',
-        "call a read's example or a write's probe before it gets traffic",
-      ).conflicts('dryRun'),
-    )
-    .option('--user <id>', 'with --smoke: the end user to act for')
-    .option(
-      '--override <reason>',
-      'accept changes that cannot be proved compatible, and record why',
-    )
-    .option('--commit <id>', "the commit to record (default: git's, if the folder is committed)")
-    .option('--image <name>', 'the container image to record')
-    .action(publish);
-}
+export const publishCommand = new Command('publish')
+  .description('publish the skills in a folder')
+  .argument('<dir>', 'a skill, or a folder of skills')
+  .option('--staged', "keep even a skill's first version out of traffic")
+  .option('--dry-run', 'check it against the registry, and store nothing')
+  .addOption(
+    new Option(
+      '--smoke',
+      "call a read's example or a write's probe before it gets traffic",
+    ).conflicts('dryRun'),
+  )
+  .option('--user <id>', 'with --smoke: the end user to act for')
+  .option('--override <reason>', 'accept changes that cannot be proved compatible, and record why')
+  .option('--commit <id>', "the commit to record (default: git's, if the folder is committed)")
+  .option('--image <name>', 'the container image to record');
+
+type Options = OptionsOf<typeof publishCommand>;
+
+publishCommand.action(publish);
 
 async function publish(dir: string, options: Options): Promise<void> {
   const { json } = options;

@@ -1,51 +1,43 @@
-import { type Command, Option } from 'commander';
+import { Command, Option } from '@commander-js/extra-typings';
 import type { Skillbus } from '#client';
 import type { Replay } from '#protocol';
-import { commaList, percentage, wholeNumber } from '../arguments.js';
+import { commaList, type OptionsOf, percentage, wholeNumber } from '../arguments.js';
 import { CliError } from '../failure.js';
 import { latestCalls, newCalls, printReplay, ReplayRun } from '../releases/replays.js';
 import { stopRequested } from '../shutdown.js';
-import { type JsonOption, print, printJson } from '../terminal/output.js';
+import { print, printJson } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
 
 const REQUEST_ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 const DEFAULT_LAST = 20;
 
-export interface ComparisonOptions {
-  ignore?: string[];
-  tolerate?: number;
-}
-
-interface Options extends JsonOption, ComparisonOptions {
-  version?: string;
-  last?: number;
-  shadow?: number;
-  allowWrites?: boolean;
-}
-
 export const callCount = wholeNumber(1, 100_000);
+export const ignoreOption = new Option(
+  '--ignore <paths>',
+  'output fields not to compare, such as /items/*/eta',
+).argParser(commaList);
+export const tolerateOption = new Option(
+  '--tolerate <percent>',
+  'the share of replayed answers that may differ',
+).argParser(percentage);
 
-export function addReplay(program: Command): void {
-  const command = program
-    .command('replay')
-    .description('make audited calls again on any version, and compare the answers')
-    .argument('<skill-or-request-id>', "a skill's latest calls, or one call")
-    .option('--version <range>', 'the version to try (default: the live one)')
-    .option('--last <count>', `how many of the skill's calls (default: ${DEFAULT_LAST})`, callCount)
-    .addOption(
-      new Option('--shadow <percent>', 'follow this share of new calls, until Ctrl-C')
-        .argParser(percentage)
-        .conflicts(['last', 'allowWrites']),
-    )
-    .option('--allow-writes', 'replay writes too, which take effect again');
-  addComparisonOptions(command).action(replay);
-}
+export const replayCommand = new Command('replay')
+  .description('make audited calls again on any version, and compare the answers')
+  .argument('<skill-or-request-id>', "a skill's latest calls, or one call")
+  .option('--version <range>', 'the version to try (default: the live one)')
+  .option('--last <count>', `how many of the skill's calls (default: ${DEFAULT_LAST})`, callCount)
+  .addOption(
+    new Option('--shadow <percent>', 'follow this share of new calls, until Ctrl-C')
+      .argParser(percentage)
+      .conflicts(['last', 'allowWrites']),
+  )
+  .option('--allow-writes', 'replay writes too, which take effect again')
+  .addOption(ignoreOption)
+  .addOption(tolerateOption);
 
-export function addComparisonOptions(command: Command): Command {
-  return command
-    .option('--ignore <paths>', 'output fields not to compare, such as /items/*/eta', commaList)
-    .option('--tolerate <percent>', 'the share of replayed answers that may differ', percentage);
-}
+type Options = OptionsOf<typeof replayCommand>;
+
+replayCommand.action(replay);
 
 async function replay(target: string, options: Options): Promise<void> {
   const { json, version, ignore, allowWrites: allow_write, shadow } = options;

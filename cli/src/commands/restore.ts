@@ -1,21 +1,15 @@
 import { existsSync } from 'node:fs';
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import type { Skillbus } from '#client';
 import { countEach } from '#json';
 import { type RestoreEntry, type RestoreResult, SkillbusError } from '#protocol';
+import type { OptionsOf } from '../arguments.js';
 import type { Backup } from '../backup/backup-file.js';
 import { keyHistorySince } from '../backup/key-history.js';
 import { sendEntries } from '../backup/send-entries.js';
 import { CliError } from '../failure.js';
-import { type JsonOption, note, print, printJson } from '../terminal/output.js';
+import { note, print, printJson } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
-
-interface Options extends JsonOption {
-  dryRun?: boolean;
-  overwrite?: boolean;
-  keepExisting?: boolean;
-  trustKeys?: boolean;
-}
 
 interface Report {
   dry_run: boolean;
@@ -26,26 +20,26 @@ interface Report {
   unverified_keys: { id: string; name: string }[];
 }
 
-export function addRestore(program: Command): void {
-  program
-    .command('restore')
-    .description('put a backup into the registry (admin)')
-    .argument('<file>')
-    .option('--dry-run', 'say what would change, and change nothing')
-    .option('--overwrite', "where releases, guards or rules differ, take the backup's")
-    .option('--keep-existing', "in any conflict that remains, keep the mesh's")
-    .option('--trust-keys', 'restore keys even if the audit trail does not know this backup')
-    .action(async (file: string, options: Options) => {
-      if (!existsSync(file)) {
-        throw new CliError(`There is no file ${file}. Give one that "skillbus backup" made.`);
-      }
-      const { readBackup } = await import('../backup/backup-file.js');
-      const backup = await readBackup(file);
-      const report = await withClient((client) => restore(client, backup, options));
-      if (options.json) printJson(report);
-      else show(report);
-    });
-}
+export const restoreCommand = new Command('restore')
+  .description('put a backup into the registry (admin)')
+  .argument('<file>')
+  .option('--dry-run', 'say what would change, and change nothing')
+  .option('--overwrite', "where releases, guards or rules differ, take the backup's")
+  .option('--keep-existing', "in any conflict that remains, keep the mesh's")
+  .option('--trust-keys', 'restore keys even if the audit trail does not know this backup');
+
+type Options = OptionsOf<typeof restoreCommand>;
+
+restoreCommand.action(async (file, options: Options) => {
+  if (!existsSync(file)) {
+    throw new CliError(`There is no file ${file}. Give one that "skillbus backup" made.`);
+  }
+  const { readBackup } = await import('../backup/backup-file.js');
+  const backup = await readBackup(file);
+  const report = await withClient((client) => restore(client, backup, options));
+  if (options.json) printJson(report);
+  else show(report);
+});
 
 async function restore(client: Skillbus, backup: Backup, options: Options): Promise<Report> {
   const { dryRun = false, overwrite, keepExisting, trustKeys } = options;

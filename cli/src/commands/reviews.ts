@@ -1,38 +1,40 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import type { Review } from '#protocol';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { ask, askAllPages } from '../with-client.js';
 
-export function addReviews(program: Command): void {
-  const reviews = program
-    .command('reviews')
-    .description('decide the publications that wait for a second person');
-  reviews
-    .command('list', { isDefault: true })
-    .description('list those that wait')
-    .option('--mine', 'list your own submissions, with their decisions')
-    .action(list);
-  reviews
-    .command('show')
-    .description('show what one changes, file by file')
-    .argument('<id>')
-    .action(show);
-  reviews
-    .command('approve')
-    .description("publish someone else's submission (approver)")
-    .argument('<id>')
-    .action(async (id: string, options: JsonOption) =>
-      report(await ask('reviews.approve', { id }), options),
-    );
-  reviews
-    .command('reject')
-    .description('turn one down (approver), or withdraw your own')
-    .argument('<id>')
-    .option('--reason <text>', 'for its author')
-    .action(async (id: string, { reason, json }: JsonOption & { reason?: string }) => {
-      report(await ask('reviews.reject', { id, reason }), { json });
-    });
-}
+export const reviewsCommand = new Command('reviews').description(
+  'decide the publications that wait for a second person',
+);
+
+reviewsCommand
+  .command('list', { isDefault: true })
+  .description('list those that wait')
+  .option('--mine', 'list your own submissions, with their decisions')
+  .action(list);
+
+reviewsCommand
+  .command('show')
+  .description('show what one changes, file by file')
+  .argument('<id>')
+  .action(show);
+
+reviewsCommand
+  .command('approve')
+  .description("publish someone else's submission (approver)")
+  .argument('<id>')
+  .action(async (id: string, options: JsonOption) =>
+    report(await ask('reviews.approve', { id }), options),
+  );
+
+reviewsCommand
+  .command('reject')
+  .description('turn one down (approver), or withdraw your own')
+  .argument('<id>')
+  .option('--reason <text>', 'for its author')
+  .action(async (id: string, { reason, json }: JsonOption & { reason?: string }) => {
+    report(await ask('reviews.reject', { id, reason }), { json });
+  });
 
 async function list({ json, mine }: JsonOption & { mine?: boolean }): Promise<void> {
   const reviews = (await askAllPages('reviews.list', { mine })).flatMap((page) => page.reviews);

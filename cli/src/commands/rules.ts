@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import type { RequestOf, SearchRule } from '#protocol';
 import { commaList, wholeNumber } from '../arguments.js';
 import { CliError } from '../failure.js';
@@ -7,33 +7,30 @@ import { ask } from '../with-client.js';
 
 type SetOptions = JsonOption & Omit<RequestOf<'rules.set'>, 'name' | 'skill'>;
 
-export function addRules(program: Command): void {
-  const rules = program.command('rules').description('steer search (admin)');
-  rules
-    .command('list', { isDefault: true })
-    .description('list the rules')
-    .action(async (options: JsonOption) => show(await ask('rules.list', {}), options));
-  rules
-    .command('set')
-    .description('add a rule, or replace the one of that name')
-    .argument('<name>', "the rule's")
-    .argument('<skill>', 'the skill that it favours')
-    .option('--keywords <list>', 'a query that holds one of these goes to the skill', keywordList)
-    .option(
-      '--priority <number>',
-      'of several keywords the highest wins (default: 0)',
-      wholeNumber(0, 1000),
-    )
-    .option(
-      '--over <skills>',
-      'when a query may be for one of these too, the skill wins',
-      commaList,
-    )
-    .action(async (name: string, skill: string, { json, ...rule }: SetOptions) =>
-      show(await ask('rules.set', { name, skill, ...rule }), { json }),
-    );
-  rules.command('remove').description('remove a rule').argument('<name>').action(remove);
-}
+export const rulesCommand = new Command('rules').description('steer search (admin)');
+
+rulesCommand
+  .command('list', { isDefault: true })
+  .description('list the rules')
+  .action(async (options: JsonOption) => show(await ask('rules.list', {}), options));
+
+rulesCommand
+  .command('set')
+  .description('add a rule, or replace the one of that name')
+  .argument('<name>', "the rule's")
+  .argument('<skill>', 'the skill that it favours')
+  .option('--keywords <list>', 'a query that holds one of these goes to the skill', keywordList)
+  .option(
+    '--priority <number>',
+    'of several keywords the highest wins (default: 0)',
+    wholeNumber(0, 1000),
+  )
+  .option('--over <skills>', 'when a query may be for one of these too, the skill wins', commaList)
+  .action(async (name: string, skill: string, { json, ...rule }: SetOptions) =>
+    show(await ask('rules.set', { name, skill, ...rule }), { json }),
+  );
+
+rulesCommand.command('remove').description('remove a rule').argument('<name>').action(remove);
 
 /** Chinese keywords are typed with Chinese commas. */
 function keywordList(text: string, earlier?: string[]): string[] {

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Command } from '@commander-js/extra-typings';
 import { indent } from '#authoring/text';
 import { type RequestOf, SEARCH_LIMITS, type SearchExplanation } from '#protocol';
 import { wholeNumber } from '../arguments.js';
@@ -8,17 +8,15 @@ import { withClient } from '../with-client.js';
 
 type Options = JsonOption & Omit<RequestOf<'search'>, 'query'>;
 
-export function addSearch(program: Command): void {
-  const { matches, defaultMatches } = SEARCH_LIMITS;
-  program
-    .command('search')
-    .description('find the skills that fit a request')
-    .argument('<query...>', 'what the user wants')
-    .option('--limit <count>', 'how many skills', wholeNumber(1, matches), defaultMatches)
-    .option('--domain <name>', "only this domain's")
-    .option('--explain', 'say why each ranked as it did')
-    .action(search);
-}
+const { matches, defaultMatches } = SEARCH_LIMITS;
+
+export const searchCommand = new Command('search')
+  .description('find the skills that fit a request')
+  .argument('<query...>', 'what the user wants')
+  .option('--limit <count>', 'how many skills', wholeNumber(1, matches), defaultMatches)
+  .option('--domain <name>', "only this domain's")
+  .option('--explain', 'say why each ranked as it did')
+  .action(search);
 
 async function search(words: string[], { json, ...options }: Options): Promise<void> {
   const result = await withClient(async (client) => {

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import { Argument, type Command } from 'commander';
+import { Argument, Command } from '@commander-js/extra-typings';
 import type { ServiceName } from '#protocol';
 import type { RunningService, ServiceDefinition } from '#service-kit';
 import { loadSync } from '../load-sync.js';
@@ -12,13 +12,10 @@ type Exports = Record<ServiceName, ServiceDefinition>;
 /** Beyond the time for draining: for closing stores and the connection. */
 const CLOSING_MS = 4000;
 
-export function addServe(program: Command): void {
-  program
-    .command('serve')
-    .description('run one service, configured by SKILLBUS_* variables')
-    .addArgument(new Argument('<service>').choices(SERVICES))
-    .action(serve);
-}
+export const serveCommand = new Command('serve')
+  .description('run one service, configured by SKILLBUS_* variables')
+  .addArgument(new Argument('<service>').choices(SERVICES))
+  .action(serve);
 
 async function serve(name: ServiceName): Promise<void> {
   // V8 would take the objects of calls in flight for long-lived ones, and fill its old heap with them.

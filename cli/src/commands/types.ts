@@ -1,34 +1,28 @@
-import { type Command, Option } from 'commander';
+import { Command, Option } from '@commander-js/extra-typings';
 import { counted } from '#authoring/text';
+import type { OptionsOf } from '../arguments.js';
 import { saveFile } from '../save-file.js';
-import { type JsonOption, print, printJson } from '../terminal/output.js';
+import { print, printJson } from '../terminal/output.js';
 
-const LANGUAGES = ['typescript', 'python'] as const;
+export const typesCommand = new Command('types')
+  .description('write TypeScript or Python types for handlers and callers')
+  .argument('[dir]', 'a folder of skills (default: the skills that your key sees in the mesh)')
+  .option('--out <file>', 'such as skills.d.ts or skill_types.py (default: print them)')
+  .addOption(
+    new Option('--lang <language>', "default: by the file's name, or typescript").choices([
+      'typescript',
+      'python',
+    ]),
+  )
+  .addOption(
+    new Option('--package <name>', 'for TypeScript, the package that your program imports')
+      .choices(['skillbus', '@skillbus/client'])
+      .default('skillbus'),
+  );
 
-interface Options extends JsonOption {
-  lang?: (typeof LANGUAGES)[number];
-  out?: string;
-  package: string;
-}
+type Options = OptionsOf<typeof typesCommand>;
 
-export function addTypes(program: Command): void {
-  program
-    .command('types')
-    .description('write TypeScript or Python types for handlers and callers')
-    .argument('[dir]', 'a folder of skills (default: the skills that your key sees in the mesh)')
-    .option('--out <file>', 'such as skills.d.ts or skill_types.py (default: print them)')
-    .addOption(
-      new Option('--lang <language>', "default: by the file's name, or typescript").choices(
-        LANGUAGES,
-      ),
-    )
-    .addOption(
-      new Option('--package <name>', 'for TypeScript, the package that your program imports')
-        .choices(['skillbus', '@skillbus/client'])
-        .default('skillbus'),
-    )
-    .action(writeTypes);
-}
+typesCommand.action(writeTypes);
 
 async function writeTypes(dir: string | undefined, options: Options): Promise<void> {
   const { lang, out, json } = options;
