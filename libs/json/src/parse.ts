@@ -28,7 +28,11 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 const refuseInexact: NumberReader = ({ isExact }) => (isExact ? 'number' : 'refuse');
 
 /** Parses JSON from outside, refusing what `JSON.parse` would round or what could not be walked. */
-export function parseJson(source: string | Uint8Array, readNumber = refuseInexact): ParsedJson {
+export function parseJson(
+  source: string | Uint8Array,
+  readNumber = refuseInexact,
+  maxDepth = MAX_JSON_DEPTH,
+): ParsedJson {
   let text: string;
   let value: Json;
   try {
@@ -37,7 +41,7 @@ export function parseJson(source: string | Uint8Array, readNumber = refuseInexac
   } catch (error) {
     return { ok: false, fault: 'malformed', message: withoutQuotedText(error as Error) };
   }
-  if (nestsDeeperThan(value, MAX_JSON_DEPTH)) return { ok: false, fault: 'too_deep' };
+  if (nestsDeeperThan(value, maxDepth)) return { ok: false, fault: 'too_deep' };
   if (mayHoldLongNumbers(text)) return readLongNumbers(text, value, readNumber);
   return { ok: true, value, compact: isCompact(text, value) ? text : undefined };
 }

@@ -1,5 +1,5 @@
 import { type Node, parseTree } from 'jsonc-parser';
-import { isJsonObject, mayBeRounded, parseJson, stringifyBigJson } from '#json';
+import { isJsonObject, MAX_JSON_DEPTH, mayBeRounded, parseJson, stringifyBigJson } from '#json';
 
 /**
  * Arguments that an SDK has parsed. A number that parsing may have rounded is written with a
@@ -13,8 +13,8 @@ export function argumentsText(parsed: unknown): string {
 
 /** A value within JSON text, exactly as it was written. Undefined if the text is not well formed. */
 export function textAt(json: string, path: string[]): string | undefined {
-  const parsed = parseJson(json);
-  if (!parsed.ok && parsed.fault !== 'inexact') return undefined;
+  const parsed = parseJson(json, () => 'number', MAX_JSON_DEPTH + path.length);
+  if (!parsed.ok) return undefined;
   const node = path.reduce(fieldOf, parseTree(json));
   return node && json.slice(node.offset, node.offset + node.length);
 }

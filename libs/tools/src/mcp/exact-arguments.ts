@@ -1,7 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
-import { isJsonObject, type JsonObject, type ParsedJson, parseJson } from '#json';
+import {
+  isJsonObject,
+  type JsonObject,
+  MAX_JSON_DEPTH,
+  type NumberReader,
+  type ParsedJson,
+  parseJson,
+} from '#json';
 import { textAt } from '../arguments.js';
 
 /** The SDK reads numbers as doubles, so arguments with a long number pass it as text, in `_meta`. */
@@ -9,18 +16,21 @@ export const EXACT_ARGUMENTS = 'skillbus/arguments';
 /** Set in `_meta` if decoding has replaced some of the message's bytes. */
 export const NOT_UTF8 = 'skillbus/not-utf8';
 
+const ARGUMENTS = ['params', 'arguments'];
+
 const decoder = new TextDecoder();
 
 /** Parses a JSON-RPC message, and notes in its `_meta` what that has lost of a call's arguments. */
 export function parseMessage(bytes: Uint8Array): ParsedJson {
   const text = decoder.decode(bytes);
   let longNumbers = 0;
-  const parsed = parseJson(text, () => {
+  const count: NumberReader = () => {
     longNumbers++;
     return 'number';
-  });
+  };
+  const parsed = parseJson(text, count, MAX_JSON_DEPTH + ARGUMENTS.length);
   if (!isUtf8(bytes)) return withMeta(parsed, { [NOT_UTF8]: true });
-  const exact = longNumbers > 0 ? textAt(text, ['params', 'arguments']) : undefined;
+  const exact = longNumbers > 0 ? textAt(text, ARGUMENTS) : undefined;
   return exact === undefined ? parsed : withMeta(parsed, { [EXACT_ARGUMENTS]: exact });
 }
 
