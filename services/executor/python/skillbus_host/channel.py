@@ -30,7 +30,7 @@ def receive() -> Message:
     return message
 
 
-def send(output_json: str | None = None, **message: object) -> None:
+def send(output_json: str | None = None, /, **message: object) -> None:
     """Blocks until it is written, so that it arrives even if the handler then loops or exits."""
     output = "" if output_json is None else BEFORE_OUTPUT + output_json
     line = f"{json.dumps(message)}{output}\n".encode()
