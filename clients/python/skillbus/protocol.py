@@ -20,6 +20,7 @@ HEADERS = {
     "call_id": "Call-Id",
     "approval_id": "Approval-Id",
     "timeout_ms": "Timeout-Ms",
+    "wait_ms": "Wait-Ms",
     "traceparent": "traceparent",
 }
 
@@ -59,6 +60,10 @@ REPEATABLE = {
     "guards.set",
     "health",
     "inspect",
+    "jobs.cancel",
+    "jobs.get",
+    "jobs.list",
+    "jobs.settle",
     "keys.list",
     "keys.revoke",
     "list",

@@ -63,6 +63,10 @@ export interface RunRequest {
   sensitive_values: string[];
   /** Set for writes. An opaque value that the executor sends back with a late result. */
   ticket?: string;
+  /** Set if the attempt may be followed: always for a job, and for a handler with `dependencies`. */
+  attempt?: string;
+  /** Set for a job. `checkpoint_json` is what an earlier attempt last saved. */
+  job?: { id: string; repeatable: boolean; checkpoint_json?: string };
 }
 
 export interface RunnableSkill extends Pick<

@@ -12,6 +12,7 @@ export const HEADERS = {
   callId: 'Call-Id',
   approvalId: 'Approval-Id',
   timeoutMs: 'Timeout-Ms',
+  waitMs: 'Wait-Ms',
   traceparent: 'traceparent',
 } as const;
 
@@ -43,9 +44,12 @@ export function findHeaderProblem(headers: RequestHeaders): string | undefined {
     const problem = value !== undefined && Object.hasOwn(HEADERS, field) && findValueProblem(value);
     if (problem) return `The ${HEADERS[field as keyof RequestHeaders]} header ${problem}.`;
   }
-  const { timeoutMs = '1' } = headers;
+  const { timeoutMs = '1', waitMs = '0' } = headers;
   if (!/^[1-9]\d*$/.test(timeoutMs) || Number(timeoutMs) > MAX_TIMEOUT_MS) {
     return `${HEADERS.timeoutMs} must be a whole number of milliseconds, from 1 to ${MAX_TIMEOUT_MS}.`;
+  }
+  if (!/^\d+$/.test(waitMs) || Number(waitMs) > MAX_TIMEOUT_MS) {
+    return `${HEADERS.waitMs} must be a whole number of milliseconds, from 0 to ${MAX_TIMEOUT_MS}.`;
   }
   return undefined;
 }

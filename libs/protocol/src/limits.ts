@@ -15,6 +15,9 @@ export const IDEMPOTENCY_WINDOW_MS = 24 * 60 * 60 * 1000;
 /** The longest deadline that a caller can ask for. */
 export const MAX_TIMEOUT_MS = 60 * 60 * 1000;
 
+/** How long a call to a job waits for it to end, unless `Wait-Ms` says otherwise. */
+export const DEFAULT_JOB_WAIT_MS = 5000;
+
 /** How every client sends a request again. */
 export const RESENDING = {
   /** The mesh answers by the deadline; this is for the way back, and for a slow audit store. */

@@ -1,6 +1,7 @@
 import type { AgentView, Violation } from '#contract';
 import type { Json } from '#json';
 import type { ApprovalRequest } from './approvals.js';
+import type { Job, StepNotUndone } from './jobs.js';
 import type { ErrorReason } from './reasons.js';
 import type { Deprecation } from './releases.js';
 
@@ -38,6 +39,12 @@ export interface ErrorBody {
   approval?: ApprovalRequest;
   /** With the repeat of a write that had no clear answer: what a person must grant to run it anew. */
   second_run?: ApprovalRequest;
+  /** With `JOB_RUNNING`: the job, as `jobs.get` gives it. */
+  job?: Job;
+  /** For a workflow that failed or was cancelled: the steps that were undone, last first. */
+  undone?: string[];
+  /** For such a workflow: the steps that still have their effect. */
+  not_undone?: StepNotUndone[];
   /** With `APPROVAL_REQUIRED` from `publish`: the review that a second person must approve. */
   review_id?: string;
   /** With `CONTRACT_CHANGED`: the contract as it now is. */
@@ -60,6 +67,8 @@ export interface Meta {
   fallback?: Degradation;
   /** How old the data is, when it was not produced for this call. */
   age_ms?: number;
+  /** The job that gave this reply. Its receipt is under this id. */
+  job_id?: string;
   /** The request whose outcome this reply repeats, under the same idempotency key. */
   repeat_of?: string;
   /** The call had a `Tool-Call-Id`, and was found to ask for the same write as `repeat_of`. */

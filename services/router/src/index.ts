@@ -5,6 +5,7 @@ import { AuthModule } from './auth/auth.module.js';
 import { DiscoveryModule } from './discovery/discovery.module.js';
 import { DraftsModule } from './drafts/drafts.module.js';
 import { HeapGrowth } from './heap-growth.js';
+import { JobsModule } from './jobs/jobs.module.js';
 import { PathModule } from './path/path.module.js';
 import { ReplayModule } from './replay/replay.module.js';
 import { RouterConfig } from './router.config.js';
@@ -18,6 +19,7 @@ import { StatusModule } from './status/status.module.js';
     NoticesModule,
     AuthModule,
     PathModule,
+    JobsModule,
     DiscoveryModule,
     SearchModule,
     ReplayModule,

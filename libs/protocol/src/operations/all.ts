@@ -4,6 +4,7 @@ import { AUDIT } from './audit.js';
 import { BACKUP } from './backup.js';
 import { CALLS } from './calls.js';
 import { DISCOVERY } from './discovery.js';
+import { JOBS } from './jobs.js';
 import { MONITORING } from './monitoring.js';
 import { PUBLISHING } from './publishing.js';
 import { RELEASES } from './releases.js';
@@ -12,6 +13,7 @@ import { SEARCH } from './search.js';
 /** Every public operation. Validation, types, routes, the clients and the reference follow it. */
 export const OPERATIONS = {
   ...CALLS,
+  ...JOBS,
   ...DISCOVERY,
   ...SEARCH,
   ...APPROVALS,

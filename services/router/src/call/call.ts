@@ -59,6 +59,10 @@ export interface ParsedCall extends AuthenticatedCall {
   parent?: Parent;
   /** The idempotency key that this write's handler or upstream is given. */
   forwardedKey?: string;
+  /** Set on a job's own call and on its steps, which can wait for a person. */
+  jobId?: string;
+  /** Set when an undo is checked before its step runs: the input's fields that are not known yet. */
+  unknownFields?: string[];
   /** The approval that this call, or its parent, has spent. */
   approval?: { id: string; approver: Approver };
 }
