@@ -30,6 +30,15 @@ export interface Run extends Omit<ResolvedSecrets, 'missing'> {
   log: (line: LogLine) => void;
   /** Masks another value, such as an access token, as if it were one of the secrets. */
   addSecret: (value: string) => void;
+  /** Set for a job, and for a skill with `dependencies`. */
+  attempt?: AttemptContext;
+}
+
+/** What a handler can have the router do. A refusal or a failed step is a `SkillbusError`. */
+export interface AttemptContext {
+  checkpoint(json: string): Promise<void>;
+  /** Gives the step's output. */
+  invoke(skill: string, inputJson: string): Promise<unknown>;
 }
 
 /**

@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from . import outcome
+from .ask import receive_answer
 from .channel import Message, die, is_revoked, receive, send
 from .log import capture_output, current_log
 from .prepare_runtime import prepare_runtime
@@ -41,6 +42,10 @@ class Server:
     def _read(self) -> None:
         while True:
             message = receive()
+            if message["type"] == "answer":
+                # Not through the event loop, which another call may be blocking.
+                receive_answer(message)
+                continue
             act = self._start if message["type"] == "call" else self._abort
             self._loop.call_soon_threadsafe(act, message)
 

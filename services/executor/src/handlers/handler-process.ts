@@ -4,6 +4,7 @@ import { failure, LATE_WRITE_GRACE_MS, type Party, type Run } from '#worker';
 import type { FromHost, LoadMessage, ToHost } from '../ipc/messages.js';
 import { isFault, type LimitedProcess, type StopCause } from '../sandbox/limits/process-watch.js';
 import type { Launch } from '../sandbox/sandbox.js';
+import { answerQuestion } from './answer-question.js';
 import { Blame } from './blame.js';
 import { type CallEnd, callLine, endOf } from './call-encoding.js';
 import { type HostLimits, HostProcess, type ProcessExit } from './host-process.js';
@@ -120,6 +121,12 @@ export class HandlerProcess extends HostProcess implements LimitedProcess {
       case 'ended':
         this.stallDetector.progressed();
         if (call) this.end(call, endOf(message.outcome));
+        break;
+      case 'ask':
+        void answerQuestion(message.question, call?.run).then((answer) => {
+          const { number } = message;
+          this.send(JSON.stringify({ type: 'answer', number, ...answer } satisfies ToHost));
+        });
         break;
       case 'responsive':
         this.stallDetector.endCheck();

@@ -21,6 +21,8 @@ const STDERR_PAUSE_MS = 10;
 const PIPES_CLOSE_TIMEOUT_MS = 1000;
 /** JSON escapes one character as at most six. */
 const ESCAPING_FACTOR = 6;
+/** JSON inside a question is escaped again, which makes at most three characters of a byte. */
+const JSON_ESCAPING_FACTOR = 3;
 const GARBLED = `The handler wrote to descriptor ${FROM_HOST_FD}, which is not its own.`;
 
 export interface ProcessExit {
@@ -124,7 +126,8 @@ export abstract class HostProcess {
         garbled();
       }
     };
-    const maxLength = this.limits.maxPayloadBytes + ESCAPING_FACTOR * 2 * MAX_TEXT_LENGTH;
+    const maxLength =
+      JSON_ESCAPING_FACTOR * this.limits.maxPayloadBytes + ESCAPING_FACTOR * 2 * MAX_TEXT_LENGTH;
     readLines(channel, maxLength, onLine, garbled);
   }
 

@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { Handler } from '#client';
 import { InFlightMap } from '#transport/in-flight';
 import type { CallMessage, HostOutcome, LoadMessage } from '../ipc/messages.js';
+import { receiveAnswer } from './ask.js';
 import { isRevoked, listen, send, sendSoon } from './channel.js';
 import { type CallState, contextFor } from './context.js';
 import { captureOutput, currentLog, Log } from './log.js';
@@ -82,6 +83,8 @@ process.on('uncaughtException', reportUncaught);
 listen((message) => {
   if (message.type === 'load') {
     void load(message);
+  } else if (message.type === 'answer') {
+    receiveAnswer(message);
   } else if (message.type === 'abort') {
     running
       .get(message.id)

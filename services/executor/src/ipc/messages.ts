@@ -1,5 +1,5 @@
 import type { Json } from '#json';
-import type { RunRequest } from '#protocol';
+import type { ErrorBody, RunRequest } from '#protocol';
 
 /** One JSON message a line. The standard streams are left to the handler. */
 export const TO_HOST_FD = 3;
@@ -38,7 +38,16 @@ export interface CallMessage extends Pick<RunRequest, CallFields> {
   input: Json;
 }
 
-export type ToHost = LoadMessage | CallMessage | { type: 'abort'; id: number };
+export interface Answer {
+  value?: unknown;
+  error?: ErrorBody;
+}
+
+/** `number` is that of the host's `ask`. */
+export type AnswerMessage = Answer & { type: 'answer'; number: number };
+
+export type ToHost = LoadMessage | CallMessage | AnswerMessage | { type: 'abort'; id: number };
 
 // Types only, so that the host's bundle does not take in the schemas.
 export type { FromHost, HostOutcome } from './parse-message.js';
+export type { Question } from './questions.js';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { BEFORE_OUTPUT } from './messages.js';
+import { question } from './questions.js';
 
 const text = z.string();
 const count = z.number().nonnegative().refine(Number.isInteger);
@@ -25,6 +26,7 @@ const fromHost = z.discriminatedUnion('type', [
   // Written before the handler is entered: without it, a call certainly did not run.
   z.strictObject({ type: z.literal('started'), id: count }),
   z.strictObject({ type: z.literal('ended'), id: count, outcome: hostOutcome }),
+  z.strictObject({ type: z.literal('ask'), id: count, number: count, question }),
   // The answer to `abort`, which shows that the process is not stuck.
   z.strictObject({ type: z.literal('responsive') }),
   z.strictObject({
