@@ -1,15 +1,16 @@
 import { inspect } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { AuditLog } from '#mesh-state';
-import { meshError, traceIdOf } from '#protocol';
+import { traceIdOf } from '#protocol';
 import { Logger, within } from '#service-kit';
 import { type AnyCall, type Call, isWrite } from '../call/call.js';
 import { type Failed, type Outcome, refusal, unknownOutcome } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
-import { cannotRecord, runWhenStored, succeeds, waitAfterWork } from '../call/storage-wait.js';
+import { runWhenStored, succeeds, waitAfterWork } from '../call/storage-wait.js';
 import { type RateQuota, SlidingWindows } from '../limits/sliding-windows.js';
 import { CallMetrics } from './call-metrics.js';
 import { callRecord } from './call-record.js';
+import { unrecorded } from './unrecorded.js';
 
 /** Anyone can send calls without a key. A sample shows that they do, and the metrics count all. */
 const KEYLESS_RECORDS: RateQuota = {
@@ -53,7 +54,7 @@ export class RecordOutcome implements Stage<Call> {
 
     const sent = (await within(waitAfterWork(call), recorded))
       ? outcome
-      : unrecorded(call, outcome, this.auditLog.outage);
+      : unrecorded(outcome, isWrite(call), this.auditLog.outage);
     if (!call.replayOf) this.metrics.observe(call, sent);
     return sent;
   }
@@ -73,18 +74,4 @@ export class RecordOutcome implements Stage<Call> {
     const failed = refusal('UNAVAILABLE', cause);
     return isWrite(call) ? { ...failed, ran: 'maybe', error: unknownOutcome(cause) } : failed;
   }
-}
-
-/** Without a record, the mesh's own refusal is still sent, but a skill's result is withheld. */
-function unrecorded(call: Call, outcome: Outcome, outage: string | undefined): Failed {
-  const isMeshRefusal = !outcome.ok && outcome.ran === 'no' && outcome.verdict === undefined;
-  if (isMeshRefusal) return { ...outcome, recorded: false };
-
-  const cause = `${cannotRecord(outage)}, so the result is withheld.`;
-  const ran = outcome.ok ? 'yes' : outcome.ran;
-  const error =
-    isWrite(call) && ran !== 'no'
-      ? unknownOutcome(cause)
-      : meshError('UNAVAILABLE', `${cause} Try again shortly.`);
-  return { ok: false, error, ran, remedy: 'none', recorded: false };
 }
