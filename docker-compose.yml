@@ -59,6 +59,7 @@ services:
       - gateway-secrets:/secrets/gateway
       - postgres-secrets:/secrets/postgres
       - grafana-secrets:/secrets/grafana
+      - mesh-key:/secrets/mesh-key
       # One for each domain.
       - shipping-secrets:/secrets/executor-shipping
 
@@ -82,8 +83,11 @@ services:
   router:
     <<: *service
     command: [serve, router]
-    environment: *environment
-    volumes: ['router-secrets:/run/skillbus:ro']
+    environment:
+      <<: *environment
+      SKILLBUS_MESH_KEY_FILE: /run/mesh-key/key
+      SKILLBUS_ABANDONED_MESH_KEY_ID: ${SKILLBUS_ABANDONED_MESH_KEY_ID:-}
+    volumes: ['router-secrets:/run/skillbus:ro', 'mesh-key:/run/mesh-key:ro']
 
   registry:
     <<: *service
@@ -91,6 +95,8 @@ services:
     environment:
       <<: *environment
       SKILLBUS_ADMIN_KEY_FILE: /run/skillbus/admin-key
+      SKILLBUS_MESH_KEY_FILE: /run/mesh-key/key
+      SKILLBUS_ABANDONED_MESH_KEY_ID: ${SKILLBUS_ABANDONED_MESH_KEY_ID:-}
       SKILLBUS_AUDIT_STREAM_BYTES: ${SKILLBUS_AUDIT_STREAM_BYTES:-}
       SKILLBUS_WRITES_BYTES: ${SKILLBUS_WRITES_BYTES:-}
       SKILLBUS_APPROVALS_BYTES: ${SKILLBUS_APPROVALS_BYTES:-}
@@ -105,7 +111,7 @@ services:
       SKILLBUS_OIDC_SCOPES: ${SKILLBUS_OIDC_SCOPES:-}
       SKILLBUS_OIDC_GROUPS_CLAIM: ${SKILLBUS_OIDC_GROUPS_CLAIM:-}
       SKILLBUS_OIDC_GROUPS: ${SKILLBUS_OIDC_GROUPS:-}
-    volumes: ['registry-secrets:/run/skillbus:ro']
+    volumes: ['registry-secrets:/run/skillbus:ro', 'mesh-key:/run/mesh-key:ro']
 
   audit:
     <<: *service
@@ -196,6 +202,7 @@ volumes:
   postgres-data:
   prometheus-data:
   grafana-data:
+  mesh-key:
   nats-secrets:
   router-secrets:
   registry-secrets:

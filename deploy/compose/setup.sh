@@ -5,7 +5,7 @@ cd /secrets
 
 # generate FILE [PREFIX]
 generate() {
-  [ -s "$1" ] || echo "${2:-}$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')" >"$1"
+  [ -s "$1" ] || echo "${2:-}$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n')" >"$1"
 }
 
 for user in router registry audit gateway executor-*; do
@@ -15,6 +15,7 @@ done
 skillbus broker-config /tmp --out nats/accounts.conf
 
 generate registry/admin-key sb_admin_
+generate mesh-key/key
 generate grafana/password
 generate postgres/password
 echo "postgres://skillbus:$(cat postgres/password)@postgres:5432/skillbus" >audit/database-url

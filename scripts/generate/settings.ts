@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import ts from 'typescript';
 import { globSync } from 'tinyglobby';
 import { z } from 'zod';
+import { MeshKeyConfig } from '#mesh-state';
 import { MEBIBYTE } from '#protocol';
 import { variableFor } from '#service-kit';
 import { AuditConfig } from '../../services/audit/src/audit.config.js';
@@ -16,9 +17,15 @@ import { table } from './markdown.js';
 import { withRegions } from './regions.js';
 
 const SCHEMAS = new Map<string, z.ZodType>(
-  [AuditConfig, ExecutorConfig, GatewayConfig, McpConfig, RegistryConfig, RouterConfig].flatMap(
-    ({ schema }) => Object.entries(schema.shape),
-  ),
+  [
+    AuditConfig,
+    ExecutorConfig,
+    GatewayConfig,
+    McpConfig,
+    MeshKeyConfig,
+    RegistryConfig,
+    RouterConfig,
+  ].flatMap(({ schema }) => Object.entries(schema.shape)),
 );
 
 export function settingsReference(): Promise<Record<string, string>> {

@@ -63,6 +63,7 @@ test('a second start keeps every secret, and logs none', async () => {
   const secrets = () => [
     adminKey(),
     project.readFile('router', '/run/skillbus/nats-password'),
+    project.readFile('router', '/run/mesh-key/key'),
     project.readFile('postgres', '/run/skillbus/password'),
     project.readFile('grafana', '/run/skillbus/password'),
   ];

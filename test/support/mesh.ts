@@ -50,6 +50,8 @@ export interface MeshOptions {
 /** The built services, each in its own process, around a real broker. */
 export class TestMesh {
   readonly adminKey = generateKey();
+  /** Always the same, so that one mesh can open another's broker data and backups. */
+  readonly meshKey = '0123456789abcdef'.repeat(4);
   /** May call every skill, unattended. Its caller's name is `agent`. */
   agentKey!: string;
   admin!: Skillbus;
@@ -206,7 +208,8 @@ export class TestMesh {
 
   private variablesFor(name: ServiceName): Variables {
     const own: Partial<Record<ServiceName, Variables>> = {
-      registry: { SKILLBUS_ADMIN_KEY: this.adminKey },
+      router: { SKILLBUS_MESH_KEY: this.meshKey },
+      registry: { SKILLBUS_ADMIN_KEY: this.adminKey, SKILLBUS_MESH_KEY: this.meshKey },
       audit: { SKILLBUS_AUDIT_DATABASE: join(this.folder, 'audit.db') },
       executor: {
         SKILLBUS_SKILLS_DIR: this.skillsDir,

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { mkdir, realpath, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import Database from 'libsql';
+import { generateMeshKey } from '#mesh-state';
 import { CliError } from '../failure.js';
 import { shortPath } from '../terminal/problems.js';
 
@@ -16,6 +18,7 @@ export interface DataFolder {
   archive: string;
   cache: string;
   keysFile: string;
+  meshKeyFile: string;
 }
 
 /** Makes the folder if need be, and holds it until this process ends. */
@@ -28,6 +31,10 @@ export async function claimDataFolder(dir: string): Promise<DataFolder> {
   await mkdir(state, { recursive: true, mode: PRIVATE });
   await writeFile(join(state, '.gitignore'), '*\n');
   lock(join(state, 'lock'), path);
+  const meshKeyFile = join(state, 'mesh-key');
+  if (!existsSync(meshKeyFile)) {
+    await writeFile(meshKeyFile, generateMeshKey(), { mode: 0o600, flush: true });
+  }
   return {
     path,
     audit: join(state, 'audit.db'),
@@ -35,6 +42,7 @@ export async function claimDataFolder(dir: string): Promise<DataFolder> {
     broker: join(state, 'nats'),
     cache: join(state, 'cache'),
     keysFile: join(state, 'keys.json'),
+    meshKeyFile,
   };
 }
 

@@ -157,6 +157,7 @@ function environmentFor({ broker, data, skillsDir, env }: DevMeshOptions): Envir
     SKILLBUS_AUDIT_DATABASE: data.audit,
     SKILLBUS_AUDIT_ARCHIVE: data.archive,
     SKILLBUS_CACHE_DIR: data.cache,
+    SKILLBUS_MESH_KEY_FILE: data.meshKeyFile,
     SKILLBUS_SHUTDOWN_TIMEOUT_MS: String(DEV_SHUTDOWN_TIMEOUT_MS),
     ...env,
     SKILLBUS_NATS_URL: broker.url,

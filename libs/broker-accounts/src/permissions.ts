@@ -79,6 +79,7 @@ const NEEDS: Record<CoreService, Permissions> = {
       ...read('files'),
       ...CLAIM,
       ...write('approvals'),
+      ...write('key_id'),
       ...RECORD,
       ...NOTIFY,
       runSubjects('*'),
@@ -92,6 +93,7 @@ const NEEDS: Record<CoreService, Permissions> = {
     publish: [
       ...write('catalog'),
       ...write('files'),
+      ...write('key_id'),
       ...RECORD,
       ...NOTIFY,
       runSubjects('*'),

@@ -76,4 +76,6 @@ export {
   NOTICE_SUBJECT,
 } from './events/notice-stream.js';
 export { Notices } from './events/notices.js';
-export { AccessModule, AuditLogModule, NoticesModule } from './modules.js';
+export { AccessModule, AuditLogModule, MeshKeyModule, NoticesModule } from './modules.js';
+export { MeshKeyConfig } from './sealing/mesh-key.config.js';
+export { generateMeshKey, MeshKey, UnsealError } from './sealing/mesh-key.js';

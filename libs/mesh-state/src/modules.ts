@@ -1,4 +1,5 @@
 import { Global, Module } from '@nestjs/common';
+import { ENVIRONMENT, Storage } from '#service-kit';
 import { Authenticator } from './access/authenticator.js';
 import { LongPolls } from './access/long-polls.js';
 import { Catalog } from './catalog/catalog.js';
@@ -6,6 +7,8 @@ import { DeployedVersions } from './catalog/deployed-versions.js';
 import { AdminTrail } from './events/admin-trail.js';
 import { AuditLog } from './events/audit-log.js';
 import { Notices } from './events/notices.js';
+import { loadMeshKey } from './sealing/load-mesh-key.js';
+import { MeshKey } from './sealing/mesh-key.js';
 
 // Nearly every feature needs these, so they are global: a service's root module imports those that
 // its broker account may use. Nest starts global modules first and stops them last. Each service
@@ -30,3 +33,11 @@ export class AuditLogModule {}
 @Global()
 @Module({ providers: [Notices], exports: [Notices] })
 export class NoticesModule {}
+
+/** A factory runs before any module starts, so a service with the wrong key has changed nothing. */
+@Global()
+@Module({
+  providers: [{ provide: MeshKey, useFactory: loadMeshKey, inject: [ENVIRONMENT, Storage] }],
+  exports: [MeshKey],
+})
+export class MeshKeyModule {}

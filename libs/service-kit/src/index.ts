@@ -3,7 +3,7 @@ import 'reflect-metadata';
 export { BackgroundLoops } from './background-loops.js';
 export { Broker } from './broker.js';
 export { coalesce } from './coalesce.js';
-export { ConfigError, type Environment, refuseSettings, variableFor } from './config.js';
+export { Config, ConfigError, type Environment, refuseSettings, variableFor } from './config.js';
 export { DEFAULT_STORE_BYTES, ServiceConfig, storeLimit } from './service.config.js';
 export { flag, httpUrl, listOf, matching, oneOf, wholeNumber } from './setting-types.js';
 export { type HandlerDecorator, Internal, Serves } from './handlers.js';

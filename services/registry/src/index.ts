@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AccessModule, AuditLogModule, NoticesModule } from '#mesh-state';
+import { AccessModule, AuditLogModule, MeshKeyModule, NoticesModule } from '#mesh-state';
 import type { ServiceDefinition } from '#service-kit';
 import { BackupModule } from './backup/backup.module.js';
 import { DraftsModule } from './drafts/drafts.module.js';
@@ -21,6 +21,7 @@ export { FolderSyncService } from './publishing/folder-sync.service.js';
     AccessModule,
     AuditLogModule,
     NoticesModule,
+    MeshKeyModule,
     StorageModule,
     PublishingModule,
     ReviewsModule,

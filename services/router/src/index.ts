@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AccessModule, AuditLogModule, NoticesModule } from '#mesh-state';
+import { AccessModule, AuditLogModule, MeshKeyModule, NoticesModule } from '#mesh-state';
 import type { ServiceDefinition } from '#service-kit';
 import { AuthModule } from './auth/auth.module.js';
 import { DiscoveryModule } from './discovery/discovery.module.js';
@@ -17,6 +17,7 @@ import { StatusModule } from './status/status.module.js';
     AccessModule,
     AuditLogModule,
     NoticesModule,
+    MeshKeyModule,
     AuthModule,
     PathModule,
     JobsModule,
