@@ -6,6 +6,7 @@ const SHOWN = [
   'description',
   'instructions',
   'effect',
+  'mode',
   'input_schema',
   'output_schema',
   'errors',

@@ -1,10 +1,14 @@
 import type { Json, JsonObject } from '#json';
+import type { Approver } from './approver.js';
 
 /** In `network`, it asks for the executor's whole network. */
 export const RAW_SOCKETS = '*';
 
 /** The domain of a skill that names none. */
 export const DEFAULT_DOMAIN = 'default';
+
+/** The most items that one `for_each` step takes. */
+export const MAX_STEP_ITEMS = 1000;
 
 export type JsonSchema = JsonObject | boolean;
 
@@ -27,7 +31,9 @@ export interface Contract {
   errors: Record<string, DeclaredError>;
   implementation: Implementation;
 
-  /** For each attempt. */
+  /** A job may outlast the request that starts it. Absent for an ordinary call. */
+  mode?: 'job';
+  /** For each attempt. For a job, its whole time. */
   timeout_ms: number;
   /** For all attempts and fallbacks together. */
   total_timeout_ms?: number;
@@ -152,15 +158,44 @@ export interface Pipeline {
   result: Json;
 }
 
-export interface Step {
-  id: string;
+/** Only a job has `approve` and `sleep` steps, and each of them is a stage by itself. */
+export type Step = CallStep | ApproveStep | SleepStep;
+
+export interface SkillCall {
   skill: string;
   /** A semver range. */
   version?: string;
   input: Json;
+}
+
+export interface CallStep extends SkillCall {
+  id: string;
+  /** With `for_each`, it is asked for each item. */
   if?: string;
   /** If it fails, the pipeline goes on without it and is degraded. */
   optional: boolean;
+  /**
+   * An expression that gives a list. The skill is called for each `item`, and the step's output is
+   * the list of their outputs, with null for an item that was skipped.
+   */
+  for_each?: string;
+  /** How many items run at once. Absent: one at a time, in order. */
+  max_parallel?: number;
+  /** Reverses the call if the pipeline fails later. Its input may read the call's `output`. */
+  undo?: SkillCall;
+}
+
+export interface ApproveStep {
+  id: string;
+  if?: string;
+  /** `summary` is a text that may hold `{{ expressions }}`. */
+  approve: { by: Approver; expires_ms: number; summary: string };
+}
+
+export interface SleepStep {
+  id: string;
+  if?: string;
+  sleep_ms: number;
 }
 
 export type Fallback =

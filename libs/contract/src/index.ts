@@ -3,6 +3,8 @@ export { type Approver, approverOf } from './approver.js';
 export { compareContracts } from './compare-contracts.js';
 export { type Change, isBreaking, type Safeguard } from './compare/change.js';
 export type {
+  ApproveStep,
+  CallStep,
   Contract,
   Example,
   Expected,
@@ -17,11 +19,13 @@ export type {
   Rate,
   RateScope,
   RolloutPolicy,
+  SkillCall,
+  SleepStep,
   Step,
   Violation,
 } from './contract.js';
 export { FORMAT_EXAMPLES } from './schema/ajv.js';
-export { DEFAULT_DOMAIN, RAW_SOCKETS } from './contract.js';
+export { DEFAULT_DOMAIN, MAX_STEP_ITEMS, RAW_SOCKETS } from './contract.js';
 export { parseDuration } from './duration.js';
 export { KINDS, type SkillKind, traitsOf, upstreamOf } from './kinds.js';
 export { mergeProblems } from './merge-problems.js';
@@ -37,7 +41,7 @@ export type { FindSkill } from './fields/field.js';
 export { Evaluator } from './pipeline/evaluator.js';
 export { type Expression, ExpressionError } from './pipeline/expression.js';
 export { type Mapping, parseCondition, parseMapping } from './pipeline/mapping.js';
-export { skillsCalledBy, stepSkillsOf } from './pipeline/called-skills.js';
+export { callsOf, callStepsOf, skillsCalledBy, stepSkillsOf } from './pipeline/called-skills.js';
 export { parseYamlNodes } from './reading/yaml.js';
 export { compileInput, compileOutput } from './schema/compile.js';
 export { LIMIT_KEYWORDS } from './schema/expectation.js';

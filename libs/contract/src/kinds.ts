@@ -19,6 +19,8 @@ export interface KindTraits {
   hasUpstream: boolean;
   /** It calls other skills, each with its own permissions, deadline, retries and fallbacks. */
   composite: boolean;
+  /** It may have `mode: job`. */
+  canBeJob: boolean;
   /** The registry keeps its contract files, so that the console can edit and test it. */
   editable: boolean;
   /** It connects only through its executor, where a test can stub the network. */
@@ -37,6 +39,7 @@ const NONE: KindTraits = {
   hasCode: false,
   hasUpstream: false,
   composite: false,
+  canBeJob: false,
   editable: false,
   stubbable: false,
   takesBigintsAsNumbers: false,
@@ -46,8 +49,8 @@ const NONE: KindTraits = {
 const ON_EXECUTOR = { ...NONE, executable: true, needsExecutor: true };
 
 export const KINDS: Readonly<Record<SkillKind, Readonly<KindTraits>>> = {
-  javascript: { ...ON_EXECUTOR, hasCode: true, stubbable: true },
-  python: { ...ON_EXECUTOR, hasCode: true, stubbable: true },
+  javascript: { ...ON_EXECUTOR, hasCode: true, canBeJob: true, stubbable: true },
+  python: { ...ON_EXECUTOR, hasCode: true, canBeJob: true, stubbable: true },
   http: {
     ...ON_EXECUTOR,
     hasUpstream: true,
@@ -56,8 +59,8 @@ export const KINDS: Readonly<Record<SkillKind, Readonly<KindTraits>>> = {
     takesBigintsAsNumbers: true,
     appendsErrorMessage: true,
   },
-  mcp: { ...ON_EXECUTOR, hasUpstream: true, mayRoundNumbers: true },
-  steps: { ...NONE, executable: true, composite: true, stubbable: true },
+  mcp: { ...ON_EXECUTOR, hasUpstream: true, canBeJob: true, mayRoundNumbers: true },
+  steps: { ...NONE, executable: true, composite: true, canBeJob: true, stubbable: true },
   instructions: { ...NONE, stubbable: true },
 };
 

@@ -17,6 +17,7 @@ export interface SkillSummary {
   domain: string;
   description: string;
   effect: Contract['effect'];
+  mode?: Contract['mode'];
   fingerprint: string;
   deprecated?: Deprecation;
 }

@@ -1,6 +1,6 @@
 import { dirname, join, resolve, sep } from 'node:path';
 import semver from 'semver';
-import { type Contract, nearestNames } from '#contract';
+import { callsOf, type Contract, nearestNames } from '#contract';
 import { type Advice, matchesIn, type Subject } from './advice.js';
 
 interface Need {
@@ -35,7 +35,9 @@ function needsOf({ dependencies, implementation, fallback, errors }: Contract): 
   return [
     ...dependencies.map((name, index) => ({ name, at: ['dependencies', index] })),
     ...stages.flatMap((steps, index) =>
-      steps.map(({ skill, version }) => ({ name: skill, range: version, at: ['steps', index] })),
+      steps
+        .flatMap((step) => ('skill' in step ? callsOf(step) : []))
+        .map(({ skill, version }) => ({ name: skill, range: version, at: ['steps', index] })),
     ),
     ...fallback.flatMap((each, index) =>
       each.kind === 'skill' ? { name: each.skill, at: ['fallback', index] } : [],

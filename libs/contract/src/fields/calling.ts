@@ -1,7 +1,7 @@
-import { KINDS } from '../kinds.js';
 import { CONCURRENCY, RATE_LIMIT } from './capacity.js';
 import { CACHE_SCHEMA, EFFECT, FALLBACK_SCHEMA, readEffectRules } from './effect.js';
 import { type Fields, gains } from './field.js';
+import { MODE, TIMEOUT } from './timing.js';
 import { boolean, integer, timeout } from './value-types.js';
 
 export const CALLING_FIELDS = {
@@ -22,15 +22,8 @@ export const CALLING_FIELDS = {
       ],
     },
   },
-  timeout_ms: {
-    description: 'The time limit for each attempt.',
-    defaultText: '`10000`, or `60000` for a pipeline',
-    wrongNames: ['timeout'],
-    schema: timeout.schema,
-    read: (entry, skill) =>
-      timeout.read(entry) ?? (KINDS[skill.get('implementation').kind].composite ? 60_000 : 10_000),
-    change: { area: 'behaviour' },
-  },
+  mode: MODE,
+  timeout_ms: TIMEOUT,
   total_timeout_ms: {
     description: 'The time limit for all attempts and fallbacks together.',
     ...timeout,

@@ -8,21 +8,23 @@ import { compileOutput } from '../schema/compile.js';
 import { refuseViolations } from './examples.js';
 import type { SkillReader } from './field.js';
 import { record } from './record.js';
-import { choice, listSchema, textSchema } from './value-types.js';
+import { choice, duration, listSchema, textSchema } from './value-types.js';
 
 const FALLBACK_KINDS = ['skill', 'cache', 'value'] as const;
-const DURATION = { type: 'string', examples: ['30s', '5m', '24h'] };
 const CACHE = record({
-  ttl: { schema: DURATION, read: readDuration, suggested: '30s' },
+  ttl: { ...duration, suggested: '30s' },
   scope: choice('caller', 'shared'),
 });
 
 export const EFFECT = choice('read', 'write');
-export const CACHE_SCHEMA = { anyOf: [{ const: false }, DURATION, CACHE.schema] };
+export const CACHE_SCHEMA = { anyOf: [{ const: false }, duration.schema, CACHE.schema] };
 export const FALLBACK_SCHEMA = listSchema({
   anyOf: [
     textSchema(SKILL_NAME),
-    { type: 'object', properties: { skill: textSchema(SKILL_NAME), cache: DURATION, value: {} } },
+    {
+      type: 'object',
+      properties: { skill: textSchema(SKILL_NAME), cache: duration.schema, value: {} },
+    },
   ],
 });
 

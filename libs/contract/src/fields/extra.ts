@@ -13,7 +13,9 @@ export function readExtra(skill: SkillReader, known: Map<string, Key>): JsonObje
     if (known.has(key) || AGENT_SKILL_KEYS.includes(key)) continue;
     reportUnknownKey(front.get(key), intendedKey(key, known), executable);
   }
-  const kept = front.keys.filter((key) => !known.has(key) || front.get(key).faulty);
+  const isForeign = (key: string) =>
+    !known.has(key) || (key === 'mode' && skill.get('mode') === undefined);
+  const kept = front.keys.filter((key) => isForeign(key) || front.get(key).faulty);
   return Object.fromEntries(kept.map((key) => [key, front.get(key).value ?? null]));
 }
 
@@ -21,7 +23,8 @@ export function readExtra(skill: SkillReader, known: Map<string, Key>): JsonObje
 function intendedKey(key: string, known: Map<string, Key>): string | undefined {
   const [misnamed] =
     [...known].find(([, { wrongNames = [] }]) => misspellingOf(key, wrongNames)) ?? [];
-  return misspellingOf(key, [...known.keys()]) ?? misnamed;
+  const ours = [...known].flatMap(([name, { isCommon }]) => (isCommon ? [] : name));
+  return misspellingOf(key, ours) ?? misnamed;
 }
 
 /** Instructions may have been written for another tool, so most of their unknown keys are accepted. */

@@ -23,6 +23,8 @@ export interface Key {
   defaultText?: string;
   /** Names that authors write by mistake. They are refused, and this key is suggested. */
   wrongNames?: string[];
+  /** Other tools use this key too, so a similar key, such as `model`, is no misspelling of it. */
+  isCommon?: true;
 }
 
 /** Reports problems on the entry. It must not throw, so that all problems show at once. */

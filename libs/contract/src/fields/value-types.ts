@@ -4,6 +4,7 @@ import {
   MAX_LIST_LENGTH,
   readBoolean,
   readChoice,
+  readDuration,
   readInteger,
   readText,
   readTexts,
@@ -19,6 +20,10 @@ export interface ValueType<Value> {
 export const MAX_TIMEOUT_MS = 3_600_000;
 
 export const boolean = { schema: { type: 'boolean' }, read: readBoolean };
+export const duration = {
+  schema: { type: 'string', examples: ['30s', '5m', '24h'] },
+  read: readDuration,
+};
 export const timeout = integer(1, MAX_TIMEOUT_MS);
 
 export function text(syntax?: Syntax): ValueType<string | undefined> {

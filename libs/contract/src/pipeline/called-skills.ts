@@ -1,10 +1,21 @@
-import type { Contract } from '../contract.js';
+import type { CallStep, Contract, SkillCall } from '../contract.js';
 
-/** The skills of its steps. A skill that is no pipeline has none. */
-export function stepSkillsOf({ implementation }: Contract): string[] {
-  return implementation.kind === 'steps'
-    ? implementation.stages.flat().map(({ skill }) => skill)
-    : [];
+/** The steps that call a skill. A skill that is no pipeline has none. */
+export function callStepsOf({ implementation }: Pick<Contract, 'implementation'>): CallStep[] {
+  const steps = implementation.kind === 'steps' ? implementation.stages.flat() : [];
+  return steps.filter((step) => 'skill' in step);
+}
+
+/** The step's own call, and then its undo. */
+export function callsOf(step: CallStep): SkillCall[] {
+  return step.undo ? [step, step.undo] : [step];
+}
+
+/** The skills of its steps and of their undos. */
+export function stepSkillsOf(contract: Contract): string[] {
+  return callStepsOf(contract)
+    .flatMap(callsOf)
+    .map(({ skill }) => skill);
 }
 
 /** The skills that the mesh may call in answering this one: its steps and its fallbacks. */

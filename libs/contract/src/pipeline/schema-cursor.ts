@@ -78,6 +78,12 @@ export class SchemaCursor {
     return SchemaCursor.of(this.graph, children, this.isSensitive);
   }
 
+  /** A list of the values that may be here. */
+  asList(): SchemaCursor {
+    const lists = this.schemas.map((items) => ({ type: 'array', items }));
+    return new SchemaCursor(this.graph, lists, false);
+  }
+
   at(path: Path): SchemaCursor {
     return path.reduce<SchemaCursor>((place, step) => place.below(step), this);
   }

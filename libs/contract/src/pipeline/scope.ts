@@ -4,33 +4,66 @@ import { quoteAll } from '../messages.js';
 import { nearestNames } from '../nearest-names.js';
 import { SchemaCursor } from './schema-cursor.js';
 
-const ROOTS = ['input', 'steps', 'user'];
+/** Names that only some expressions can see, and where they can. */
+const LOCAL_NAMES: Partial<Record<string, string>> = {
+  item: 'only a step with `for_each` has an item',
+  output: "only the input of an `undo` can read its step's output",
+};
 
 /** What an expression can see at one point of a pipeline. */
 export class Scope {
-  private readonly input: SchemaCursor;
-  private readonly outputs = new Map<string, SchemaCursor>();
+  private constructor(
+    private readonly roots: Map<string, SchemaCursor>,
+    private readonly outputs: Map<string, SchemaCursor>,
+    /** The list that `item` is from, if `for_each` only names it. */
+    private readonly listPath?: Path,
+  ) {}
 
-  constructor(inputSchema: JsonSchema | undefined) {
-    this.input = SchemaCursor.rootOf(inputSchema);
+  static of(inputSchema: JsonSchema | undefined): Scope {
+    const roots = new Map([
+      ['input', SchemaCursor.rootOf(inputSchema)],
+      ['steps', SchemaCursor.rootOf()],
+      ['user', SchemaCursor.rootOf({ type: 'string' })],
+    ]);
+    return new Scope(roots, new Map());
   }
 
-  /** The schema is undefined if the step's skill has none, or is not available. */
-  finish(id: string, outputSchema: JsonSchema | undefined): void {
-    this.outputs.set(id, SchemaCursor.rootOf(outputSchema));
+  /** Within a `for_each` step. */
+  withItemOf(listPath: Path | undefined): Scope {
+    const item = listPath ? this.cursorAt([...listPath, 0]) : SchemaCursor.rootOf();
+    return new Scope(new Map(this.roots).set('item', item), this.outputs, listPath);
+  }
+
+  /** Within an `undo`. */
+  withOutput(output: SchemaCursor): Scope {
+    return new Scope(new Map(this.roots).set('output', output), this.outputs, this.listPath);
+  }
+
+  finish(id: string, output: SchemaCursor): void {
+    this.outputs.set(id, output);
   }
 
   cursorAt([root, ...rest]: Path): SchemaCursor {
-    if (root === 'input') return this.input.at(rest);
-    if (root === 'user') return SchemaCursor.rootOf({ type: 'string' }).at(rest);
     const [id, ...within] = rest;
-    return this.outputs.get(String(id))?.at(within) ?? SchemaCursor.rootOf();
+    const found =
+      root === 'steps'
+        ? this.outputs.get(String(id))?.at(within)
+        : this.roots.get(String(root))?.at(rest);
+    return found ?? SchemaCursor.rootOf();
+  }
+
+  /** Whether the value at this path is a part of the pipeline's own input. */
+  isInput([root]: Path): boolean {
+    return (root === 'item' ? this.listPath?.[0] : root) === 'input';
   }
 
   /** Why nothing can be at this path, if that is certain. */
   faultIn(path: Path): string | undefined {
     const index = path.findIndex((step, at) => this.lacks(path.slice(0, at), step));
     if (index === -1) return undefined;
+
+    const elsewhere = index === 0 && LOCAL_NAMES[String(path[0])];
+    if (typeof elsewhere === 'string') return `reads ${path.join('.')}, but ${elsewhere}.`;
 
     const before = path.slice(0, index);
     const known = this.namesAt(before);
@@ -51,7 +84,7 @@ export class Scope {
   }
 
   private namesAt(path: Path): string[] {
-    if (path.length === 0) return ROOTS;
+    if (path.length === 0) return [...this.roots.keys()];
     return isSteps(path) ? [...this.outputs.keys()] : this.cursorAt(path).fields;
   }
 }

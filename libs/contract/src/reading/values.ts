@@ -11,7 +11,7 @@ export interface Syntax {
 }
 
 export const MAX_LIST_LENGTH = 200;
-const MAX_DURATION_MS = 30 * 86_400_000;
+export const MAX_DURATION_MS = 30 * 86_400_000;
 
 function accept<Value>(entry: Entry, value: Value | undefined, cure: string): Value | undefined {
   if (!entry.given) return undefined;

@@ -3,9 +3,9 @@ import { type Catalog, deprecationOf, type SkillVersion } from '#mesh-state';
 import type { KeyInfo, SkillDescription, SkillSummary } from '#protocol';
 
 export function summaryOf(catalog: Catalog, { contract, fingerprint }: SkillVersion): SkillSummary {
-  const { name, version, domain, description, effect } = contract;
+  const { name, version, domain, description, effect, mode } = contract;
   const deprecated = deprecationOf(catalog.release(name), contract);
-  return { name, version, domain, description, effect, fingerprint, deprecated };
+  return { name, version, domain, description, effect, mode, fingerprint, deprecated };
 }
 
 export function descriptionOf(

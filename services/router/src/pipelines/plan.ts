@@ -1,14 +1,14 @@
 import {
+  type CallStep,
   type Expression,
   type Mapping,
   parseCondition,
   parseMapping,
   type Pipeline,
-  type Step,
 } from '#contract';
 import { memoize } from '../memoize.js';
 
-export interface PlannedStep extends Omit<Step, 'input' | 'if'> {
+export interface PlannedStep extends Omit<CallStep, 'input' | 'if'> {
   input: Mapping;
   condition?: Expression;
 }
@@ -20,11 +20,11 @@ export interface Plan {
 
 /** Expressions are parsed on first use, and dropped with the catalog's entry. */
 export const planOf = memoize(({ stages, result }: Pipeline): Plan => ({
-  stages: stages.map((stage) => stage.map(planStep)),
+  stages: stages.map((stage) => stage.filter((step) => 'skill' in step).map(planStep)),
   result: parseMapping(result),
 }));
 
-function planStep({ input, if: condition, ...step }: Step): PlannedStep {
+function planStep({ input, if: condition, ...step }: CallStep): PlannedStep {
   return {
     ...step,
     input: parseMapping(input),

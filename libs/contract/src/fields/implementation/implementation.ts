@@ -6,7 +6,8 @@ import { type Fields, gains, type SkillReader } from '../field.js';
 import { IMPLEMENTATION_KEYS } from '../key-groups.js';
 import { HTTP, readHttp } from './http.js';
 import { MCP, readMcp } from './mcp.js';
-import { PipelineReader, STEPS_SCHEMA } from './steps.js';
+import { STEPS_SCHEMA } from './step-keys.js';
+import { PipelineReader } from './steps.js';
 
 /** It also reads a template, which may have `${VARIABLE}` in place of its origin. */
 const ORIGIN = /^[^/]*(?:\/\/[^/?#]*)?/;

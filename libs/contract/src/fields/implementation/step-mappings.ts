@@ -1,4 +1,4 @@
-import { type Json, parsePointer } from '#json';
+import { type Json, parsePointer, type Path } from '#json';
 import type { JsonSchema } from '../../contract.js';
 import { quoteAll } from '../../messages.js';
 import { nearestNames } from '../../nearest-names.js';
@@ -29,11 +29,42 @@ export interface Target {
 }
 
 export function readCondition(entry: Entry, scope: Scope): string | undefined {
+  return readExpression(entry, scope).text;
+}
+
+/** `path` is where the list is, if the expression only names it. */
+export function readForEach(entry: Entry, scope: Scope): { text?: string; path?: Path } {
+  if (Array.isArray(entry.value)) {
+    entry.refuse('takes an expression, such as input.travellers, or `[1, 2]` in its backticks.');
+    return {};
+  }
+  const { text, expression } = readExpression(entry, scope);
+  const path = expression && pathOf(expression);
+  const types = path ? scope.cursorAt(path).types : [];
+  if (types.length > 0 && !types.includes('array')) {
+    entry.refuse(`has the type ${types.join(' or ')}, and not a list. Name a list.`);
+  }
+  return { text, path };
+}
+
+/** A text for a person, who may be an operator and so must not see what is sensitive. */
+export function readSummary(entry: Entry, scope: Scope): string | undefined {
   if (isUnquoted(entry)) return undefined;
   const text = readText(entry);
-  const condition = text === undefined ? undefined : parsed(entry, () => parseCondition(text));
-  if (condition) checkReferences(entry, [condition], scope);
+  const mapping = text === undefined ? undefined : parsed(entry, () => parseMapping(text));
+  const expressions = mapping ? expressionsIn(mapping) : [];
+  checkReferences(entry, expressions, scope);
+  const secret = expressions.flatMap(referencesIn).find((path) => scope.cursorAt(path).isSensitive);
+  if (secret) entry.refuse(`would show ${secret.join('.')}, which is sensitive. Leave it out.`);
   return text;
+}
+
+function readExpression(entry: Entry, scope: Scope): { text?: string; expression?: Expression } {
+  if (isUnquoted(entry)) return {};
+  const text = readText(entry);
+  const expression = text === undefined ? undefined : parsed(entry, () => parseCondition(text));
+  if (expression) checkReferences(entry, [expression], scope);
+  return { text, expression };
 }
 
 export function checkMapping(entry: Entry, scope: Scope, target: Target): void {
@@ -92,7 +123,7 @@ function checkLeaf(
   }
 
   // The pipeline's own input is recorded before any step could say that it is sensitive.
-  if (path?.[0] === 'input' && place.isSensitive && !scope.cursorAt(path).isSensitive) {
+  if (path && scope.isInput(path) && place.isSensitive && !scope.cursorAt(path).isSensitive) {
     entry.refuse(`is sensitive in ${label}. Mark ${path.join('.')} \`sensitive: true\` here too.`);
   }
 }

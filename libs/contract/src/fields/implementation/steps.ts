@@ -1,39 +1,35 @@
-import semver from 'semver';
-import { approverOf } from '../../approver.js';
-import type { Contract, Pipeline, Step } from '../../contract.js';
-import { quoteAll } from '../../messages.js';
+import type {
+  ApproveStep,
+  CallStep,
+  Contract,
+  Pipeline,
+  SkillCall,
+  SleepStep,
+  Step,
+} from '../../contract.js';
+import { SchemaCursor } from '../../pipeline/schema-cursor.js';
 import { Scope } from '../../pipeline/scope.js';
 import type { Entry } from '../../reading/entry.js';
-import { SKILL_NAME } from '../../reading/syntax.js';
-import { compact, readText, required } from '../../reading/values.js';
+import { compact, required } from '../../reading/values.js';
 import { type SkillReader, validInputSchema } from '../field.js';
-import { readLater, record } from '../record.js';
-import { boolean, listSchema, objectSchema, text, textSchema } from '../value-types.js';
-import { checkMapping, readCondition } from './step-mappings.js';
+import { type Callee, checkCallee } from './step-callees.js';
+import { APPROVE_STEP, CALL_STEP, SLEEP_STEP, UNDO } from './step-keys.js';
+import { checkMapping, readCondition, readForEach, readSummary } from './step-mappings.js';
 
 const MAX_STEPS = 50;
-const STEP_ID = {
-  pattern: /^[A-Za-z_]\w{0,63}$/,
-  cure: 'Use up to 64 letters, digits and _, starting with a letter, such as sales.',
-};
-const STEP = record({
-  id: text(STEP_ID),
-  skill: { ...text(SKILL_NAME), suggested: 'get_sales' },
-  version: { schema: textSchema(), read: readRange },
-  input: { schema: {}, read: readLater },
-  if: { schema: { type: 'string' }, read: readLater },
-  optional: boolean,
-});
-
-export const STEPS_SCHEMA = listSchema({
-  anyOf: [
-    STEP.schema,
-    objectSchema({ parallel: { type: 'array', items: STEP.schema } }, 'parallel'),
-  ],
-});
+const APPROVAL_EXPIRES_MS = 86_400_000;
+/** The keys that make a step wait in place of calling a skill. */
+const WAITS = ['approve', 'sleep'];
 
 interface WrittenStep {
   step: Step;
+  /** What later steps can read of it. A step that only waits has no output. */
+  output?: SchemaCursor;
+}
+
+interface WrittenCall {
+  call: SkillCall;
+  /** The skill's name as it is written. */
   entry: Entry;
   called?: Contract;
 }
@@ -42,11 +38,13 @@ interface WrittenStep {
 export class PipelineReader {
   private readonly front: Entry;
   private readonly scope: Scope;
-  private readonly written: WrittenStep[] = [];
+  private readonly ids = new Set<string>();
+  private readonly callees: Callee[] = [];
+  private readonly waits: Entry[] = [];
 
   constructor(private readonly skill: SkillReader) {
     this.front = skill.front;
-    this.scope = new Scope(validInputSchema(skill));
+    this.scope = Scope.of(validInputSchema(skill));
   }
 
   read(): Pipeline {
@@ -56,12 +54,12 @@ export class PipelineReader {
       entry.refuse(`has ${count} steps. Write 1 to ${MAX_STEPS}.`);
     }
     const stages = entry.faulty ? [] : entry.items().map((stage) => this.readStage(stage));
-    return { kind: 'steps', stages, result: this.readResult(stages.at(-1) ?? []) };
+    return { kind: 'steps', stages, result: this.readResult(stages) };
   }
 
   /** Checks what needs the pipeline's whole contract, and so has to wait for it. */
   checkAgainst(pipeline: Contract): void {
-    const { fallback, effect, cache } = pipeline;
+    const { fallback, effect, cache, mode } = pipeline;
     if (effect === 'write' && fallback.length > 0) {
       const cure = 'Give the fallback to one of its steps.';
       this.front.get('fallback').refuse(`would stand in for writes that may be half done. ${cure}`);
@@ -75,43 +73,116 @@ export class PipelineReader {
       this.front.get('retries').warn('has no effect on a pipeline, as each step has its own.');
     }
 
-    for (const { step, entry, called } of this.written) {
-      const isCertain = step.if === undefined && !step.optional;
-      const fault =
-        called && (whyNotCallable(pipeline, called) ?? (isCertain && unmetNeed(pipeline, called)));
-      if (fault) entry.get('skill').refuse(`names ${step.skill}, which ${fault}`);
+    for (const entry of mode === 'job' ? [] : this.waits) {
+      entry.refuse('waits, which only a job can. Give the pipeline `mode: job`.');
     }
+    for (const callee of this.callees) checkCallee(pipeline, callee);
   }
 
   private readStage(stage: Entry): Step[] {
-    const steps = entriesOfStage(stage).flatMap((entry) => this.readStep(entry) ?? []);
-    for (const { step, called } of steps) this.scope.finish(step.id, called?.output_schema);
+    const entries = entriesOfStage(stage);
+    const steps = entries.flatMap((entry) => this.readStep(entry, entries.length > 1) ?? []);
+    for (const { step, output } of steps) if (output) this.scope.finish(step.id, output);
     return steps.map(({ step }) => step);
   }
 
-  private readStep(entry: Entry): WrittenStep | undefined {
-    const keys = STEP.read(required(entry, 'skill: get_sales'), this.skill);
+  private readStep(entry: Entry, isParallel: boolean): WrittenStep | undefined {
+    const wait = WAITS.find((key) => entry.keys.includes(key));
+    if (wait === undefined) return this.readCallStep(entry);
+    if (entry.keys.includes('skill')) {
+      entry.refuse(`has both \`skill\` and \`${wait}\`. Make each a step of its own.`);
+      return undefined;
+    }
+    if (isParallel) entry.get(wait).refuse('cannot be in `parallel`. Put it before or after.');
+    this.waits.push(entry.get(wait));
+    const step = wait === 'approve' ? this.readApproveStep(entry) : this.readSleepStep(entry);
+    return step && { step: compact(step) };
+  }
+
+  private readApproveStep(entry: Entry): ApproveStep | undefined {
+    const keys = APPROVE_STEP.readKeys(entry, this.skill);
+    if (keys.approve?.by === undefined) return undefined;
+    const { by, expires = APPROVAL_EXPIRES_MS, summary } = keys.approve;
+    return {
+      id: this.claimId(entry, keys.id ?? this.freeId('approve')),
+      if: readCondition(keys.if, this.scope),
+      approve: { by, expires_ms: expires, summary: readSummary(summary, this.scope) ?? '' },
+    };
+  }
+
+  private readSleepStep(entry: Entry): SleepStep | undefined {
+    const keys = SLEEP_STEP.readKeys(entry, this.skill);
+    if (keys.sleep === undefined) return undefined;
+    return {
+      id: this.claimId(entry, keys.id ?? this.freeId('sleep')),
+      if: readCondition(keys.if, this.scope),
+      sleep_ms: keys.sleep,
+    };
+  }
+
+  private readCallStep(entry: Entry): WrittenStep | undefined {
+    const keys = CALL_STEP.read(required(entry, 'skill: get_sales'), this.skill);
     if (keys?.skill === undefined) return undefined;
-    const { skill, id = skill.replaceAll('-', '_'), version, input, optional = false } = keys;
-    if (this.written.some(({ step }) => step.id === id)) {
-      entry.refuse(`has the id ${id}, as another step does. Give it an \`id\` of its own.`);
+    const id = this.claimId(entry, keys.id ?? keys.skill.replaceAll('-', '_'));
+    const isRepeated = keys.for_each.given;
+    if (keys.max_parallel !== undefined && !isRepeated) {
+      entry.get('max_parallel').refuse('is only for a step with `for_each`.');
     }
 
-    const called = this.lookUp(entry, skill, version);
-    checkMapping(input, this.scope, {
-      label: `the input of ${skill}`,
-      schema: called?.input_schema,
-    });
-    const step = compact({
+    const list = readForEach(keys.for_each, this.scope);
+    const scope = isRepeated ? this.scope.withItemOf(list.path) : this.scope;
+    const own = this.readCall(entry, keys.skill, keys.version, scope);
+    const output = SchemaCursor.rootOf(own.called?.output_schema);
+    const undo = this.readUndo(keys.undo, scope.withOutput(output));
+    const step: CallStep = compact({
       id,
-      skill,
-      version,
-      input: input.value ?? {},
-      if: readCondition(keys.if, this.scope),
-      optional,
+      ...own.call,
+      if: readCondition(keys.if, scope),
+      optional: keys.optional ?? false,
+      for_each: list.text,
+      max_parallel: keys.max_parallel,
+      undo: undo?.call,
     });
-    this.written.push({ step, entry, called });
-    return { step, entry, called };
+    if (own.called) this.callees.push({ step, role: 'step', entry: own.entry, called: own.called });
+    if (undo?.called) {
+      this.callees.push({ step, role: 'undo', entry: undo.entry, called: undo.called });
+    }
+    return { step, output: isRepeated ? output.asList() : output };
+  }
+
+  private readUndo(entry: Entry, scope: Scope): WrittenCall | undefined {
+    const keys = UNDO.read(entry, this.skill);
+    return keys?.skill === undefined
+      ? undefined
+      : this.readCall(entry, keys.skill, keys.version, scope);
+  }
+
+  private readCall(
+    entry: Entry,
+    skill: string,
+    version: string | undefined,
+    scope: Scope,
+  ): WrittenCall {
+    const called = this.lookUp(entry, skill, version);
+    const input = entry.get('input');
+    checkMapping(input, scope, { label: `the input of ${skill}`, schema: called?.input_schema });
+    const call = compact({ skill, version, input: input.value ?? {} });
+    return { call, entry: entry.get('skill'), called };
+  }
+
+  private claimId(entry: Entry, id: string): string {
+    if (this.ids.has(id)) {
+      entry.refuse(`has the id ${id}, as another step does. Give it an \`id\` of its own.`);
+    }
+    this.ids.add(id);
+    return id;
+  }
+
+  /** `sleep`, then `sleep_2`, and so on. */
+  private freeId(name: string): string {
+    let id = name;
+    for (let count = 2; this.ids.has(id); count++) id = `${name}_${count}`;
+    return id;
   }
 
   private lookUp(entry: Entry, skill: string, version?: string): Contract | undefined {
@@ -127,16 +198,21 @@ export class PipelineReader {
     return undefined;
   }
 
-  private readResult([last, ...beside]: Step[]): Pipeline['result'] {
+  private readResult(stages: Step[][]): Pipeline['result'] {
     const entry = this.front.get('result');
+    const hasSteps = stages.some((stage) => stage.length > 0);
     if (entry.given) {
       const target = { label: '`output_schema`', schema: this.skill.get('output_schema') };
       // With no steps to see, every reference would be a further complaint.
-      if (last) checkMapping(entry, this.scope, target);
+      if (hasSteps) checkMapping(entry, this.scope, target);
       return entry.value ?? null;
     }
+    const calls = stages.map((stage) => stage.filter((step) => 'skill' in step));
+    const [last, ...beside] = calls.findLast((stage) => stage.length > 0) ?? [];
     if (last && (beside.length > 0 || last.if !== undefined || last.optional)) {
       entry.refuse('is missing, and the last step is parallel or may not run. Say what to return.');
+    } else if (!last && hasSteps && !this.front.get('steps').faulty) {
+      entry.refuse('is missing, and no step calls a skill. Say what to return.');
     }
     return `{{ steps.${last?.id ?? ''} }}`;
   }
@@ -144,36 +220,4 @@ export class PipelineReader {
 
 function entriesOfStage(entry: Entry): Entry[] {
   return entry.keys.join() === 'parallel' ? entry.get('parallel').items() : [entry];
-}
-
-function readRange(entry: Entry): string | undefined {
-  const range = readText(entry);
-  if (range === undefined || semver.validRange(range) !== null) return range;
-  entry.refuse('is not a version. Write one such as 1.2.0, or a range such as ^1.2.');
-  return undefined;
-}
-
-function whyNotCallable(pipeline: Contract, called: Contract): string | undefined {
-  if (called.effect === 'write' && pipeline.effect === 'read') {
-    return 'writes. Give the pipeline `effect: write`.';
-  }
-  const approver = approverOf(called);
-  if (approver === 'operator') {
-    return "needs an operator's approval of its exact input. Let the agent call it by itself.";
-  }
-  if (approver && !approverOf(pipeline)) {
-    return "needs the user's confirmation. Give the pipeline `approval: user`.";
-  }
-  return undefined;
-}
-
-/** Otherwise the pipeline would be offered to callers for whom it is bound to fail. */
-function unmetNeed(pipeline: Contract, called: Contract): string | undefined {
-  const lacking = called.permissions.filter((each) => !pipeline.permissions.includes(each));
-  if (lacking.length > 0)
-    return `needs ${quoteAll(lacking)}. Add that to the pipeline's \`permissions\`.`;
-  if (called.requires_user && !pipeline.requires_user) {
-    return 'acts for an end user. Give the pipeline `requires_user: true`.';
-  }
-  return undefined;
 }
