@@ -1,4 +1,5 @@
 import type { Json } from '#json';
+import type { EndUser } from './end-user.js';
 import type { Caller } from './keys.js';
 import type { Degradation, ErrorBody, Source } from './reply.js';
 import type { Gap } from './search.js';
@@ -35,12 +36,13 @@ interface RecordBase {
  *   shares the request id.
  * - `shadow`: a replay of a call, whose result no caller saw.
  */
-export interface CallRecord extends RecordBase {
+export interface CallRecord extends RecordBase, EndUser {
   kind: Exclude<RecordKind, 'search' | 'admin'>;
   skill: string;
   version?: string;
   effect?: 'read' | 'write';
-  user?: string;
+  /** Set with `person`: the user is more than the caller's claim. */
+  user_verified?: true;
   conversation?: string;
   idempotency_key?: string;
   /** The approval that the call used. */

@@ -51,6 +51,7 @@ export interface RunRequest {
   idempotency_key: string;
   caller: Caller;
   user?: string;
+  user_verified?: true;
   traceparent?: string;
   /** In epoch milliseconds, so that time spent in any queue on the way counts. */
   deadline: number;

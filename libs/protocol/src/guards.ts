@@ -1,4 +1,5 @@
-import type { Json } from '#json';
+import type { Contract } from '#contract';
+import { type Json, isJsonObject } from '#json';
 
 export interface Guard {
   domain: string;
@@ -13,10 +14,13 @@ export interface GuardInput {
   /** The name of the caller's key. */
   caller: string;
   user?: string;
+  /** Set if the identity provider vouched for `user`, who is otherwise only the caller's claim. */
+  user_verified?: true;
   /** With its `sensitive` fields masked. */
   input: Json;
 }
 
+/** Every guard must take these. */
 export const GUARD_INPUT_FIELDS = [
   'skill',
   'version',
@@ -25,6 +29,11 @@ export const GUARD_INPUT_FIELDS = [
   'user',
   'input',
 ] satisfies (keyof GuardInput)[];
+
+export function takesField({ input_schema: schema }: Contract, field: keyof GuardInput): boolean {
+  if (!isJsonObject(schema) || schema.additionalProperties !== false) return true;
+  return isJsonObject(schema.properties) && Object.hasOwn(schema.properties, field);
+}
 
 export interface GuardOutput {
   allow: boolean;

@@ -5,6 +5,7 @@ export * from './backup.js';
 export * from './broker-names.js';
 export * from './calls.js';
 export type * from './drafts.js';
+export * from './end-user.js';
 export * from './errors.js';
 export * from './evidence.js';
 export * from './execution.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { DEFAULT_MAX_PAYLOAD_BYTES, MAX_PARTITIONS, MEBIBYTE } from '#protocol';
 import { Config } from './config.js';
-import { flag, listOf, matching, oneOf, wholeNumber } from './setting-types.js';
+import { flag, listOf, matching, oneOf, wholeNumber, isSecureUrl } from './setting-types.js';
 
 /** The limits of a new mesh. Without a setting, a store that exists keeps the limit it has. */
 export const DEFAULT_STORE_BYTES = {
@@ -25,6 +25,11 @@ const natsAddress = matching(
   /^(nats|tls):\/\/[^\s@/]+$/,
   'must be one or more nats://host:port addresses, separated by commas',
 );
+const origin = matching(
+  (text) => isSecureUrl(text) && new URL(text).pathname === '/',
+  'must be an address with no path, such as https://skills.example.com. ' +
+    'Plain http is taken only on localhost',
+).transform((text) => new URL(text).origin);
 
 /** @settings Store limits */
 const AUDIT_STREAM = {
@@ -48,6 +53,8 @@ export class ServiceConfig extends Config.with({
   natsCertFile: file.optional(),
   /** The key of that certificate. */
   natsKeyFile: file.optional(),
+  /** Where people reach the gateway, for sign-in and for links. It needs https, except on localhost. */
+  publicUrl: origin.optional(),
   /** The address to listen on for HTTP. */
   httpHost: matching(/^[\w.:-]+$/, 'must be an address to bind, such as 0.0.0.0').default(
     '127.0.0.1',

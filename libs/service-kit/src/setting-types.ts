@@ -27,6 +27,14 @@ export function listOf(item: z.ZodString): z.ZodType<string[]> {
   return z.string().transform(split).pipe(z.array(item));
 }
 
+const LOOPBACK = new Set(['localhost', '127.0.0.1', '[::1]']);
+
+/** Whether nobody on the network can read what is sent there. */
+export function isSecureUrl(text: string): boolean {
+  const url = URL.parse(text);
+  return url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.has(url.hostname));
+}
+
 /** With no user or password, which could be logged with it. */
 export function httpUrl(error: string): z.ZodString {
   return matching((url) => /^https?:\/\/[^\s@/]+(\/\S*)?$/i.test(url) && URL.canParse(url), error);

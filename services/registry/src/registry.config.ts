@@ -6,8 +6,6 @@ import { flag, listOf, matching, ServiceConfig, storeLimit, wholeNumber } from '
 const SIGN_IN = {
   /** How long a person stays signed in, and so how long a change of their groups can go unseen. */
   sessionMs: wholeNumber(1000, 86_400_000).default(28_800_000),
-  /** Where people reach the gateway. It and the issuer need https, except on localhost. */
-  publicUrl: z.string().optional(),
   /** The identity provider: the address under which `/.well-known/openid-configuration` is. */
   oidcIssuer: z.string().optional(),
   /** The id that the provider gave the mesh. */

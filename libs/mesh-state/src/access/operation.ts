@@ -12,14 +12,15 @@ import {
   type OutputOf,
   type ParsedRequest,
   subjectOf,
+  type EndUser,
 } from '#protocol';
 import { type Declaration, OPERATIONS } from '#protocol/operations';
 import { type HandlerDecorator, readRequest, type RequestContext, Serves } from '#service-kit';
 import { type Author } from '../events/admin-trail.js';
 import { Authenticator, requireRoleFor } from './authenticator.js';
 
-/** Who is asking, and under which request id. */
-export interface Actor extends Author {
+/** Who is asking, for whom, and under which request id. */
+export interface Actor extends Author, EndUser {
   key: KeyInfo;
 }
 
@@ -37,7 +38,8 @@ class KeyGuard implements CanActivate {
     const context = execution.switchToRpc().getContext<RequestContext>();
     const key = await this.authenticator.identify(context.headers.authorization);
     requireRoleFor(this.reflector.get(ServesOperation, execution.getHandler()), key);
-    actors.set(context, { key, caller: key.caller, requestId: context.requestId });
+    const { requestId, headers } = context;
+    actors.set(context, { key, caller: key.caller, requestId, user: headers.user });
     return true;
   }
 }

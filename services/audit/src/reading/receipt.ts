@@ -23,6 +23,8 @@ export function receiptFrom(records: AuditRecord[]): Receipt | undefined {
     at: call.at,
     caller: call.caller,
     user: call.user,
+    person: call.person,
+    user_verified: call.user_verified,
     conversation: call.conversation,
     skill: call.skill,
     version: call.version ?? end.version,

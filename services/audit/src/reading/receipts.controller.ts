@@ -2,10 +2,10 @@ import { Controller } from '@nestjs/common';
 import { type Actor, isAdmin, Operation } from '#mesh-state';
 import {
   type CallRecord,
-  type KeyInfo,
   type ParsedRequest,
   type Receipt,
   SkillbusError,
+  mayActFor,
 } from '#protocol';
 import { Internal } from '#service-kit';
 import { refuseIfArchived } from '../archive/archived.js';
@@ -27,14 +27,14 @@ export class ReceiptsController {
   /** Another caller's id takes the same path as an invented one, so nothing tells them apart. */
   @Operation('receipt')
   async receipt(
-    { key }: Actor,
+    actor: Actor,
     { request_id: requestId }: ParsedRequest<'receipt'>,
   ): Promise<Receipt> {
-    const early = await this.find(requestId, key);
+    const early = await this.find(requestId, actor);
     if (early && isFinal(early)) return early;
 
     const caughtUp = await this.backlog.catchUp(CATCH_UP_MS);
-    const receipt = await this.find(requestId, key);
+    const receipt = await this.find(requestId, actor);
     if (receipt && isFinal(receipt)) return receipt;
 
     await refuseIfArchived(this.database.lookups, receipt?.repeat_of ?? requestId);
@@ -69,16 +69,21 @@ export class ReceiptsController {
     return record ?? null;
   }
 
-  private async find(requestId: string, key: KeyInfo): Promise<Receipt | undefined> {
+  private async find(requestId: string, actor: Actor): Promise<Receipt | undefined> {
     const records = await recordsOfCall(this.database.lookups, requestId);
     const receipt = receiptFrom(records);
-    if (!receipt || !(isAdmin(key) || receipt.caller?.id === key.caller.id)) return undefined;
+    if (!receipt || !mayRead(actor, receipt)) return undefined;
     if (receipt.outcome !== UNKNOWN || receipt.repeat_of === undefined) return receipt;
 
     // A repeat ran nothing itself: the true outcome is recorded under the request that did.
     const original = await recordsOfCall(this.database.lookups, receipt.repeat_of);
     return receiptFrom([...records, ...original.filter((record) => record.kind === 'late')]);
   }
+}
+
+function mayRead(actor: Actor, receipt: Receipt): boolean {
+  const isOwn = receipt.caller?.id === actor.caller.id && mayActFor(actor, receipt);
+  return isOwn || isAdmin(actor.key);
 }
 
 /** Whether no record that is still in the stream could change it. */

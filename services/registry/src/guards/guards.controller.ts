@@ -1,8 +1,13 @@
 import { Controller } from '@nestjs/common';
 import { approverOf, type Contract, traitsOf } from '#contract';
-import { isJsonObject } from '#json';
 import { type Actor, AdminTrail, Catalog, mayPublishTo, Operation } from '#mesh-state';
-import { type OutputOf, type ParsedRequest, SkillbusError, GUARD_INPUT_FIELDS } from '#protocol';
+import {
+  type OutputOf,
+  type ParsedRequest,
+  SkillbusError,
+  GUARD_INPUT_FIELDS,
+  takesField,
+} from '#protocol';
 import { CatalogStore } from '../storage/catalog-store.js';
 
 @Controller()
@@ -71,12 +76,6 @@ function whyCannotGuard(contract: Contract): string | undefined {
   if (approverOf(contract)) {
     return 'it needs approval itself. Remove its "risk" and "approval".';
   }
-  const missing = refusedFields(contract).join(', ');
+  const missing = GUARD_INPUT_FIELDS.filter((field) => !takesField(contract, field)).join(', ');
   return missing ? `its input_schema refuses ${missing}. List them, or remove it.` : undefined;
-}
-
-function refusedFields({ input_schema: schema }: Contract): string[] {
-  if (!isJsonObject(schema) || schema.additionalProperties !== false) return [];
-  const listed = isJsonObject(schema.properties) ? Object.keys(schema.properties) : [];
-  return GUARD_INPUT_FIELDS.filter((field) => !listed.includes(field));
 }

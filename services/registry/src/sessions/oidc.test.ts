@@ -56,7 +56,6 @@ it.each([
   [{ oidcIssuer: 'http://login.example.test' }, 'SKILLBUS_OIDC_ISSUER'],
   [{ oidcClientId: undefined }, 'SKILLBUS_OIDC_CLIENT_ID'],
   [{ publicUrl: undefined }, 'SKILLBUS_PUBLIC_URL'],
-  [{ publicUrl: 'https://example.test/skills' }, 'no path'],
   [{ oidcGroups: 'admins=admin' }, 'must be JSON'],
   [{ oidcGroups: '{"a": {}}' }, 'needs a list of roles'],
   [{ oidcGroups: '{"a": {"roles": ["owner"]}}' }, 'group a is not valid'],
@@ -75,6 +74,14 @@ it.each([
   expect(oidcSettingsOf(config)).toBeDefined();
   expect(() => oidcSettingsOf(Object.assign(config, wrong))).toThrow(message);
 });
+
+it.each(['https://example.test/skills', 'http://example.test'])(
+  'refuses %s as the public address',
+  (url) => {
+    const env = { SKILLBUS_ADMIN_KEY: 'sb_admin_0123456789abcdef', SKILLBUS_PUBLIC_URL: url };
+    expect(() => new RegistryConfig(env)).toThrow('no path');
+  },
+);
 
 it.each([
   ['groups', { groups: ['a', 1] }, ['a']],

@@ -10,7 +10,7 @@ export class Authenticate implements Stage<Call, AuthenticatedCall> {
 
   async handle(call: Call, next: Handler<AuthenticatedCall>): Promise<Outcome> {
     const key = await this.authenticator.identify(call.headers.authorization);
-    const authenticated = extendCall(call, { key });
+    const authenticated = extendCall(call, { key, user: call.headers.user });
     requireRoleFor('invoke', key);
     return await next(authenticated);
   }

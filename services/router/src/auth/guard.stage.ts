@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { shorten } from '#contract';
 import { isJsonObject } from '#json';
 import { Catalog } from '#mesh-state';
-import { fateOf, type GuardInput } from '#protocol';
+import { fateOf, type GuardInput, takesField } from '#protocol';
 import { callChainOf, newNestedCall, type ValidCall } from '../call/call.js';
 import { type Failed, type Outcome, refusal } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
@@ -20,16 +20,20 @@ export class Guard implements Stage<ValidCall> {
   }
 
   private async ask(guard: string, call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
-    return refusalIn(await callGuard(call, guard), call.name) ?? next(call);
+    const input = guardInputOf(call);
+    const contract = this.catalog.offered(guard)?.contract;
+    if (call.person && contract && takesField(contract, 'user_verified'))
+      input.user_verified = true;
+    return refusalIn(await callGuard(call, guard, input), call.name) ?? next(call);
   }
 }
 
 /** An admin chose the guard, so it runs whatever the caller's permissions and domains are. */
-function callGuard(call: ValidCall, guard: string): Promise<Outcome> {
+function callGuard(call: ValidCall, guard: string, input: GuardInput): Promise<Outcome> {
   // The guard is shown the other fields as they are, and they may repeat a sensitive value.
   call.mask.add(call.skill.redactInput(call.input).hidden);
   return call.runNested({
-    ...newNestedCall({ call, role: 'guard' }, guard, { ...guardInputOf(call) }),
+    ...newNestedCall({ call, role: 'guard' }, guard, { ...input }),
     key: { ...call.key, permissions: ['*'], calls_in: ['*'] },
   });
 }

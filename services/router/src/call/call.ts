@@ -7,9 +7,10 @@ import type {
   Degradation,
   KeyInfo,
   RequestHeaders,
+  EndUser,
 } from '#protocol';
-import type { Resolution } from '../skills/skill-directory.js';
 import { Payload } from '../payload.js';
+import type { Resolution } from '../skills/skill-directory.js';
 import type { Progress } from './pipeline-progress.js';
 import type { Handler } from './stage.js';
 
@@ -41,12 +42,11 @@ export interface Call extends CallRequest {
   replayOf?: Partial<Pick<CallRecord, 'request_id' | 'caller'>>;
 }
 
-export interface AuthenticatedCall extends Call {
+export interface AuthenticatedCall extends Call, EndUser {
   key: KeyInfo;
 }
 
 export interface ParsedCall extends AuthenticatedCall {
-  user?: string;
   /** The input as it was sent, without defaults. */
   sent: Payload;
   /** Set when the body has numbers that only the skill's schema can say how to read. */
@@ -111,7 +111,8 @@ export function newCall(request: CallRequest, runNested: Call['runNested']): Cal
 
 /** A call with new input, for the same caller and user as its parent, and with the same deadline. */
 export function newNestedCall(parent: Parent, name: string, input: Json): ParsedCall {
-  const { requestId, key, user, deadline, callerSetDeadline, mask, runNested } = parent.call;
+  const { requestId, key, user, person, deadline, callerSetDeadline, mask, runNested } =
+    parent.call;
   const { traceparent, conversation } = parent.call.headers;
   const sent = new Payload(input);
   const body = Buffer.from(sent.json);
@@ -120,6 +121,7 @@ export function newNestedCall(parent: Parent, name: string, input: Json): Parsed
     ...newCall(request, runNested),
     key,
     user,
+    person,
     sent,
     deadline,
     callerSetDeadline,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { type Approver, approverOf } from '#contract';
 import { canonicalJson } from '#json';
-import { ACK_TIMEOUT_MS, OWN_APPROVAL } from '#protocol';
+import { ACK_TIMEOUT_MS, OWN_APPROVAL, userScopeOf } from '#protocol';
 import { sha256 } from '#service-kit';
 import { ApprovalCheck } from '../approvals/approval-check.js';
 import { bindingOf } from '../approvals/approval-requests.js';
@@ -98,9 +98,12 @@ export class WriteMatcher {
  * Two tool calls of one caller ask for the same write if this is the same. A model may send a default
  * value in only one of them. Defaults are dropped, not filled in, as a new version may have more.
  */
-export function writeIdentityOf({ user, headers, name, skill, sent }: ValidCall): string {
+export function writeIdentityOf(call: ValidCall): string {
+  const { headers, name, skill, sent } = call;
   const input = skill.omitDefaults(sent.value);
-  return sha256(canonicalJson([user ?? null, headers.conversation ?? null, name, input]));
+  return sha256(
+    canonicalJson([userScopeOf(call) ?? null, headers.conversation ?? null, name, input]),
+  );
 }
 
 /** The skill's approver, or the user if the skill needs no approval. */

@@ -13,8 +13,8 @@ import { Broker } from '#service-kit';
 import type { BatchedDelivery } from '#transport';
 import { forwardedKeyOf, isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
-import { Payload } from '../payload.js';
 import { memoize } from '../memoize.js';
+import { Payload } from '../payload.js';
 import { RouterConfig } from '../router.config.js';
 import type { Skill } from '../skills/skill.js';
 import { BatchSize } from './batch-size.js';
@@ -109,6 +109,7 @@ function runRequest(call: ValidCall, deadline: number): string {
     idempotency_key: forwardedKeyOf(call),
     caller: call.replayOf?.caller ?? call.key.caller,
     user: call.user,
+    user_verified: call.person ? (true as const) : undefined,
     traceparent: traceIdOf(headers.traceparent) && headers.traceparent,
     deadline,
     cancellable: call.cancellable,

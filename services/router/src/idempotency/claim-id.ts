@@ -1,8 +1,12 @@
+import { userScopeOf } from '#protocol';
 import { sha256 } from '#service-kit';
 import type { ValidCall } from '../call/call.js';
 
-export function claimIdOf({ key, user, name, parent }: ValidCall, idempotencyKey: string): string {
-  const scope = parent ? [parent.call.claim, parent.call.name, parent.step] : [key.caller.id, user];
+export function claimIdOf(call: ValidCall, idempotencyKey: string): string {
+  const { key, name, parent } = call;
+  const scope = parent
+    ? [parent.call.claim, parent.call.name, parent.step]
+    : [key.caller.id, userScopeOf(call)];
   return sha256(JSON.stringify([...scope, name, idempotencyKey]));
 }
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid, version as uuidVersion } from 'uuid';
 import { traitsOf } from '#contract';
+import { userScopeOf } from '#protocol';
 import { sha256, within } from '#service-kit';
 import { extendCall, isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import { type Outcome, refusal, unknownOutcome } from '../call/outcome.js';
@@ -75,7 +76,7 @@ export class Idempotency implements Stage<ValidCall> {
   private async keyToForward(call: ValidCall, key: string): Promise<string | undefined> {
     if (isUuid(key) && uuidVersion(key) === RANDOM_UUID) return key;
     const caller = call.key.caller.id;
-    const scope = sha256(JSON.stringify([caller, call.user])).slice(0, 16);
+    const scope = sha256(JSON.stringify([caller, userScopeOf(call)])).slice(0, 16);
     const first = await this.claims.firstScopeOf(key, { scope, caller }, waitBeforeWork(call));
     return first && (first === scope ? key : `${key}.${scope}`);
   }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InFlightMap } from '#transport/in-flight';
 import type { AuthenticatedCall } from '../call/call.js';
 import { type Outcome, refusal } from '../call/outcome.js';
+import { principalOf } from '../call/principal.js';
 import type { Handler, Stage } from '../call/stage.js';
 import { RouterConfig } from '../router.config.js';
 import { MemoryPool } from './memory-pool.js';
@@ -28,7 +29,7 @@ export class Admit implements Stage<AuthenticatedCall> {
     }
 
     const cost = call.body.length + OVERHEAD_BYTES;
-    const principal = { caller: call.key.caller.id, user: call.headers.user };
+    const principal = principalOf(call);
     const ofSkill =
       this.bySkill.get(call.name) ?? new MemoryPool(inFlightBytes * SHARE_OF_ONE_SKILL);
     if (!this.all.hasRoomFor(principal, cost) || !ofSkill.hasRoomFor(principal, cost)) {

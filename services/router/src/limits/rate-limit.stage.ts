@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { RateScope } from '#contract';
+import { userScopeOf } from '#protocol';
 import { hasNeededApproval } from '../approvals/require-approval.stage.js';
 import type { ValidCall } from '../call/call.js';
 import { type Outcome, refusal } from '../call/outcome.js';
@@ -64,7 +65,9 @@ export class RateLimitApproved implements Stage<ValidCall> {
   }
 }
 
-function quotasFor({ skill, key, user, replayOf }: ValidCall): RateQuota[] {
+function quotasFor(call: ValidCall): RateQuota[] {
+  const { skill, key, replayOf } = call;
+  const user = userScopeOf(call);
   const { name, rate_limit } = skill.contract;
   // Without a user, the user's limit applies to the caller, so that it cannot be avoided.
   const holders = { skill: [], key: [key.caller.id], user: user ? [user] : [null, key.caller.id] };

@@ -29,8 +29,9 @@ export function callRecord(
     kind,
     request_id: call.requestId,
     caller: call.key?.caller,
-    // A call that was refused before its headers were read still names its user.
-    user: call.user ?? (call.key && call.headers.user?.slice(0, MAX_HEADER_LENGTH)),
+    user: call.user?.slice(0, MAX_HEADER_LENGTH),
+    person: call.person,
+    user_verified: call.person ? true : undefined,
     conversation: call.headers.conversation?.slice(0, MAX_HEADER_LENGTH),
     skill: call.skill?.contract.name ?? call.name.slice(0, MAX_HEADER_LENGTH),
     version: outcome?.repeats?.version ?? (outcome?.servedBy ?? call.skill)?.contract.version,

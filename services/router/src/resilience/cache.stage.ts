@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { userScopeOf } from '#protocol';
 import { within } from '#service-kit';
 import { InFlightMap } from '#transport/in-flight';
 import { timeLeft, type ValidCall } from '../call/call.js';
 import { codeOf, type Outcome, verdictOf } from '../call/outcome.js';
-import { Payload } from '../payload.js';
 import type { Handler, Stage } from '../call/stage.js';
+import { Payload } from '../payload.js';
 import { RouterConfig } from '../router.config.js';
 import { resultKey, ResultStore } from './result-store.js';
 
@@ -68,7 +69,9 @@ export class Cache implements Stage<ValidCall> {
 }
 
 /** What is read for one user is never another's, even where a contract says `shared`. */
-function cacheKey({ skill, key, user, input }: ValidCall, scope: 'caller' | 'shared'): string {
+function cacheKey(call: ValidCall, scope: 'caller' | 'shared'): string {
+  const { skill, key, input } = call;
+  const user = userScopeOf(call);
   const { name, version } = skill.contract;
   const audience = scope === 'caller' ? [key.caller.id, user] : [skill.dependsOnUser && user];
   return resultKey([name, version, skill.digest, ...audience], input);
@@ -83,5 +86,5 @@ function mayShare(outcome: Outcome, leader: ValidCall, joiner: ValidCall): boole
   if (isForAnyone && verdictOf(outcome) === 'answered') return true;
   if (codeOf(outcome) === 'CALL_CANCELLED') return false;
   const wasExcused = leader.attempts.some((attempt) => attempt.verdict === 'excused');
-  return leader.key === joiner.key && leader.user === joiner.user && !wasExcused;
+  return leader.key === joiner.key && userScopeOf(leader) === userScopeOf(joiner) && !wasExcused;
 }

@@ -1,5 +1,6 @@
 import semver from 'semver';
 import { Injectable } from '@nestjs/common';
+import { userScopeOf } from '#protocol';
 import { isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Answer } from '../call/outcome.js';
 import { type PeerQuery, Peers } from '../peers/peers.js';
@@ -41,7 +42,8 @@ export class LastGoodResults {
 }
 
 /** By major version, so that a new version that fails can use the previous one's results. */
-function keyOf({ skill, key, user, input }: ValidCall): string {
+function keyOf(call: ValidCall): string {
+  const { skill, key, input } = call;
   const { name, version } = skill.contract;
-  return resultKey([name, semver.major(version), key.caller.id, user], input);
+  return resultKey([name, semver.major(version), key.caller.id, userScopeOf(call)], input);
 }

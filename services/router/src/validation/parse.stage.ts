@@ -3,8 +3,8 @@ import { MAX_JSON_DEPTH, type ParsedJson, parseJson } from '#json';
 import { findHeaderProblem } from '#protocol';
 import { type AuthenticatedCall, extendCall, type ParsedCall } from '../call/call.js';
 import { type Failed, type Outcome, refusal } from '../call/outcome.js';
-import { Payload } from '../payload.js';
 import type { Handler, Stage } from '../call/stage.js';
+import { Payload } from '../payload.js';
 
 /** Kept back from the caller's time, so that the reply is recorded and on its way by the deadline. */
 const REPLY_RESERVE_MS = 50;
@@ -21,7 +21,6 @@ export class Parse implements Stage<AuthenticatedCall, ParsedCall> {
 
     const timeout = Number(headers.timeoutMs ?? Infinity);
     const read = extendCall(call, {
-      user: headers.user,
       deadline: receivedAt + timeout - Math.min(REPLY_RESERVE_MS, timeout / 10),
       callerSetDeadline: timeout !== Infinity,
     });
