@@ -39,7 +39,7 @@ const CLOSING_MS = 5000;
 export class DevMesh {
   readonly logger: Logger;
   private readonly metrics = new Metrics();
-  private readonly env: Environment;
+  private env: Environment;
   private readonly executors: Executors;
   private gateway!: RunningService;
   private router!: RunningService;
@@ -78,8 +78,9 @@ export class DevMesh {
 
   /** Everything but the executors, which `serveSkills` starts. */
   async start(adminKey: string): Promise<void> {
-    [this.gateway, this.router, this.registry, this.audit] = await Promise.all([
-      this.run(gateway, { SKILLBUS_HTTP_PORT: String(this.setting.httpPort) }),
+    this.gateway = await this.run(gateway, { SKILLBUS_HTTP_PORT: String(this.setting.httpPort) });
+    this.env = { SKILLBUS_PUBLIC_URL: this.httpUrl, ...this.env };
+    [this.router, this.registry, this.audit] = await Promise.all([
       this.run(router),
       this.run(registry, { SKILLBUS_ADMIN_KEY: adminKey }),
       this.run(audit),

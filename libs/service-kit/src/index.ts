@@ -5,7 +5,15 @@ export { Broker } from './broker.js';
 export { coalesce } from './coalesce.js';
 export { Config, ConfigError, type Environment, refuseSettings, variableFor } from './config.js';
 export { DEFAULT_STORE_BYTES, ServiceConfig, storeLimit } from './service.config.js';
-export { flag, httpUrl, listOf, matching, oneOf, wholeNumber } from './setting-types.js';
+export {
+  flag,
+  httpUrl,
+  isSecureUrl,
+  listOf,
+  matching,
+  oneOf,
+  wholeNumber,
+} from './setting-types.js';
 export { type HandlerDecorator, Internal, Serves } from './handlers.js';
 export { Lifecycle } from './lifecycle.js';
 export { Logger } from './logger.js';
