@@ -96,6 +96,10 @@ export type RunFailureReason =
   | 'threw'
   | 'crashed'
   | 'timed_out'
+  /** The job was cancelled, and gave no result. */
+  | 'cancelled'
+  /** The executor has stopped the job, which another may start or resume. */
+  | 'handed_on'
   | 'output_too_large'
   | 'output_not_json'
   /** No connection was made, so nothing was sent. */

@@ -18,6 +18,8 @@ export interface Accepted {
 /** A poll is held for this long at most, so that a router can tell a quiet executor from a stalled one. */
 export const POLL_WAIT_MS = 2000;
 
+export const MAX_CHECKPOINT_BYTES = 256 * 1024;
+
 export interface AttemptPoll {
   /** The highest event id that the router knows. The poll returns once there is a higher one. */
   seen: number;
@@ -38,7 +40,11 @@ export type AttemptEvent = { id: number } &
   /** A job has its slot. Its handler is entered only once this is answered. */
   (
     | { kind: 'start' }
-    | { kind: 'checkpoint'; json: string }
+    /**
+     * `resumable`: the work now goes on in an upstream, and `json` says where. So the job may go to
+     * another executor with this checkpoint, even if it is not `repeatable`.
+     */
+    | { kind: 'checkpoint'; json: string; resumable?: true }
     | { kind: 'invoke'; skill: string; input_json: string }
     /** Answered once the result is stored. */
     | { kind: 'end'; result: RunResult }
@@ -48,4 +54,6 @@ export interface EventAnswer {
   id: number;
   /** For `invoke`: the JSON of the step's `Reply`. */
   reply_json?: string;
+  /** For `invoke`: the values of the step's `sensitive` fields, to be masked from now on. */
+  sensitive_values?: string[];
 }

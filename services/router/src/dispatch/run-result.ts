@@ -23,6 +23,8 @@ const FAILURES: Record<RunFailureReason, [MeshErrorCode, Failed['remedy'], Verdi
   threw: ['SKILL_FAILED', 'retry', 'faulty'],
   crashed: ['SKILL_FAILED', 'retry', 'faulty'],
   timed_out: ['TIMEOUT', 'retry', 'faulty'],
+  cancelled: ['CALL_CANCELLED', 'none', 'excused'],
+  handed_on: ['UNAVAILABLE', 'retry', 'excused'],
   output_too_large: ['TOO_LARGE', 'fallback', 'faulty'],
   output_not_json: ['INVALID_OUTPUT', 'fallback', 'faulty'],
   upstream_refused: ['UNAVAILABLE', 'retry', 'faulty'],
