@@ -15,7 +15,7 @@ export interface ApprovalOptions {
   confirm?: (approval: ApprovalRequest) => boolean | Promise<boolean>;
   /** Like `confirm`, when a model repeats a write that had no clear answer: should it run again? */
   confirmSecondRun?: ApprovalOptions['confirm'];
-  /** How long to wait for an operator's decision. Default: not at all. */
+  /** How long to wait for an operator's decision. Default: not at all, unless a job waits for it. */
   waitForOperatorMs?: number;
   /** Called as that wait begins, to tell the user. */
   onWait?: (approval: ApprovalRequest) => void;
@@ -47,13 +47,23 @@ async function isDecided(
   const { id, approver } = approval;
   if (approver === 'user') {
     if (!confirm) return false;
-    // From plain JavaScript, the answer "no" would be truthy.
-    const answer: unknown = await confirm(approval);
-    return (await client.send(answer === true ? 'approvals.grant' : 'approvals.deny', { id })).ok;
+    return (await client.send(await askUser(confirm, approval), { id })).ok;
   }
   if (!waitForOperatorMs) return false;
   onWait?.(approval);
   return waitForDecision(client, id, Date.now() + waitForOperatorMs);
+}
+
+/** The operation that tells the mesh what the user has said. */
+export type Answer = 'approvals.grant' | 'approvals.deny';
+
+export async function askUser(
+  confirm: NonNullable<ApprovalOptions['confirm']>,
+  approval: ApprovalRequest,
+): Promise<Answer> {
+  // From plain JavaScript, the answer "no" would be truthy.
+  const answer: unknown = await confirm(approval);
+  return answer === true ? 'approvals.grant' : 'approvals.deny';
 }
 
 async function waitForDecision(client: Client, id: string, deadline: number): Promise<boolean> {

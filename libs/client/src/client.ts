@@ -7,6 +7,7 @@ import { type Json, stringifyBigJson } from '#json';
 import {
   allPages,
   type ControlOperation,
+  DEFAULT_JOB_WAIT_MS,
   keyIdOf,
   type ListedSkill,
   namedApprovalIn,
@@ -29,6 +30,8 @@ import type { Channel } from './delivery/channel.js';
 import { deliver, policyFor } from './delivery/deliver.js';
 import { HttpChannel } from './delivery/http-channel.js';
 import { NatsChannel } from './delivery/nats-channel.js';
+import type { JobWaitOptions } from './job-wait.js';
+import { type JobAccess, JobHandle, replyOf, runningJobIn } from './jobs.js';
 import { pauseAfter } from './outages.js';
 import type { Skills, TypedArguments, TypedOutput, UntypedName } from './skills.js';
 
@@ -41,7 +44,7 @@ export interface ConnectOptions {
   patienceMs?: number;
 }
 
-export interface InvokeOptions extends ApprovalOptions {
+export interface InvokeOptions extends ApprovalOptions, JobWaitOptions {
   /** The end user. The agent's host sets it, never the model. */
   user?: string;
   /** Your id for the conversation, by which the audit trail can be searched. */
@@ -54,12 +57,17 @@ export interface InvokeOptions extends ApprovalOptions {
   idempotencyKey?: string;
   /** An approval that has been granted for exactly this call. */
   approvalId?: string;
-  /** Default: the time that the skill's contract allows. Waiting for a person does not count. */
+  /**
+   * Default: the time that the skill's contract allows. Waiting for a person before the call does
+   * not count. For a job it ends only the wait, as `waitMs` does.
+   */
   timeoutMs?: number;
   /** Default: your program's active OpenTelemetry span, if it has one. */
   traceparent?: string;
-  /** Cancels the call. A read is stopped, and a write that has begun goes on. */
+  /** Cancels the call. A read or a job is stopped, and any other write that has begun goes on. */
   signal?: AbortSignal;
+  /** Lets a job go on when `signal` aborts, as it should if only a connection was lost. */
+  keepJob?: boolean;
   /** For `calls.cancel` from elsewhere. It must be new for each call. */
   callId?: string;
   /** Set for a call that a model asked for. The mesh then recognises a repeated write by its input. */
@@ -69,12 +77,17 @@ export interface InvokeOptions extends ApprovalOptions {
 /** On whose behalf a request is made. */
 export type Origin = Pick<InvokeOptions, 'user' | 'conversation'>;
 
+export type StartOptions = Omit<InvokeOptions, 'waitMs' | 'onProgress'>;
+
 export type SearchOptions = Omit<RequestOf<'search'>, 'query'> & Origin;
 
 type ListFilter = Omit<RequestOf<'list'>, 'limit' | 'after'>;
 
 /** A framework takes a few turns of the event loop to pass a tool's result on. */
 const HANDOVER_MS = 50;
+
+/** How long a cancelled job has to stop and undo its steps before its caller is answered anyway. */
+const JOB_STOP_MS = 5000;
 
 /** Connects to a mesh. Throws a `SkillbusError` if the settings are wrong or NATS is unreachable. */
 export async function connect(options: ConnectOptions = {}): Promise<Skillbus> {
@@ -93,6 +106,21 @@ async function openChannel(url: string, key: string, keyId: string): Promise<Cha
     throw SkillbusError.of('BAD_REQUEST', 'SKILLBUS_URL must start with nats:// or http://.');
   }
   return NatsChannel.open(url, key, keyId);
+}
+
+/** A number beyond the safe integers is written as the float that it is, so no id field takes it. */
+function inputText(input: unknown): string {
+  return stringifyBigJson(input, (value) => value.toExponential());
+}
+
+/** A caller that has to hear from a job, or to stop it, needs its id at once. */
+function firstWaitOf({
+  waitMs = Infinity,
+  onProgress,
+  confirm,
+  signal,
+}: InvokeOptions): string | undefined {
+  return onProgress || confirm || signal || waitMs < DEFAULT_JOB_WAIT_MS ? '0' : undefined;
 }
 
 function activeTraceparent(): string | undefined {
@@ -120,7 +148,7 @@ export class Skillbus {
 
   /**
    * Calls a skill. A failure is a reply, not an exception, as it is written for the model to read.
-   * Every call carries an idempotency key, which reads ignore, so a lost one can be sent again.
+   * Every call carries an idempotency key, so a lost one can be sent again. A job is followed to its end.
    */
   invoke<Name extends keyof Skills>(
     name: Name,
@@ -132,9 +160,7 @@ export class Skillbus {
     options?: InvokeOptions,
   ): Promise<Reply<Output>>;
   invoke(name: string, input: unknown = {}, options: InvokeOptions = {}): Promise<Reply<unknown>> {
-    // A number beyond the safe integers is written as the float that it is, so no id field takes it.
-    const json = stringifyBigJson(input, (value) => value.toExponential());
-    return this.invokeWithJson(name, json, options);
+    return this.invokeWithJson(name, inputText(input), options);
   }
 
   /** Like `invoke`, for input that is JSON text already, as a model's tool call is. */
@@ -143,13 +169,38 @@ export class Skillbus {
     json: string,
     options: InvokeOptions = {},
   ): Promise<Reply<Output>> {
-    const idempotencyKey = options.idempotencyKey ?? randomUUID();
-    const reply = await this.call(name, json, idempotencyKey, options);
-    const decided = reply.ok ? undefined : await seekDecision(this, reply.error, options);
-    const last = decided
-      ? await this.call(name, json, idempotencyKey, { ...options, approvalId: decided.id })
-      : reply;
-    return last as Reply<Output>;
+    const { reply, sentAt } = await this.callWithApprovals(name, json, options);
+    const job = runningJobIn(reply);
+    return (job ? await this.follow(job.id, reply, sentAt, options) : reply) as Reply<Output>;
+  }
+
+  /** Starts a job without waiting for it. Throws a `SkillbusError` if the call is refused. */
+  start<Name extends keyof Skills>(
+    name: Name,
+    ...rest: TypedArguments<Skills[Name], StartOptions>
+  ): Promise<JobHandle<TypedOutput<Skills[Name]>>>;
+  start<Output = Json, Name extends string = string>(
+    name: UntypedName<Name>,
+    input?: unknown,
+    options?: StartOptions,
+  ): Promise<JobHandle<Output>>;
+  async start(
+    name: string,
+    input: unknown = {},
+    options: StartOptions = {},
+  ): Promise<JobHandle<unknown>> {
+    const { reply } = await this.callWithApprovals(name, inputText(input), {
+      ...options,
+      waitMs: 0,
+    });
+    const id = runningJobIn(reply)?.id ?? reply.meta.job_id;
+    if (id === undefined) unwrap(reply);
+    return this.job(id ?? reply.meta.request_id, options, { known: reply });
+  }
+
+  /** A job that was started earlier, by this program or another. */
+  job<Output = Json>(id: string, origin: Origin = {}, access?: JobAccess): JobHandle<Output> {
+    return new JobHandle((name, request) => this.send(name, request, origin), id, access);
   }
 
   /** Any other operation, answered in its envelope. */
@@ -231,6 +282,42 @@ export class Skillbus {
     await this.channel.close();
   }
 
+  /** Calls, and calls again once a person has decided. `sentAt` is the time of the last call. */
+  private async callWithApprovals(
+    name: string,
+    json: string,
+    options: InvokeOptions,
+  ): Promise<{ reply: Reply<unknown>; sentAt: number }> {
+    const idempotencyKey = options.idempotencyKey ?? randomUUID();
+    const send = async (sent: InvokeOptions) => ({
+      sentAt: Date.now(),
+      reply: await this.call(name, json, idempotencyKey, sent),
+    });
+    const first = await send(options);
+    const decided = first.reply.ok
+      ? undefined
+      : await seekDecision(this, first.reply.error, options);
+    return decided ? send({ ...options, approvalId: decided.id }) : first;
+  }
+
+  private async follow(
+    id: string,
+    known: Reply<unknown>,
+    sentAt: number,
+    options: InvokeOptions,
+  ): Promise<Reply<unknown>> {
+    const { timeoutMs = Infinity, waitMs = Infinity, signal, keepJob, onProgress } = options;
+    const timeLeft = sentAt + Math.min(timeoutMs, waitMs) - Date.now();
+    const reply = await this.job(id, options, { known }).wait({ ...options, waitMs: timeLeft });
+    const job = runningJobIn(reply);
+    if (!job || !signal?.aborted || keepJob) return reply;
+
+    const cancelled = await this.send('jobs.cancel', { id }, options);
+    if (!cancelled.ok) return { ...cancelled, error: { ...cancelled.error, job } };
+    const stopping = this.job(id, options, { known: replyOf(cancelled.output) });
+    return stopping.wait({ waitMs: JOB_STOP_MS, onProgress });
+  }
+
   private async call(
     name: string,
     json: string,
@@ -252,11 +339,13 @@ export class Skillbus {
       toolCallId,
       callId,
       approvalId,
+      waitMs: firstWaitOf(options),
       traceparent: options.traceparent ?? activeTraceparent(),
     };
 
     const cancel = (): void => {
-      if (callId) this.finishBeforeClosing(this.send('calls.cancel', { call_id: callId }));
+      const job = signal?.aborted && !options.keepJob ? true : undefined;
+      if (callId) this.finishBeforeClosing(this.send('calls.cancel', { call_id: callId, job }));
     };
     signal?.addEventListener('abort', cancel);
     const reply = await deliver(

@@ -9,6 +9,8 @@ export {
   type Failure,
   type GuardInput,
   type GuardOutput,
+  type Job,
+  type JobSummary,
   type ListedSkill,
   type Meta,
   type OutputOf,
@@ -32,6 +34,9 @@ export {
   type InvokeOptions,
   type SearchOptions,
   Skillbus,
+  type StartOptions,
 } from './client.js';
 export type { Handler, HandlerContext, HandlerLog } from './handler.js';
+export type { JobWaitOptions } from './job-wait.js';
+export { JobHandle, replyOf, runningJobIn } from './jobs.js';
 export type { Skills } from './skills.js';

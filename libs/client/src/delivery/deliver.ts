@@ -114,6 +114,8 @@ function allowingForLosses(
 ): Reply<unknown> {
   if (reply.ok || losses === 0 || !policy.mayWrite) return reply;
   if (reply.meta.effect === 'read' || reply.meta.settled) return reply;
+  // Every copy leads to the same job.
+  if (reply.error.job ?? reply.meta.job_id) return reply;
   return { ...noReply(policy), meta: reply.meta };
 }
 

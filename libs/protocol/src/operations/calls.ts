@@ -22,7 +22,13 @@ export const CALLS = {
     ...common,
     summary: 'Cancel a call. A read is stopped, but a write that has begun continues.',
     broadcast: true,
-    request: { call_id: text().describe("The call's `Call-Id` header.") },
+    request: {
+      call_id: text().describe("The call's `Call-Id` header."),
+      job: z
+        .boolean()
+        .optional()
+        .describe('Also cancel the job that the call was answered with, in the last few minutes.'),
+    },
     output: output<null>('`null`.'),
   }),
 

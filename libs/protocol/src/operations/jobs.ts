@@ -16,12 +16,18 @@ const id = z
   .meta({ mustBe: 'the id of a job, as JOB_RUNNING gives it' })
   .describe('Which job.');
 
+const own = z
+  .boolean()
+  .optional()
+  .describe('Only a job of this very caller and end user. Set it if a model chose the id.');
+
 export const JOBS = {
   'jobs.get': operation({
     ...common,
     summary: 'Get a job, or wait for it.',
     request: {
       id,
+      own,
       wait_ms: integer(0, MAX_WAIT_MS).default(0).describe('How long to wait for the job to end.'),
       after: text()
         .optional()
@@ -50,7 +56,7 @@ export const JOBS = {
   'jobs.cancel': operation({
     ...common,
     summary: 'Ask a job to stop. A workflow undoes what it has done.',
-    request: { id },
+    request: { id, own },
     output: job,
   }),
 

@@ -50,14 +50,16 @@ export class DiscoveryController implements OnModuleInit {
   @Operation('list')
   async list({ key }: Actor, request: ParsedRequest<'list'>): Promise<SkillList> {
     await this.catalog.refresh();
-    const { domain, names } = request;
+    const { domain, names, mode } = request;
     const visible = names
       ? [...new Set(names)]
           .flatMap((name) => this.catalog.offered(name) ?? [])
           .filter(({ contract }) => maySee(key, contract))
       : this.directory.visibleTo(key);
     const wanted = visible.filter(
-      ({ contract }) => (domain ?? contract.domain) === contract.domain,
+      ({ contract }) =>
+        (domain ?? contract.domain) === contract.domain &&
+        (mode ?? contract.mode) === contract.mode,
     );
     const page = pageOf(wanted, request, ({ contract }) => contract.name);
     const skills = takeWhileSmall(page.items, (skill) => this.listed(key, skill, request));
