@@ -28,15 +28,15 @@ interface Crossing {
 const CROSSINGS: Crossing[] = [
   { kind: 'service', subject: PUBLIC_SUBJECTS, from: MESH, to: [AGENTS] },
   { kind: 'service', subject: runSubjects('*'), from: EXECUTORS, to: [MESH] },
-  ...askedBy('executor', '*').map((subject): Crossing => ({
-    kind: 'service',
-    subject,
-    from: MESH,
-    to: [EXECUTORS],
-  })),
+  ...requestsFrom(EXECUTORS, askedBy('executor', '*')),
+  ...requestsFrom(AGENTS, askedBy('gateway', 'gateway')),
   { kind: 'stream', subject: heartbeatSubject('mesh', '>'), from: MESH, to: [AGENTS, EXECUTORS] },
   { kind: 'stream', subject: heartbeatSubject('executor', '>'), from: EXECUTORS, to: [MESH] },
 ];
+
+function requestsFrom(account: string, subjects: string[]): Crossing[] {
+  return subjects.map((subject) => ({ kind: 'service', subject, from: MESH, to: [account] }));
+}
 
 /**
  * The `accounts` and `authorization` blocks of nats-server's configuration. Subject permissions

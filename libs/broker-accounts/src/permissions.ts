@@ -117,9 +117,12 @@ export function agentPermissions(keyId: string): Permissions {
   return { publish: [PUBLIC_SUBJECTS], subscribe: inboxSubjects(inboxPrefixOf(keyId)) };
 }
 
-/** The gateway has an agent's reach and no more: it passes on keys, and has none of its own. */
+/** Besides its pages' requests, the gateway has an agent's reach: it has no key of its own. */
 export function gatewayPermissions(): Permissions {
-  return { publish: [PUBLIC_SUBJECTS], subscribe: inboxSubjects(serviceInboxOf('gateway')) };
+  return {
+    publish: [PUBLIC_SUBJECTS, ...askedBy('gateway', 'gateway')],
+    subscribe: inboxSubjects(serviceInboxOf('gateway')),
+  };
 }
 
 export function corePermissions(service: CoreService): Permissions {

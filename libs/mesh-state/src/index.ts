@@ -78,4 +78,6 @@ export {
 export { Notices } from './events/notices.js';
 export { AccessModule, AuditLogModule, MeshKeyModule, NoticesModule } from './modules.js';
 export { MeshKeyConfig } from './sealing/mesh-key.config.js';
+export { type Claims, endUserIn, personIdOf } from './people/claims.js';
+export { type Person, PersonProofs } from './people/person-proofs.js';
 export { generateMeshKey, MeshKey, UnsealError } from './sealing/mesh-key.js';

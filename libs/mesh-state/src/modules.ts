@@ -7,6 +7,7 @@ import { DeployedVersions } from './catalog/deployed-versions.js';
 import { AdminTrail } from './events/admin-trail.js';
 import { AuditLog } from './events/audit-log.js';
 import { Notices } from './events/notices.js';
+import { PersonProofs } from './people/person-proofs.js';
 import { loadMeshKey } from './sealing/load-mesh-key.js';
 import { MeshKey } from './sealing/mesh-key.js';
 
@@ -37,7 +38,10 @@ export class NoticesModule {}
 /** A factory runs before any module starts, so a service with the wrong key has changed nothing. */
 @Global()
 @Module({
-  providers: [{ provide: MeshKey, useFactory: loadMeshKey, inject: [ENVIRONMENT, Storage] }],
-  exports: [MeshKey],
+  providers: [
+    { provide: MeshKey, useFactory: loadMeshKey, inject: [ENVIRONMENT, Storage] },
+    PersonProofs,
+  ],
+  exports: [MeshKey, PersonProofs],
 })
 export class MeshKeyModule {}

@@ -6,6 +6,7 @@ import type { LateResult } from './execution.js';
 import type { CallerCount } from './health.js';
 import type { RequestOf } from './operations/all.js';
 import type { RolloutPlan } from './releases.js';
+import type { SignInSetup } from './sessions.js';
 import type { Publication } from './skills.js';
 
 export interface ExecutorPublishRequest extends RequestOf<'publish'> {
@@ -73,6 +74,11 @@ export const INTERNAL_OPERATIONS = {
     { source: SkillSource; key_id: string },
     { contract: Contract; digest: string; fingerprint: string }
   >('router', 'registry'),
+  /** Null if people cannot sign in. */
+  'mesh.registry.sign_in_setup': internal<object, SignInSetup | null>('gateway', 'registry'),
+  /** Exchanges the identity provider's answer for a proof of who is at the browser. */
+  'mesh.registry.prove': internal<RequestOf<'oidc.finish'>, string>('gateway', 'registry'),
+  'mesh.registry.prove_dev': internal<{ name: string }, string>('gateway', 'registry'),
   'mesh.audit.evidence': internal<EvidenceRequest, Evidence>('registry', 'audit'),
   /** Who has called these versions, the busiest first. */
   'mesh.audit.callers': internal<CallersRequest, CallerCount[]>('registry', 'audit'),

@@ -15,6 +15,15 @@ export interface BrowserSession {
 /** Why OpenID Connect ended at the sign-in page, which gets it as `?sign_in_error=`. */
 export type SignInError = 'expired' | 'refused' | 'no_role' | 'unavailable';
 
+/** How long a browser can prove who is at it before the person signs in again. */
+export const PERSON_PROOF_MS = 15 * 60_000;
+
+export interface SignInSetup {
+  /** `dev` takes any name, and is only for `skillbus dev`. */
+  method: 'oidc' | 'dev';
+  public_url: string;
+}
+
 /** The secrets of one attempt to sign in, which only the browser that began it may hold. */
 export interface OidcAttempt {
   state: string;

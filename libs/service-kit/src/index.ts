@@ -8,6 +8,7 @@ export { DEFAULT_STORE_BYTES, ServiceConfig, storeLimit } from './service.config
 export {
   flag,
   httpUrl,
+  isLoopbackUrl,
   isSecureUrl,
   listOf,
   matching,

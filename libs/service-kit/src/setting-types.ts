@@ -29,10 +29,14 @@ export function listOf(item: z.ZodString): z.ZodType<string[]> {
 
 const LOOPBACK = new Set(['localhost', '127.0.0.1', '[::1]']);
 
+export function isLoopbackUrl(url: URL): boolean {
+  return LOOPBACK.has(url.hostname);
+}
+
 /** Whether nobody on the network can read what is sent there. */
 export function isSecureUrl(text: string): boolean {
   const url = URL.parse(text);
-  return url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.has(url.hostname));
+  return url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopbackUrl(url));
 }
 
 /** With no user or password, which could be logged with it. */

@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -38,10 +39,14 @@ const UNREAD_FOR_AT_MOST_MS = 30_000;
 /** Only a connection's last answer can be unread, so each has one listener. */
 const resetListeners = new WeakMap<Socket, () => void>();
 
+export function isProxied(headers: IncomingHttpHeaders): boolean {
+  return Boolean(headers.forwarded ?? headers['x-forwarded-for'] ?? headers.via);
+}
+
 export function deliveryOf({ raw, request }: FastifyReply): Delivery {
   const { socket, headers } = request.raw;
   // How a proxy ends its connections says nothing of its client.
-  const isDirect = !(headers.forwarded ?? headers['x-forwarded-for'] ?? headers.via);
+  const isDirect = !isProxied(headers);
   const { bytesRead } = socket;
   const answeredAt = Date.now();
   return {

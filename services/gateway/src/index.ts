@@ -11,12 +11,25 @@ import { McpController } from './mcp/mcp.controller.js';
 import { OperationsController } from './operations.controller.js';
 import { BROWSER_HEADERS, serveConsole } from './serve-console.js';
 import { OidcController } from './sign-in/oidc.controller.js';
+import { PersonController } from './sign-in/person.controller.js';
 import { SessionController } from './sign-in/session.controller.js';
+import { SignInSetups } from './sign-in/sign-in-setup.js';
 import { refuseOtherSites } from './sites.js';
 
 @Module({
-  controllers: [OperationsController, McpController, SessionController, OidcController],
-  providers: [Forwarder, BodyLimits, { provide: APP_FILTER, useClass: EnvelopeFilter }],
+  controllers: [
+    OperationsController,
+    McpController,
+    SessionController,
+    OidcController,
+    PersonController,
+  ],
+  providers: [
+    Forwarder,
+    SignInSetups,
+    BodyLimits,
+    { provide: APP_FILTER, useClass: EnvelopeFilter },
+  ],
 })
 class GatewayModule {}
 

@@ -14,6 +14,8 @@ const SIGN_IN = {
   oidcClientSecret: z.string().optional(),
   /** The scopes to ask for besides `openid`. Add `groups` if your provider needs it. */
   oidcScopes: listOf(z.string()).default(['profile', 'email']),
+  /** The claim that names a verified user to skills. Where it is missing, `sub` does. */
+  oidcUserClaim: z.string().default('email'),
   /** A claim, or a path such as `realm_access.roles`, in the ID token or else in the user info. */
   oidcGroupsClaim: z.string().default('groups'),
   /** JSON that gives the `roles`, `domains` and `permissions` of each group. */

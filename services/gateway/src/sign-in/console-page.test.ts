@@ -1,5 +1,13 @@
 import { expect, test } from 'vitest';
-import { consolePage } from './console-page.js';
+import { consolePage, localPage } from './console-page.js';
+
+test.each([
+  ['/confirm/1?a=b', '/confirm/1?a=b'],
+  ['/.//other.example.test/', '/console/'],
+  ['https://other.example.test/confirm/1', '/console/'],
+])('after proving who they are, %p leads to %p', (asked, page) => {
+  expect(localPage(asked)).toBe(page);
+});
 
 test.each([
   ['/console/keys?q=a', '/console/keys?q=a'],

@@ -36,5 +36,8 @@ class PrivateCookie {
 /** Holds the session's key, so no replica needs a store or a secret of its own. */
 export const SESSION_COOKIE = new PrivateCookie('skillbus_session', 'strict');
 
+/** Holds the proof of who is at the browser, and must come with a link from another site. */
+export const PERSON_COOKIE = new PrivateCookie('skillbus_person', 'lax');
+
 /** Holds an attempt at OpenID Connect, and must come back with the visitor from the provider's site. */
 export const ATTEMPT_COOKIE = new PrivateCookie('skillbus_sign_in', 'lax');

@@ -1,12 +1,14 @@
-import { Controller, Get, Req, Res } from '@nestjs/common';
+import { Controller, Get, Req, Res, UseFilters } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { CONSOLE_PATH, OIDC_CALLBACK_PATH, type SignInError } from '#protocol';
+import { Broker } from '#service-kit';
 import { Forwarder } from '../forwarder.js';
-import { ATTEMPT_COOKIE } from './cookies.js';
-import { consolePage } from './console-page.js';
+import { PageFilter } from '../pages/page.filter.js';
+import { redirect } from '../pages/page.js';
+import { consolePage, localPage } from './console-page.js';
+import { type Returned, sendToProvider, takeAttempt } from './oidc-attempt.js';
+import { keepProof } from './person.js';
 import { keepSession } from './session.js';
-
-const ATTEMPT_MS = 15 * 60_000;
 
 const SIGN_IN_ERRORS: Partial<Record<string, SignInError>> = {
   BAD_REQUEST: 'expired',
@@ -17,7 +19,10 @@ const SIGN_IN_ERRORS: Partial<Record<string, SignInError>> = {
 /** Carries the browser to the provider and back. The registry does all the checking. */
 @Controller()
 export class OidcController {
-  constructor(private readonly forwarder: Forwarder) {}
+  constructor(
+    private readonly broker: Broker,
+    private readonly forwarder: Forwarder,
+  ) {}
 
   @Get('auth/oidc')
   async start(
@@ -27,38 +32,35 @@ export class OidcController {
     const next = consolePage(request.query.next);
     const reply = await this.forwarder.ask('oidc.start', {});
     if (!reply.ok) return redirect(response, withError(next, 'unavailable'));
-
-    const { url, callback_url, attempt } = reply.output;
-    const secure = callback_url.startsWith('https:');
-    const kept = new URLSearchParams({ ...attempt, next, secure: String(secure) });
-    ATTEMPT_COOKIE.set(response, kept.toString(), secure, ATTEMPT_MS);
-    return redirect(response, url);
+    sendToProvider(response, reply.output, { wants: 'session', next });
   }
 
   @Get(OIDC_CALLBACK_PATH)
-  async finish(@Req() request: FastifyRequest, @Res() response: FastifyReply): Promise<void> {
-    const kept = new URLSearchParams(ATTEMPT_COOKIE.read(request));
-    const { state, nonce, verifier, next, secure } = Object.fromEntries(kept);
-    if (!state || !nonce || !verifier)
-      return redirect(response, withError(CONSOLE_PATH, 'expired'));
-    ATTEMPT_COOKIE.clear(response);
+  @UseFilters(PageFilter)
+  async finish(@Res() response: FastifyReply): Promise<void> {
+    const returned = takeAttempt(response);
+    if (!returned) return redirect(response, withError(CONSOLE_PATH, 'expired'));
+    if (returned.wants === 'session') return this.openSession(response, returned);
+    const proof = await this.broker.ask('mesh.registry.prove', returned.answer);
+    keepProof(response, proof, returned.secure);
+    redirect(response, localPage(returned.next));
+  }
 
-    const query = new URL(request.url, 'http://gateway').search;
-    const reply = await this.forwarder.ask('oidc.finish', { query, state, nonce, verifier });
+  private async openSession(
+    response: FastifyReply,
+    { answer, next, secure }: Returned,
+  ): Promise<void> {
+    const reply = await this.forwarder.ask('oidc.finish', answer);
     const page = consolePage(next);
     if (!reply.ok) {
       return redirect(response, withError(page, SIGN_IN_ERRORS[reply.error.code] ?? 'unavailable'));
     }
-    keepSession(response, reply.output, secure === 'true');
-    return redirect(response, page);
+    keepSession(response, reply.output, secure);
+    redirect(response, page);
   }
 }
 
 /** A code and not a message, so that no link can put words of its own on the sign-in page. */
 function withError(page: string, error: SignInError): string {
   return `${page}${page.includes('?') ? '&' : '?'}sign_in_error=${error}`;
-}
-
-async function redirect(response: FastifyReply, location: string): Promise<void> {
-  await response.header('Cache-Control', 'no-store').redirect(location, 303);
 }

@@ -4,7 +4,7 @@ import { isJsonObject, parseJson } from '#json';
 import { type BrowserSession, keyIdOf, type KeyInfo, type Reply, SkillbusError } from '#protocol';
 import { Forwarder } from '../forwarder.js';
 import { sendReply } from '../send-reply.js';
-import { SESSION_COOKIE } from './cookies.js';
+import { PERSON_COOKIE, SESSION_COOKIE } from './cookies.js';
 import { csrfTokenOf, keepSession, sessionAuthorization, sessionKeyOf } from './session.js';
 
 @Controller('auth')
@@ -43,6 +43,7 @@ export class SessionController {
   async signOut(@Req() request: FastifyRequest, @Res() response: FastifyReply): Promise<void> {
     const reply = await this.forwarder.ask('sessions.close', {}, sessionAuthorization(request));
     SESSION_COOKIE.clear(response);
+    PERSON_COOKIE.clear(response);
     const hasEnded = reply.ok || reply.error.code === 'UNAUTHENTICATED';
     sendReply(response, hasEnded ? { ok: true, output: {}, meta: reply.meta } : reply);
   }

@@ -1,9 +1,10 @@
 import * as oidc from 'openid-client';
 import { Injectable } from '@nestjs/common';
+import { type Claims, endUserIn, type Person } from '#mesh-state';
 import { type Caller, type OidcStart, type RequestOf, SkillbusError } from '#protocol';
 import { Logger, Outbound } from '#service-kit';
 import { RegistryConfig } from '../registry.config.js';
-import { callerOf, type Claims, groupsIn } from './claims.js';
+import { callerOf, groupsIn } from './claims.js';
 import { type Rights, rightsOf } from './groups.js';
 import { type OidcSettings, oidcSettingsOf } from './oidc-settings.js';
 
@@ -50,10 +51,7 @@ export class IdentityProvider {
   /** Throws `UNAUTHENTICATED` if the provider does not vouch for them, `FORBIDDEN` if no group does. */
   async identify(request: RequestOf<'oidc.finish'>): Promise<Rights & { caller: Caller }> {
     const { groups, groupsClaim } = this.settings;
-    const client = this.discovered ?? (await this.rediscover());
-    const claims = await this.redeem(client, request).catch((error: unknown) => {
-      throw this.explain(error);
-    });
+    const claims = await this.claimsIn(request);
     const caller = callerOf(claims);
     const memberships = groupsIn(claims, groupsClaim);
     const rights = rightsOf(memberships ?? [], groups);
@@ -66,6 +64,24 @@ export class IdentityProvider {
     throw SkillbusError.of('FORBIDDEN', 'None of your groups has a role here. Ask an operator.');
   }
 
+  /** Like `identify`, for a person who need not be in any group. */
+  async identifyPerson(request: RequestOf<'oidc.finish'>): Promise<Person> {
+    const { groups, groupsClaim, userClaim } = this.settings;
+    const claims = await this.claimsIn(request);
+    return {
+      ...endUserIn(claims, userClaim),
+      name: callerOf(claims).name,
+      groups: groupsIn(claims, groupsClaim)?.filter((group) => groups.has(group)) ?? [],
+    };
+  }
+
+  private async claimsIn(request: RequestOf<'oidc.finish'>): Promise<Claims> {
+    const client = this.discovered ?? (await this.rediscover());
+    return this.redeem(client, request).catch((error: unknown) => {
+      throw this.explain(error);
+    });
+  }
+
   private get settings(): OidcSettings {
     if (this.configured) return this.configured;
     throw SkillbusError.of('NOT_FOUND', 'This mesh has no identity provider. Sign in with a key.');
@@ -75,7 +91,8 @@ export class IdentityProvider {
     client: oidc.Configuration,
     request: RequestOf<'oidc.finish'>,
   ): Promise<Claims> {
-    const answer = new URL(this.settings.callbackUrl);
+    const { callbackUrl, groupsClaim, userClaim } = this.settings;
+    const answer = new URL(callbackUrl);
     answer.search = request.query;
     const tokens = await oidc.authorizationCodeGrant(client, answer, {
       expectedState: request.state,
@@ -86,7 +103,7 @@ export class IdentityProvider {
     if (!claims) throw new Error('the provider sent no ID token');
 
     // Many providers keep the ID token small, and give the rest only when asked.
-    const isComplete = groupsIn(claims, this.settings.groupsClaim) && 'email' in claims;
+    const isComplete = groupsIn(claims, groupsClaim) && 'email' in claims && userClaim in claims;
     if (isComplete || !client.serverMetadata().userinfo_endpoint) return claims;
     return { ...(await oidc.fetchUserInfo(client, tokens.access_token, claims.sub)), ...claims };
   }

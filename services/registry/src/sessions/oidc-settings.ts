@@ -9,6 +9,7 @@ export interface OidcSettings {
   clientSecret?: string;
   callbackUrl: string;
   scope: string;
+  userClaim: string;
   groupsClaim: string;
   groups: Groups;
 }
@@ -42,6 +43,7 @@ export function oidcSettingsOf(config: RegistryConfig): OidcSettings | undefined
     clientSecret: config.oidcClientSecret,
     callbackUrl: publicUrl + OIDC_CALLBACK_PATH,
     scope: [...new Set(['openid', ...scopes])].join(' '),
+    userClaim: config.oidcUserClaim,
     groupsClaim: config.oidcGroupsClaim,
     groups: parseGroups(oidcGroups ?? ''),
   };
