@@ -5,6 +5,7 @@ const BENCHMARKS = {
   authoring: () => import('./authoring.js'),
   console: () => import('./console.js'),
   growth: () => import('./growth/run.js'),
+  jobs: () => import('./jobs/run.js'),
   overload: () => import('./overload.js'),
   rollouts: () => import('./rollout-simulation.js'),
   schemas: () => import('./schemas/run.js'),

@@ -12,9 +12,13 @@ import { clock } from './clock.js';
 import { Injector } from './injector.js';
 import { LeakSearch } from './leaks.js';
 import { type Safeguard, SAFEGUARDS, without } from './safeguards.js';
-import { KINDS, scheduleFor } from './schedule.js';
+import { HARMS, type Kind, KINDS, scheduleFor } from './schedule.js';
 import { READS, SKILLS, WRITES } from './skills.js';
 import { Upstream } from './upstream.js';
+import { Bookings } from './workflows/bookings.js';
+import { plansFor } from './workflows/plans.js';
+import { WORKFLOW_SKILLS } from './workflows/skills.js';
+import { Workflows } from './workflows/workflows.js';
 
 /** Before the first fault, so that every run has a stretch in which only the noisy caller disturbs. */
 const CALLS_BESIDE_NOISE = 20;
@@ -23,31 +27,53 @@ const LONGEST_RUN_MS = 60 * 60_000;
 /** A second is promised. The rest allows for a machine that runs eleven servers and this load. */
 const MAX_REVOCATION_LAG_MS = 3000;
 
+interface Options {
+  seed: number;
+  faults: number;
+  harms: Kind['harm'][];
+  calls: number;
+  rest: number;
+  workflows: number;
+  without?: Safeguard;
+}
+
 const options = new Command('test:faults')
   .option('--seed <number>', 'repeats a schedule', wholeNumber(0, 2 ** 31), randomInt(2 ** 31))
   .option('--faults <count>', 'how many to inject', wholeNumber(1, 1000), KINDS.length)
+  .addOption(new Option('--harms <kinds...>', 'only these').choices(HARMS).default(HARMS, 'all'))
   .option('--calls <count>', 'the fewest to make', wholeNumber(1, 10_000_000), 5000)
+  .option(
+    '--rest <ms>',
+    'after each turn of a caller, to leave CPU for workflows',
+    wholeNumber(0, 1000),
+    0,
+  )
+  .option('--workflows <count>', 'how many to run', wholeNumber(0, 1_000_000), 400)
   .addOption(
     new Option('--without <safeguard>', 'leave it out, to see the checks fail').choices(SAFEGUARDS),
   )
   .parse()
-  .opts<{ seed: number; faults: number; calls: number; without?: Safeguard }>();
-const schedule = scheduleFor(options.seed, options.faults);
+  .opts<Options>();
+const schedule = scheduleFor(options.seed, options.faults, options.harms);
+const plans = plansFor(options.seed, options.workflows);
 
-console.log(`Seed ${options.seed}: ${schedule.length} faults, at least ${options.calls} calls.`);
+console.log(
+  `Seed ${options.seed}: ${schedule.length} faults, ${plans.length} workflows, at least ${options.calls} calls.`,
+);
 setTimeout(() => {
   console.error('The run did not end within an hour.');
   process.exit(1);
 }, LONGEST_RUN_MS).unref();
 
-const upstream = new Upstream();
+const bookings = new Bookings(plans);
+const upstream = new Upstream(bookings);
 await upstream.become('well');
 const mesh = await TestMesh.start({
   brokers: 3,
   routers: 2,
   gateway: true,
   domains: ['default', 'default'],
-  skills: SKILLS,
+  skills: { ...SKILLS, ...WORKFLOW_SKILLS },
   env: {
     executor: { SKILLBUS_VAR_UPSTREAM: upstream.url, ...without(options.without) },
     router: without(options.without),
@@ -78,20 +104,23 @@ async function run(): Promise<Check[]> {
   await mesh.add('gateway');
   const injector = new Injector(mesh, upstream);
   const leaks = new LeakSearch(mesh);
-  const callers = await startCallers(mesh, () => injector.isCalm);
+  const workflows = await Workflows.prepare(mesh, plans, bookings.ledger);
+  const callers = await startCallers(mesh, () => injector.isCalm, options.rest);
   const { log } = callers.load;
   let recovery: Check;
   try {
     await eventually(() => log.filter((call) => call.besideNoise).length >= CALLS_BESIDE_NOISE);
     for (const [index, fault] of schedule.entries()) {
-      // The calls are spread over the faults, so that no fault meets an idle mesh.
-      const due = (options.calls * (index + 1)) / schedule.length;
-      await eventually(() => log.length >= due, { timeoutMs: 300_000 });
+      // Calls and workflows are spread over the faults, so that no fault meets an idle mesh.
+      const share = (index + 1) / schedule.length;
+      await eventually(() => log.length >= options.calls * share, { timeoutMs: 300_000 });
+      await workflows.startUpTo(share, 2 * CALM_MS);
+      const calmMs = schedule[index - 1]?.overlaps ? 0 : CALM_MS;
+      await Promise.all([leaks.searchLogsAndBrokers(), sleep(calmMs)]);
       const { harm, target, lastsMs } = fault;
-      console.log(`${clock()}, ${log.length} calls: ${target}, ${harm} (${lastsMs} ms)`);
+      const load = `${log.length} calls, ${workflows.underWay} workflows under way`;
+      console.log(`${clock()}, ${load}: ${target}, ${harm} (${lastsMs} ms)`);
       await injector.inject(fault);
-      await leaks.searchLogsAndBrokers();
-      if (!fault.overlaps) await sleep(CALM_MS);
     }
     await injector.settle();
     recovery = await checkRecovery();
@@ -100,8 +129,10 @@ async function run(): Promise<Check[]> {
   }
 
   summarise(log, injector.revocationLagsMs);
+  const [records, ofWorkflows] = await Promise.all([replyRecords(), workflows.finish()]);
   return [
-    ...checkHistory({ calls: log, ledger: upstream.ledger, records: await replyRecords() }),
+    ...checkHistory({ calls: log, ledger: upstream.ledger, records }),
+    ...ofWorkflows,
     check(
       'a key revoked just after a broker node dies stops working on every router',
       injector.revocationLagsMs,

@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { clock } from './clock.js';
+import type { Bookings } from './workflows/bookings.js';
 
 export type Mood = 'well' | 'slow' | 'refusing' | 'garbling';
 
@@ -19,7 +20,7 @@ const LEISURELY_MS = [500, 600, 640, 660, 680, 690, 700, 900, 1350, 1380, 1500];
 
 /**
  * The system behind the skills. It applies every write that reaches it, and knows nothing of
- * idempotency keys, so its ledger shows exactly what the mesh sent.
+ * idempotency keys, so its ledger shows exactly what the mesh sent. Workflows have `Bookings`.
  */
 export class Upstream {
   readonly ledger: LedgerEntry[] = [];
@@ -28,6 +29,8 @@ export class Upstream {
   );
   private mood: Mood = 'well';
   private port = 0;
+
+  constructor(private readonly bookings: Bookings) {}
 
   get url(): string {
     return `http://127.0.0.1:${this.port}`;
@@ -44,10 +47,13 @@ export class Upstream {
   }
 
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const [, route = '', id = ''] = (request.url ?? '').split('/');
+    const [, route = '', ...path] = (request.url ?? '').split('/').map(decodeURIComponent);
+    const [id = ''] = path;
     const requestId = String(request.headers['x-request-id']);
-    if (request.method === 'POST')
-      this.ledger.push({ write: decodeURIComponent(id), requestId, at: clock() });
+    let output: object | undefined = { route, made_for: requestId };
+    if (route === 'bookings') {
+      output = this.bookings.apply(path, String(request.headers['idempotency-key']));
+    } else if (request.method === 'POST') this.ledger.push({ write: id, requestId, at: clock() });
 
     const body = await text(request).catch(() => '');
     if (body.includes('"fail"'))
@@ -58,8 +64,9 @@ export class Upstream {
     // The spare route stays well, so that fallback skills have something to answer with.
     const mood = route === 'spare' ? 'well' : this.mood;
     if (mood === 'slow') await sleep(SLOW_MS);
+    if (!output) return void response.writeHead(409).end();
     const garbage = id.length % 2 === 0 ? '<html>' : '{"route": 5}';
     response.setHeader('Content-Type', 'application/json');
-    response.end(mood === 'garbling' ? garbage : JSON.stringify({ route, made_for: requestId }));
+    response.end(mood === 'garbling' ? garbage : JSON.stringify(output));
   }
 }

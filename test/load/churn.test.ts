@@ -1,12 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import {
-  eventually,
-  type MockUpstream,
-  ROOT,
-  sourcesOf,
-  startUpstream,
-  TestMesh,
-} from '../support/index.js';
+import { censusOf, WITH_CENSUS } from '../support/census.js';
+import { type MockUpstream, sourcesOf, startUpstream, TestMesh } from '../support/index.js';
 import { repeat, skill } from '../support/skill.js';
 
 const VERSIONS_OF_EACH = 20;
@@ -16,11 +10,9 @@ let mesh: TestMesh;
 
 async function census() {
   const router = mesh.service('router');
-  const printed = router.logs.length;
-  process.kill(router.pid, 'SIGUSR2');
-  const line = await eventually(() => /^census (.*)\n/m.exec(router.logs.slice(printed))?.[1]);
+  const held = await censusOf(router);
   const series = (await router.metrics()).match(/^skillbus_.*/gm) ?? [];
-  return { ...(JSON.parse(line) as { heap: number; timers: number }), series: series.length };
+  return { ...held, series: series.length };
 }
 
 async function publishAndCall(name: string): Promise<void> {
@@ -56,8 +48,7 @@ beforeAll(async () => {
     response.statusCode = url === '/500' ? 500 : 200;
     return {};
   });
-  const NODE_OPTIONS = `--expose-gc --import ${JSON.stringify(`${ROOT}/test/load/census.js`)}`;
-  mesh = await TestMesh.start({ domains: ['default'], env: { router: { NODE_OPTIONS } } });
+  mesh = await TestMesh.start({ domains: ['default'], env: { router: WITH_CENSUS } });
 });
 
 afterAll(async () => {

@@ -4,7 +4,7 @@ import { descendantsOf, eventually, TestMesh } from '../../support/index.js';
 import type { SkillClient } from './caller.js';
 import type { McpTarget } from './clients/mcp.js';
 import { type Servers, System } from './system.js';
-import { handler, INPUT_SCHEMA, OUTPUT_SCHEMA, READ, WRITE } from './workload.js';
+import { handler, INPUT_SCHEMA, OUTPUT_SCHEMA, READ, STEPS, WORKFLOW, WRITE } from './workload.js';
 
 export interface Upstream {
   url: string;
@@ -46,6 +46,24 @@ export async function callingUpstream(mesh: TestMesh, { url, pid }: Upstream): P
   return callingMcp(mesh, { tool }, { ...servers, processes });
 }
 
+/** Over HTTP, to a job whose caller waits for its end. */
+export async function callingWorkflow(mesh: TestMesh): Promise<System> {
+  const steps = STEPS.map((id, place) => {
+    const from = place === 0 ? 'input' : `steps.${STEPS[place - 1]}`;
+    const input = { order_id: `{{ ${from}.order_id }}`, note: `{{ ${from}.note }}` };
+    return { id, skill: WRITE, input };
+  });
+  const contract = contractOf(WORKFLOW, { effect: 'write', mode: 'job', steps });
+  await mesh.publish({ [`${WORKFLOW}/SKILL.md`]: contract });
+  return callingSkill(mesh, 'httpClient', WORKFLOW);
+}
+
+export async function untilIndexed(mesh: TestMesh): Promise<void> {
+  const { streams } = await jetstreamManager(mesh.inside);
+  const isIndexed = async () => (await streams.info(AUDIT_STREAM)).state.messages === 0;
+  await eventually(isIndexed, { timeoutMs: 60_000 });
+}
+
 function folderOf(name: string, effect: string): Record<string, string> {
   return {
     [`${name}/SKILL.md`]: contractOf(name, { effect }),
@@ -71,11 +89,6 @@ function serversOf(mesh: TestMesh): Servers {
         handler: handlers.map(({ pid }) => pid),
       };
     },
-
-    async settled() {
-      const { streams } = await jetstreamManager(mesh.inside);
-      const isIndexed = async () => (await streams.info(AUDIT_STREAM)).state.messages === 0;
-      await eventually(isIndexed, { timeoutMs: 60_000 });
-    },
+    settled: () => untilIndexed(mesh),
   };
 }

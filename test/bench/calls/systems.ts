@@ -1,12 +1,14 @@
 import { startExternal } from './external/peers.js';
-import { callingMcp, callingSkill, callingUpstream } from './mesh.js';
+import { callingMcp, callingSkill, callingUpstream, callingWorkflow } from './mesh.js';
 import { startPeer } from './peers/start.js';
 import type { Shared } from './shared.js';
 import type { System } from './system.js';
 import { READ, WRITE } from './workload.js';
 
+type Starters = Record<string, (shared: Shared) => Promise<System>>;
+
 /** In the order of their turns, in which those that are compared are close together. */
-export const SYSTEMS = {
+const SINGLE_CALLS = {
   relay: async (shared) => startPeer('relay', await shared.plainBroker()),
   moleculer: async (shared) => startPeer('moleculer', await shared.plainBroker()),
   skillbus: async (shared) => callingSkill(await shared.mesh(), 'typescriptClient', READ),
@@ -25,8 +27,17 @@ export const SYSTEMS = {
   skillbus_mcp_upstream: async (shared) =>
     callingUpstream(await shared.mesh(), await shared.upstream()),
   contextforge: (shared) => startExternal('contextforge', shared),
-} satisfies Record<string, (shared: Shared) => Promise<System>>;
+} satisfies Starters;
+
+const WORKFLOWS = {
+  restate_workflows: (shared) => startExternal('restate_workflows', shared),
+  skillbus_workflows: async (shared) => callingWorkflow(await shared.mesh()),
+  restate_inline_steps: (shared) => startExternal('restate_inline_steps', shared),
+} satisfies Starters;
+
+export const SYSTEMS = { ...SINGLE_CALLS, ...WORKFLOWS };
 
 export type SystemName = keyof typeof SYSTEMS;
 
 export const SYSTEM_NAMES = Object.keys(SYSTEMS) as SystemName[];
+export const WORKFLOW_SYSTEMS = Object.keys(WORKFLOWS) as SystemName[];

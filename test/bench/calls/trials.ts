@@ -1,6 +1,6 @@
 import type { Load } from './load.js';
 import type { Sample } from './system.js';
-import { SYSTEM_NAMES, type SystemName } from './systems.js';
+import { SYSTEM_NAMES, type SystemName, WORKFLOW_SYSTEMS } from './systems.js';
 
 export interface Trial {
   title: string;
@@ -16,18 +16,19 @@ export interface Trial {
   figure(sample: Sample): number;
 }
 
-export type TrialName = 'throughput' | 'alone' | 'steady' | 'large';
+export type TrialName = 'throughput' | 'alone' | 'steady' | 'large' | 'workflows';
 
 export const SMALL_BYTES = 60;
 export const FULL_LOAD = { pace: { inFlight: 64 }, inputBytes: SMALL_BYTES };
 
-const allBut = (...names: SystemName[]) => SYSTEM_NAMES.filter((name) => !names.includes(name));
+const allBut = (...names: SystemName[]) =>
+  SYSTEM_NAMES.filter((name) => ![...names, ...WORKFLOW_SYSTEMS].includes(name));
 
 export const TRIALS: Record<TrialName, Trial> = {
   throughput: {
     title: '64 calls in flight',
     unit: 'calls/s',
-    systems: SYSTEM_NAMES,
+    systems: allBut(),
     ratios: [
       ['skillbus_mcp', 'mcp'],
       ['skillbus_mcp_2026', 'mcp'],
@@ -75,6 +76,17 @@ export const TRIALS: Record<TrialName, Trial> = {
       ['skillbus_mcp', 'mcp'],
     ],
     load: () => ({ pace: { inFlight: 16 }, inputBytes: 100_000 }),
+    figure: (sample) => sample.perSecond,
+  },
+  workflows: {
+    title: 'Workflows of three steps, 64 in flight',
+    unit: 'calls/s',
+    systems: WORKFLOW_SYSTEMS,
+    ratios: [
+      ['skillbus_workflows', 'restate_workflows'],
+      ['skillbus_workflows', 'restate_inline_steps'],
+    ],
+    load: () => FULL_LOAD,
     figure: (sample) => sample.perSecond,
   },
 };

@@ -4,6 +4,12 @@ export const READ = 'get_order_status';
 /** The same work as a write, which only Skillbus tells from a read. */
 export const WRITE = 'set_order_status';
 
+/** Three such writes in a row, each of which gets the output of the one before. */
+export const WORKFLOW = 'ship_order';
+/** Only Restate has this form, in which the workflow's own code does each step. */
+export const INLINE_WORKFLOW = 'ship_order_inline';
+export const STEPS = ['pick', 'pack', 'send'];
+
 export interface Input {
   order_id: string;
   note: string;

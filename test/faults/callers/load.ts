@@ -29,7 +29,11 @@ export class Load {
   private isRunning = true;
   private readonly workers: Promise<void>[];
 
-  constructor(habits: Habit[]) {
+  /** Each caller rests for `restMs` after a turn. */
+  constructor(
+    habits: Habit[],
+    private readonly restMs: number,
+  ) {
     this.workers = habits.map((habit) => this.work(habit));
   }
 
@@ -40,9 +44,10 @@ export class Load {
 
   private async work(habit: Habit): Promise<void> {
     while (this.isRunning) {
+      const wentWell = await habit(this.turn++, (call) => this.log.push({ ...call, at: clock() }));
       // Otherwise refusals, which are quick, would make up most of the calls.
-      if (!(await habit(this.turn++, (call) => this.log.push({ ...call, at: clock() }))))
-        await sleep(50);
+      if (!wentWell) await sleep(50);
+      if (this.restMs > 0) await sleep(this.restMs);
     }
   }
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { connect as connectNats, headers as natsHeaders } from '@nats-io/transport-node';
 import { connect } from '#client';
 import { inboxPrefixOf, keyIdOf, type Reply } from '#protocol';
-import { type Call, CALL_TIMEOUT_MS, type Output, WRITE } from '../workload.js';
+import { type Call, CALL_TIMEOUT_MS, type Output, READ } from '../workload.js';
 import { postTo } from './http.js';
 
 export interface SkillTarget {
@@ -30,7 +30,7 @@ export async function natsClient({ url, key, skill }: SkillTarget): Promise<Call
   return async (input) => {
     const headers = natsHeaders();
     headers.set('Authorization', `Bearer ${key}`);
-    if (skill === WRITE) headers.set('Idempotency-Key', randomUUID());
+    if (skill !== READ) headers.set('Idempotency-Key', randomUUID());
     const options = { headers, timeout: CALL_TIMEOUT_MS };
     const reply = await connection.request(
       `skills.invoke.${skill}`,
@@ -44,7 +44,7 @@ export async function natsClient({ url, key, skill }: SkillTarget): Promise<Call
 export function httpClient({ url, key, skill }: SkillTarget): Call {
   const post = postTo(`${url}/v1/invoke/${skill}`, { authorization: `Bearer ${key}` });
   return async (input) => {
-    const { text } = await post(input, skill === WRITE ? { 'idempotency-key': randomUUID() } : {});
+    const { text } = await post(input, skill === READ ? {} : { 'idempotency-key': randomUUID() });
     return outputOf(JSON.parse(text) as Reply<Output>);
   };
 }

@@ -1,12 +1,18 @@
 import { findBubblewrap, findNatsServer } from '#processes';
 import type { Shared } from '../shared.js';
 import type { System } from '../system.js';
+import { INLINE_WORKFLOW, WORKFLOW, WRITE } from '../workload.js';
 import { contextforge } from './contextforge.js';
 import { folderOf, install } from './install.js';
 import { assertCanIsolate } from './isolation.js';
-import { restate } from './restate.js';
+import { restateCalling } from './restate.js';
 
-const PEERS = { restate, contextforge };
+const PEERS = {
+  restate: restateCalling(WRITE),
+  restate_workflows: restateCalling(WORKFLOW),
+  restate_inline_steps: restateCalling(INLINE_WORKFLOW),
+  contextforge,
+};
 
 export type ExternalName = keyof typeof PEERS;
 
