@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { Command, Option } from '@commander-js/extra-typings';
 import type { Skillbus } from '#client';
 import type { Answer } from '#tools/mcp';
-import type { OptionsOf } from '../arguments.js';
+import { duration, type OptionsOf } from '../arguments.js';
 import { warnOfEmptyDomains } from '../check-domains.js';
 import { stopRequested } from '../shutdown.js';
 import { note } from '../terminal/output.js';
@@ -18,7 +18,8 @@ export const mcpCommand = new Command('mcp')
   .description('serve your skills to an MCP client, over standard input and output')
   .addOption(mode.choices(['all', 'search']).default('all'))
   .option('--domain <name>', "only this domain's skills")
-  .option('--user <id>', 'the end user to act for');
+  .option('--user <id>', 'the end user to act for')
+  .option('--wait <duration>', 'how long a call waits for a job (default: 45s)', duration);
 
 type Options = OptionsOf<typeof mcpCommand>;
 
@@ -28,7 +29,7 @@ mcpCommand.action(async (options) => {
   process.exit();
 });
 
-async function serve(client: Skillbus, { mode, domain, user }: Options): Promise<void> {
+async function serve(client: Skillbus, { mode, domain, user, wait }: Options): Promise<void> {
   const { serveStdio, StdioServerTransport } = await import('@modelcontextprotocol/server/stdio');
   const { Toolbox } = await import('#tools');
   const { Acknowledgements, createSkillServer, onCatalogChange, withExactArguments } =
@@ -42,7 +43,7 @@ async function serve(client: Skillbus, { mode, domain, user }: Options): Promise
   const acknowledgements = new Acknowledgements();
   const onAnswer = (answer: Answer): void => acknowledgements.schedule(client, answer);
   const toolbox = new Toolbox(client, { mode, domain, onWarning: note });
-  const serving = { client, toolbox, user, session, onAnswer };
+  const serving = { client, toolbox, user, session, jobWaitMs: wait, onAnswer };
   const options = { domain, announcesChanges: true, onWarning: note };
   const transport = new StdioServerTransport(withExactArguments(process.stdin));
   const server = serveStdio(() => (latest = createSkillServer(serving, options)), {

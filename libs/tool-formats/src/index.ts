@@ -4,6 +4,7 @@ export {
   agentSkillName,
   supportingFiles,
 } from './agent-skill.js';
+export { JOB_TOOLS } from './job-tools.js';
 export { openApiDocument } from './openapi.js';
 export { isWrapped, outputSchemaOf, parametersOf, WRAPPER } from './parameters.js';
 export { CONDUCT, promptIndex } from './prompt.js';

@@ -1,14 +1,16 @@
 import { parseJson } from '#json';
 import type { ErrorBody, Failure, Meta, Reply, SkillDescription } from '#protocol';
 import { deprecationNotice, parametersOf } from '#tool-formats';
+import { explainRunning, explainUndoing } from './job-text.js';
 import { type Media, splitMedia } from './media.js';
 
 /**
  * - `invalid`: the arguments are wrong, and the model may correct them.
  * - `needs_user`: only the user can supply what is lacking.
  * - `needs_approval`: nothing ran. The same call runs once a person has granted `error.approval`.
+ * - `running`: a job has started and has not ended. It is in `error.job`.
  */
-export type ToolStatus = 'ok' | 'invalid' | 'needs_user' | 'needs_approval' | 'failed';
+export type ToolStatus = 'ok' | 'invalid' | 'needs_user' | 'needs_approval' | 'running' | 'failed';
 
 export interface ToolOutcome {
   status: ToolStatus;
@@ -31,7 +33,7 @@ export function outcomeOf(reply: Reply, json: string, skill?: SkillDescription):
   const { rest, media } = splitMedia(reply.ok ? reply.output : null);
   const parts = reply.ok
     ? [degradedNotice(reply.meta), JSON.stringify(rest)]
-    : explain(reply.error);
+    : [...explain(reply.error), ...explainUndoing(reply.error)];
   const { deprecated } = reply.meta;
   const notices = [repeatNotice(reply), deprecated && deprecationNotice(deprecated)];
   const text = [...parts, ...notices].filter(Boolean).join('\n');
@@ -39,6 +41,7 @@ export function outcomeOf(reply: Reply, json: string, skill?: SkillDescription):
 }
 
 function statusOf({ error }: Failure, json: string): ToolStatus {
+  if (error.code === 'JOB_RUNNING') return 'running';
   if (error.approval) return 'needs_approval';
   if (error.code === 'INVALID_INPUT')
     return missingValues(error).length > 0 ? 'needs_user' : 'invalid';
@@ -77,7 +80,8 @@ function repeatNotice(reply: Reply): string | undefined {
 
 /** The mesh's messages on approvals and unknown outcomes speak of headers, which a model cannot set. */
 function explain(error: ErrorBody): (string | false | undefined)[] {
-  const { code, message, approval, contract, fallback_skill, retry_after_ms } = error;
+  const { code, message, approval, contract, fallback_skill, retry_after_ms, job } = error;
+  if (job && code === 'JOB_RUNNING') return explainRunning(job);
   if (approval) {
     const who = approval.approver === 'user' ? 'The user must confirm' : 'An operator must approve';
     return [

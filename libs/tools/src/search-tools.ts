@@ -1,98 +1,62 @@
-import type { Skillbus } from '#client';
-import { localFailure } from '#client/delivery';
-import { compileInput } from '#contract';
 import type { Json, JsonObject } from '#json';
-import {
-  type Failure,
-  type Reply,
-  SEARCH_LIMITS,
-  type SearchResult,
-  type SkillDescription,
-} from '#protocol';
-import { outputSchemaOf, parametersOf, type ToolSource } from '#tool-formats';
+import { type Reply, SEARCH_LIMITS, type SearchResult, type SkillDescription } from '#protocol';
+import { outputSchemaOf, parametersOf } from '#tool-formats';
 import { textAt } from './arguments.js';
 import { outcomeOf, type ToolOutcome } from './outcome.js';
-import type { CallOptions, SkillCaller } from './skill-caller.js';
+import { type Context, ownTool } from './own-tool.js';
 
 export const HOW_TO_SEARCH =
   'Your abilities are skills. Find one with search_skills, read it with describe_skill, and call it with invoke_skill.';
 
-interface Context {
-  client: Skillbus;
-  skills: SkillCaller;
-  options: CallOptions;
-}
-
-interface SearchTool extends ToolSource {
-  /** `subject` is the value of the first parameter. */
-  answer(subject: string, json: string, context: Context): Promise<ToolOutcome>;
-}
-
 const NAME = { type: 'string', maxLength: 64, description: 'As search_skills gave it.' };
 
-export const SEARCH_TOOLS: SearchTool[] = [
-  {
-    name: 'search_skills',
-    description:
-      'Find the skill for a request. The decision is match (use the first), clarify (put the options to the user) or none (say that you cannot do it).',
-    effect: 'read',
-    input_schema: parameters({
-      query: {
-        type: 'string',
-        minLength: 1,
-        maxLength: SEARCH_LIMITS.queryLength,
-        description: 'One thing that the user wants done, in their words.',
-      },
-    }),
-    answer: search,
-  },
-  {
-    name: 'describe_skill',
-    description: "Read a skill's parameters and instructions. Do this before you first call it.",
-    effect: 'read',
-    input_schema: parameters({ name: NAME }),
-    answer: describe,
-  },
-  {
-    name: 'invoke_skill',
-    description: 'Call a skill, and get its real result.',
-    effect: 'write',
-    input_schema: parameters({
-      name: NAME,
-      arguments: {
-        type: 'object',
-        additionalProperties: true,
-        description: 'To fit the parameters from describe_skill.',
-      },
-    }),
-    answer: invoke,
-  },
+export const SEARCH_TOOLS = [
+  ownTool(
+    {
+      name: 'search_skills',
+      description:
+        'Find the skill for a request. The decision is match (use the first), clarify (put the options to the user) or none (say that you cannot do it).',
+      effect: 'read',
+      input_schema: parameters({
+        query: {
+          type: 'string',
+          minLength: 1,
+          maxLength: SEARCH_LIMITS.queryLength,
+          description: 'One thing that the user wants done, in their words.',
+        },
+      }),
+    },
+    search,
+  ),
+  ownTool(
+    {
+      name: 'describe_skill',
+      description: "Read a skill's parameters and instructions. Do this before you first call it.",
+      effect: 'read',
+      input_schema: parameters({ name: NAME }),
+    },
+    describe,
+  ),
+  ownTool(
+    {
+      name: 'invoke_skill',
+      description: 'Call a skill, and get its real result.',
+      effect: 'write',
+      input_schema: parameters({
+        name: NAME,
+        arguments: {
+          type: 'object',
+          additionalProperties: true,
+          description: 'To fit the parameters from describe_skill.',
+        },
+      }),
+    },
+    invoke,
+  ),
 ];
 
-const CHECKS = new Map(SEARCH_TOOLS.map((tool) => [tool, compileInput(tool.input_schema)]));
-
-/** Undefined if the name is not one of theirs. */
-export function callSearchTool(
-  name: string,
-  json: string,
-  context: Context,
-): Promise<ToolOutcome> | undefined {
-  const tool = SEARCH_TOOLS.find((each) => each.name === name);
-  if (!tool) return undefined;
-  const given = (textAt(json, []) === undefined ? null : JSON.parse(json)) as Json;
-  const checked = CHECKS.get(tool)?.(given);
-  if (checked?.ok === false) {
-    const faults = checked.violations.map(
-      ({ path, message }) => `${path || 'The arguments'} ${message}.`,
-    );
-    return Promise.resolve(outcomeOf(invalid(faults), json));
-  }
-  const fields = given as Partial<Record<'name' | 'query', string>>;
-  return tool.answer(fields.name ?? fields.query ?? '', json, context);
-}
-
 async function search(
-  query: string,
+  { query }: Record<'query', string>,
   json: string,
   { client, skills, options }: Context,
 ): Promise<ToolOutcome> {
@@ -100,18 +64,22 @@ async function search(
   return outcomeOf(viewed(found, briefly), json);
 }
 
-async function describe(name: string, json: string, { skills }: Context): Promise<ToolOutcome> {
+async function describe(
+  { name }: Record<'name', string>,
+  json: string,
+  { skills }: Context,
+): Promise<ToolOutcome> {
   const described = await skills.describe(name);
   if (described.ok) skills.show([described.output]);
   return outcomeOf(viewed(described, asTool), json);
 }
 
-function invoke(name: string, json: string, { skills, options }: Context): Promise<ToolOutcome> {
+function invoke(
+  { name }: Record<'name', string>,
+  json: string,
+  { skills, options }: Context,
+): Promise<ToolOutcome> {
   return skills.call(name, textAt(json, ['arguments']) ?? '{}', options);
-}
-
-function invalid(faults: string[]): Failure {
-  return localFailure('INVALID_INPUT', `${faults.join(' ')} Correct it and call again.`);
 }
 
 /** The first is required. */

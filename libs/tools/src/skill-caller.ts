@@ -43,6 +43,12 @@ export class SkillCaller {
     return listed.flatMap(({ contract }) => contract ?? []);
   }
 
+  /** Whether any of the skills runs as a job. */
+  async hasJobs(): Promise<boolean> {
+    const { skills } = await this.client.request('list', { ...this.scope, mode: 'job', limit: 1 });
+    return skills.length > 0;
+  }
+
   show(skills: SkillDescription[]): void {
     for (const skill of skills) this.shown.set(skill.name, skill);
   }
@@ -73,6 +79,14 @@ export class SkillCaller {
     return outcomeOf(await this.send(name, json, options), json);
   }
 
+  /** Tells the mesh that the model has this reply, unless the host will do so itself. */
+  acknowledged(reply: Reply, { acknowledge = true, signal }: CallOptions): Reply {
+    const { ack_id } = reply.meta;
+    // Not awaited: a host that aborted during that wait would drop an answer that counts as delivered.
+    if (ack_id && acknowledge) this.client.acknowledge(ack_id, signal);
+    return reply;
+  }
+
   warnOnce(message: string): void {
     if (!this.warned.has(message)) this.onWarning(message);
     this.warned.add(message);
@@ -87,17 +101,14 @@ export class SkillCaller {
   }
 
   protected async send(name: string, input: string, options: CallOptions): Promise<Reply> {
-    const { acknowledge = true, confirm, idempotencyKey, signal } = options;
+    const { confirm, idempotencyKey } = options;
     const reply = await this.client.invokeWithJson(name, input, {
       approvalId: confirm ? OWN_APPROVAL : ANY_APPROVAL,
       ...options,
       // A host that chooses a key has said which write this is.
       toolCallId: idempotencyKey === undefined ? asHeader(options.toolCallId) : undefined,
     });
-    const { ack_id } = reply.meta;
-    // Not awaited: a host that aborted during that wait would drop an answer that counts as delivered.
-    if (ack_id && acknowledge) this.client.acknowledge(ack_id, signal);
-    return reply;
+    return this.acknowledged(reply, options);
   }
 
   private async invoke(

@@ -7,15 +7,25 @@ import {
   toolLimitWarning,
   type ToolSource,
 } from '#tool-formats';
+import { OWN_JOB_TOOLS } from './job-tools.js';
 import { imagesIn } from './media.js';
 import { MAX_REPAIRS, STOP_REPAIRING, type ToolOutcome } from './outcome.js';
-import { callSearchTool, HOW_TO_SEARCH, SEARCH_TOOLS } from './search-tools.js';
+import type { OwnTool } from './own-tool.js';
+import { HOW_TO_SEARCH, SEARCH_TOOLS } from './search-tools.js';
 import { type CallOptions, type Scope, SkillCaller } from './skill-caller.js';
 import { readCall, type ToolCall, type ToolMessage } from './tool-calls.js';
 import type { OpenAiImageMessage } from './tool-messages.js';
 
 /** Every skill as a tool of its own, or three tools that find, describe and call them. */
 export type ToolMode = 'all' | 'search';
+
+/** How long a tool call waits for a job before the model gets a handle. */
+const JOB_WAIT_MS = 15_000;
+
+const OWN_TOOLS: Record<ToolMode, Map<string, OwnTool>> = {
+  all: byName(OWN_JOB_TOOLS),
+  search: byName([...SEARCH_TOOLS, ...OWN_JOB_TOOLS]),
+};
 
 type OfOneCall =
   'version' | 'fingerprint' | 'idempotencyKey' | 'approvalId' | 'callId' | 'toolCallId';
@@ -57,27 +67,33 @@ export class Toolbox {
       );
     }
     this.mode = mode;
-    this.options = options;
+    const { waitMs = JOB_WAIT_MS, waitForOperatorMs = 0 } = options;
+    this.options = { ...options, waitMs, waitForOperatorMs };
   }
 
   /** What the tools are made from, for a framework with a format of its own. */
   async sources(format?: ToolFormat): Promise<ToolSource[]> {
-    if (this.mode === 'search') return SEARCH_TOOLS;
+    if (this.mode === 'search') {
+      const tools = (await this.skills.hasJobs()) ? OWN_TOOLS.search.values() : SEARCH_TOOLS;
+      return sourcesOf(tools);
+    }
     const skills = await this.skills.list();
     this.skills.show(skills);
-    const warning = toolLimitWarning(skills.length, format);
+    const hasJobs = skills.some(({ mode }) => mode === 'job');
+    const sources = hasJobs ? [...skills, ...sourcesOf(OWN_JOB_TOOLS)] : skills;
+    const warning = toolLimitWarning(sources.length, format);
     if (warning)
       this.skills.warnOnce(`${warning} Offer fewer, by names or domain, or use the search mode.`);
-    return skills;
+    return sources;
   }
 
   async definitions<Format extends ToolFormat>(format: Format): Promise<ToolDefinitions[Format][]> {
     return (await this.sources(format)).map((source) => toolDefinition(source, format));
   }
 
-  /** Whether the name is of a tool that searches, describes or calls skills, and not a skill's. */
+  /** Whether the name is of one of the toolbox's own tools, such as `search_skills`, and not a skill's. */
   hasOwnTool(name: string): boolean {
-    return this.mode === 'search' && SEARCH_TOOLS.some((tool) => tool.name === name);
+    return OWN_TOOLS[this.mode].has(name);
   }
 
   /** For the system prompt, beside the definitions. */
@@ -96,11 +112,8 @@ export class Toolbox {
     // Some providers write the arguments of a call that has none as `null`.
     const text = /^\s*(null\s*)?$/.test(json) ? '{}' : json.trim();
     const { client, skills } = this;
-    const searched =
-      this.mode === 'search'
-        ? callSearchTool(name, text, { client, skills, options: all })
-        : undefined;
-    return searched ?? skills.call(name, text, all);
+    const own = OWN_TOOLS[this.mode].get(name);
+    return own ? own.call(text, { client, skills, options: all }) : skills.call(name, text, all);
   }
 
   /** Answers a model's tool call. With `repair`, wrong arguments go back to the model, twice at most. */
@@ -129,6 +142,14 @@ export class Toolbox {
       latest === call ? '' : `The arguments were changed to ${readCall(latest).json}\n`;
     return resultOf({ ...outcome, text: preface + outcome.text }, call);
   }
+}
+
+function byName(tools: OwnTool[]): Map<string, OwnTool> {
+  return new Map(tools.map((tool) => [tool.source.name, tool]));
+}
+
+function sourcesOf(tools: Iterable<OwnTool>): ToolSource[] {
+  return Array.from(tools, ({ source }) => source);
 }
 
 function emitWarning(message: string): void {

@@ -1,5 +1,7 @@
+import { runningJobIn } from '#client';
 import { isJsonObject } from '#json';
-import { MAX_REPAIRS, type ToolStatus } from '../outcome.js';
+import { waitsForPerson } from '../job-text.js';
+import { MAX_REPAIRS, type ToolOutcome, type ToolStatus } from '../outcome.js';
 
 interface Step {
   content: readonly { type: string; output?: unknown; invalid?: boolean }[];
@@ -23,7 +25,12 @@ function statusesIn({ content }: Step): ToolStatus[] {
   return content.flatMap(({ type, output, invalid }) => {
     if (invalid) return 'invalid';
     return type === 'tool-result' && isJsonObject(output) && 'reply' in output
-      ? (output.status as ToolStatus)
+      ? statusOf(output as unknown as ToolOutcome)
       : [];
   });
+}
+
+function statusOf({ status, reply }: ToolOutcome): ToolStatus {
+  const job = status === 'running' ? runningJobIn(reply) : undefined;
+  return job && waitsForPerson(job) ? 'needs_approval' : status;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Skillbus } from '#client';
 import { Cancellations } from '#transport/in-flight';
-import { cancelledCallIn } from './cancellation.js';
+import { cancellationIn } from './cancellation.js';
 
 /** No client gives up sooner than this. */
 const PROMPT_MS = 250;
@@ -36,10 +36,10 @@ export class Acknowledgements {
 
   /** Takes every message from a client, to pass on those that cancel a call. */
   async hear(client: Skillbus, session: string, message: unknown): Promise<void> {
-    const call_id = cancelledCallIn(session, message);
-    if (call_id === undefined) return;
-    this.cancelled.cancel(call_id);
-    await client.send('calls.cancel', { call_id });
+    const cancellation = cancellationIn(session, message);
+    if (!cancellation) return;
+    this.cancelled.cancel(cancellation.call_id);
+    await client.send('calls.cancel', cancellation);
   }
 
   schedule(client: Skillbus, answer: Answer, delivery?: Delivery): void {

@@ -6,36 +6,30 @@ import {
   ProtocolError,
   ProtocolErrorCode,
 } from '@modelcontextprotocol/server';
-import type { InvokeOptions, Skillbus } from '#client';
+import { runningJobIn } from '#client';
 import { ANY_APPROVAL, OWN_APPROVAL } from '#protocol';
+import { JOB_TOOLS } from '#tool-formats';
 import { argumentsText } from '../arguments.js';
-import { splitMedia } from '../media.js';
-import type { Toolbox } from '../toolbox.js';
-import type { Answer } from './acknowledgements.js';
+import type { ToolOutcome } from '../outcome.js';
 import { callIdOf } from './cancellation.js';
-import { canBeAsked, questionFor, recordAnswer } from './confirmation.js';
+import { canBeAsked, invalidState, questionFor, recordAnswer } from './confirmation.js';
 import { EXACT_ARGUMENTS, NOT_UTF8 } from './exact-arguments.js';
+import { findJob, outcomeOfJob, waitForJob } from './jobs.js';
 import { withProgress } from './progress.js';
+import type { Serving } from './serving.js';
+import { takesTasks, taskResultOf } from './tasks.js';
 import type { ToolRequest } from './tool-request.js';
-import { mcpToolOf } from './tool.js';
+import { META, toolResultOf } from './tool-result.js';
 
-const META = { reply: 'skillbus/meta', error: 'skillbus/error', key: 'skillbus/idempotency-key' };
-
-/** Whom a call is served for, and with what. */
-export interface Serving extends Pick<InvokeOptions, 'user' | 'conversation' | 'traceparent'> {
-  client: Skillbus;
-  toolbox: Toolbox;
-  /** Names the client's session, if it has one, and so lets it cancel a request by its id. */
-  session?: string;
-  /** Called as a write's answer is about to be sent, to acknowledge it once it has arrived. */
-  onAnswer: (answer: Answer) => void;
-}
+/** A job that ends this soon is answered as any call is, which spares the client its polls. */
+const TASK_AFTER_MS = 1000;
 
 /** What a `tools/call` means, on every transport. */
 export async function callTool(
-  { client, toolbox, session, onAnswer, user, conversation, traceparent }: Serving,
+  serving: Serving,
   request: ToolRequest,
 ): Promise<CallToolResult | InputRequiredResult> {
+  const { toolbox, session, onAnswer, user, conversation, traceparent } = serving;
   const { id, params, signal } = request;
   const problem = findProblem(params);
   if (problem) throw new ProtocolError(ProtocolErrorCode.InvalidParams, problem);
@@ -48,20 +42,32 @@ export async function callTool(
   const startedAt = Date.now();
   const callId = session ? callIdOf(session, id) : randomUUID();
   const asks = canBeAsked(request);
-  const answered = await recordAnswer(client, request);
-  const calling = toolbox.call(params.name, json, {
-    user,
-    conversation,
-    traceparent: fromHost('traceparent') ?? traceparent,
-    idempotencyKey: fromHost(META.key),
-    approvalId: answered ?? (asks ? OWN_APPROVAL : ANY_APPROVAL),
-    callId,
-    signal,
-    acknowledge: false,
-  });
-  const { reply, text, media, skill } = await withProgress(request, calling);
+  const answered = await recordAnswer(serving, request);
+  const calling = answered?.jobId
+    ? resumeJob(serving, answered.jobId)
+    : toolbox.call(params.name, json, {
+        user,
+        conversation,
+        traceparent: fromHost('traceparent') ?? traceparent,
+        idempotencyKey: fromHost(META.key),
+        approvalId: answered?.approvalId ?? (asks ? OWN_APPROVAL : ANY_APPROVAL),
+        callId,
+        signal,
+        // The signal also aborts when a connection drops. `Acknowledgements` hears a real cancellation.
+        keepJob: true,
+        waitMs: 0,
+        acknowledge: false,
+      });
+  const mayBeTask = takesTasks(request) && !isJobTool(params.name);
+  const waitMs = mayBeTask ? TASK_AFTER_MS : undefined;
+  const outcome = await withProgress(request, async (onProgress) =>
+    waitForJob(serving, await calling, { since: startedAt, waitMs, signal, onProgress }),
+  );
+  const { reply, text, skill } = outcome;
+  const job = runningJobIn(reply);
+  if (job && mayBeTask) return taskResultOf(job);
 
-  const { ack_id, ...meta } = reply.meta;
+  const { ack_id } = reply.meta;
   if (ack_id) {
     // A hang-up that has arrived together with the reply is noticed first.
     await nextTurn();
@@ -69,8 +75,6 @@ export async function callTool(
     if (!signal.aborted) onAnswer({ ackId: ack_id, callId, hasSession: Boolean(session), tookMs });
   }
 
-  const content = [{ type: 'text' as const, text }, ...media];
-  const _meta = { [META.reply]: meta };
   if (!reply.ok) {
     if (reply.error.code === 'SKILL_NOT_FOUND' && !skill && !toolbox.hasOwnTool(params.name)) {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, text, { [META.error]: reply.error });
@@ -78,12 +82,19 @@ export async function callTool(
     const question =
       asks && questionFor(reply.error, { skill, hasAnswered: answered !== undefined });
     if (question) return question;
-    return { content, isError: true, _meta: { ..._meta, [META.error]: reply.error } };
   }
-  // Some hosts show a model only the structured result, so there is none unless a schema demands it.
-  const schema = skill?.name === params.name ? mcpToolOf(skill).outputSchema : undefined;
-  const structuredContent = schema ? splitMedia(reply.output).rest : undefined;
-  return request.project({ content, structuredContent, _meta }, schema);
+  return toolResultOf(outcome, params.name, request.project);
+}
+
+/** The user has answered a job's question, so the call is not made again. */
+async function resumeJob(serving: Serving, id: string): Promise<ToolOutcome> {
+  const job = await findJob(serving, id);
+  if (!job) throw invalidState();
+  return outcomeOfJob(serving, job);
+}
+
+function isJobTool(name: string): boolean {
+  return name === JOB_TOOLS.check.name || name === JOB_TOOLS.cancel.name;
 }
 
 /** The SDK accepts these, and the call would then run with other text, or without its key. */

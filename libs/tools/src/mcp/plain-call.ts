@@ -16,8 +16,9 @@ import {
   specTypeSchemas,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
-import { callTool, type Serving } from './call-tool.js';
+import { callTool } from './call-tool.js';
 import { SERVER_INFO } from './server.js';
+import type { Serving } from './serving.js';
 import type { ToolRequest } from './tool-request.js';
 
 /** A `tools/call` over HTTP that the SDK would pass to our handler as it is. */

@@ -1,15 +1,15 @@
 import { createRequire } from 'node:module';
 import {
   type CallToolRequestParams,
-  CLIENT_CAPABILITIES_META_KEY,
-  type ClientCapabilities,
   McpServer,
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
-import { callTool, type Serving } from './call-tool.js';
+import { callTool } from './call-tool.js';
 import { InstructionSkills } from './instruction-skills.js';
-import type { ToolRequest } from './tool-request.js';
+import type { Serving } from './serving.js';
+import { JobTasks } from './tasks.js';
+import { declaredCapabilities, type ToolRequest } from './tool-request.js';
 import { mcpToolOf } from './tool.js';
 
 export interface SkillServerOptions {
@@ -36,7 +36,7 @@ export function createSkillServer(
   const mcp = new McpServer(SERVER_INFO, {
     instructions: toolbox.instructions,
     capabilities: { resources: { listChanged: announcesChanges } },
-    extensions: [skills],
+    extensions: [skills, new JobTasks(serving)],
   });
 
   // Registered tools would be listed ahead of each call, and checked by the SDK in place of the mesh.
@@ -54,15 +54,14 @@ export function createSkillServer(
 function toolRequestOf(
   { server }: McpServer,
   params: CallToolRequestParams,
-  { mcpReq }: ServerContext,
+  context: ServerContext,
 ): ToolRequest {
-  const envelope: Partial<Record<string, unknown>> = mcpReq.envelope ?? {};
-  const declared = envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined;
+  const { mcpReq } = context;
   return {
     id: mcpReq.id,
     params,
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- A 2025 request has no envelope.
-    capabilities: declared ?? server.getClientCapabilities(),
+    capabilities: declaredCapabilities(context) ?? server.getClientCapabilities(),
     requestState: mcpReq.requestState<string>(),
     inputResponses: mcpReq.inputResponses,
     signal: mcpReq.signal,

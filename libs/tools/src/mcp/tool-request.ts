@@ -1,10 +1,11 @@
-import type {
-  CallToolRequestParams,
-  ClientCapabilities,
-  McpServer,
-  ProgressNotification,
-  RequestId,
-  ServerContext,
+import {
+  type CallToolRequestParams,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type McpServer,
+  type ProgressNotification,
+  type RequestId,
+  type ServerContext,
 } from '@modelcontextprotocol/server';
 
 /** A `tools/call` that has passed the protocol's checks, whichever way it came. */
@@ -20,4 +21,10 @@ export interface ToolRequest {
   notify: (notification: ProgressNotification) => void;
   /** Puts a result's structured content in the form of the client's revision. */
   project: McpServer['server']['projectCallToolResult'];
+}
+
+/** Undefined for a 2025 request, which has no envelope. */
+export function declaredCapabilities({ mcpReq }: ServerContext): ClientCapabilities | undefined {
+  const envelope: Partial<Record<string, unknown>> = mcpReq.envelope ?? {};
+  return envelope[CLIENT_CAPABILITIES_META_KEY] as ClientCapabilities | undefined;
 }

@@ -4,7 +4,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Skillbus } from '#client';
 import { NatsChannel } from '#client/delivery';
 import { isJsonObject, type ParsedJson } from '#json';
-import { keyIdOf, MIN_BROKER_PAYLOAD_BYTES, SkillbusError } from '#protocol';
+import { findHeaderProblem, keyIdOf, MIN_BROKER_PAYLOAD_BYTES, SkillbusError } from '#protocol';
 import type { Broker, Lifecycle, Logger, Metrics } from '#service-kit';
 import type { ToolMode } from '#tools';
 import {
@@ -57,7 +57,8 @@ export class McpService {
 
   async serve(request: McpRequest, response: FastifyReply): Promise<void> {
     const { mode, domain } = settingsOf(request.query);
-    const { authorization, user, conversation, traceparent } = headersOf(request);
+    const { authorization, user, conversation, traceparent, waitMs } = headersOf(request);
+    const jobWaitMs = jobWaitOf(waitMs);
     const { client, toolbox } = this.toolboxes.for(keyIn(authorization), mode, domain);
     const session = request.headers[SESSION_HEADER];
     const parsed = parseMessage(request.body ?? Buffer.alloc(0));
@@ -71,7 +72,18 @@ export class McpService {
     if (await hasHungUp(response)) return;
 
     const onAnswer = (answer: Answer): void => this.acknowledge(client, answer, response);
-    const serving = { client, toolbox, user, conversation, traceparent, session, onAnswer };
+    const { stopping } = this.lifecycle;
+    const serving = {
+      client,
+      toolbox,
+      user,
+      conversation,
+      traceparent,
+      session,
+      jobWaitMs,
+      stopping,
+      onAnswer,
+    };
     const isPost = parsed.ok && request.method === 'POST';
     const plain = isPost ? plainCallIn(request.headers, parsed.value) : undefined;
     if (isCall) this.calls.inc({ path: plain ? 'direct' : 'sdk' });
@@ -143,6 +155,13 @@ function settingsOf({ mode = 'all', domain, ...others }: McpRequest['query']): {
     'BAD_REQUEST',
     '/mcp takes only mode=all or mode=search, and one domain=<name>.',
   );
+}
+
+function jobWaitOf(waitMs: string | undefined): number | undefined {
+  if (waitMs === undefined) return undefined;
+  const problem = findHeaderProblem({ waitMs });
+  if (problem) throw SkillbusError.of('BAD_REQUEST', problem);
+  return Number(waitMs);
 }
 
 function keyIn(authorization = ''): string {
