@@ -1,4 +1,4 @@
-// What waiting jobs cost, and how soon a job goes on after a kill. docs/internals/job-benchmarks.md has the method.
+// What waiting jobs cost, and how soon a job goes on after a kill. docs/internals/performance.md has the method.
 import { Command, Option } from 'commander';
 import { wholeNumber } from '../../../cli/src/arguments.js';
 import { printMachine } from '../calls/report.js';
