@@ -1,4 +1,5 @@
 import type { Caller } from '#protocol';
+import type { Skills, TypedArguments, TypedOutput, UntypedName } from './skills.js';
 
 /** The default export of a skill's `handler.ts`. */
 export type Handler<Input, Output> = (
@@ -14,13 +15,41 @@ export interface HandlerContext {
   user?: string;
   /** Set when the call is traced. Send it as that header to whatever you call. */
   traceparent?: string;
-  /** Aborted when the attempt's time is up. */
+  /** Aborted when the attempt's time is up, or when the job is cancelled or moves to another executor. */
   signal: AbortSignal;
   /** Those that the contract lists under `secrets`. */
   secrets: Readonly<Record<string, string>>;
   /** Those that the contract lists under `variables`. */
   variables: Readonly<Record<string, string>>;
   log: HandlerLog;
+  /** Tells a job's caller how far it is, from 0 to 1. Outside a job it does nothing. */
+  progress: (fraction: number, message?: string) => void;
+  /**
+   * Saves at most 256 KiB of JSON, and resolves once that is stored. Outside a job it stores nothing.
+   *
+   * @example
+   * for (let page = (ctx.resumed as number | undefined) ?? 0; page < pages; page++) {
+   *   await exportPage(page);
+   *   await ctx.checkpoint(page + 1);
+   * }
+   */
+  checkpoint: (state: unknown) => Promise<void>;
+  /** The job's last checkpoint, if it runs again after its executor has stopped. */
+  resumed: unknown;
+  /**
+   * Calls a skill from the contract's `dependencies`, as the same caller and user, and gives its
+   * output. A failure is thrown as an error with the skill's `code`, `message` and `retryable`.
+   */
+  invoke: HandlerInvoke;
+}
+
+/** It is typed by the skill's name once `skillbus types` has been run. */
+interface HandlerInvoke {
+  <Name extends keyof Skills>(
+    name: Name,
+    ...input: TypedArguments<Skills[Name], never>
+  ): Promise<TypedOutput<Skills[Name]>>;
+  <Name extends string>(name: UntypedName<Name>, input?: unknown): Promise<unknown>;
 }
 
 type LogFunction = (...values: unknown[]) => void;

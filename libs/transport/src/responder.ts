@@ -58,11 +58,22 @@ export class Responder {
     return () => this.drain(subscription);
   }
 
+  /** Makes `close` wait for work that goes on after its request was answered. */
+  waitFor(work: Promise<void>): void {
+    const ended = work.catch((err: unknown) =>
+      this.log.error({ err }, 'Could not finish a request'),
+    );
+    this.track({ ended, sendHeartbeat: () => undefined });
+  }
+
   /** Takes no more requests and finishes those that it has. It may be called twice. */
   close(): Promise<void> {
     return (this.closing ??= (async () => {
       await Promise.all([...this.subscriptions].map((subscription) => this.drain(subscription)));
-      await Promise.all(this.inFlight.values().map((work) => work.ended));
+      // A request in flight may still add work with `waitFor`.
+      while (this.inFlight.size > 0) {
+        await Promise.all(this.inFlight.values().map((work) => work.ended));
+      }
       clearInterval(this.heartbeat);
     })());
   }
@@ -72,7 +83,10 @@ export class Responder {
       message.headers[BATCH_HEADER] === undefined
         ? { ended: this.run(message, handle), sendHeartbeat: () => this.sendHeartbeat(message) }
         : this.runBatch(message, handle);
-    if (!work) return;
+    if (work) this.track(work);
+  }
+
+  private track(work: ActiveRequest): void {
     this.inFlight.add(work);
     void work.ended.then(() => this.inFlight.delete(work));
   }

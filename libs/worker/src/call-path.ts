@@ -7,6 +7,8 @@ import {
 } from '#protocol';
 import type { Incoming, Responder } from '#transport';
 import { Cancellations } from '#transport/in-flight';
+import { AttemptServer } from './attempts/attempt-server.js';
+import { limitHandlerJobs, startJob, stopAttempt } from './attempts/stages.js';
 import type { SkillMasks } from './masking/skill-masks.js';
 import { type Broker, ResultDelivery } from './result-delivery.js';
 import type { Call, Logger, ResolveSecrets, Runner } from './run.js';
@@ -23,13 +25,23 @@ export interface CallPathOptions {
   masks: SkillMasks;
   resolveSecrets: ResolveSecrets;
   maxOutputBytes: number;
+  /** How many jobs may run in handlers at once, over all skills. */
+  maxHandlerJobs?: number;
   logger: Logger;
   tracer?: Tracer;
 }
 
 /** Everything that happens to a call between its request and its result, outermost first. */
 export function callPath(
-  { limiters, masks, resolveSecrets, maxOutputBytes, logger, tracer }: CallPathOptions,
+  {
+    limiters,
+    masks,
+    resolveSecrets,
+    maxOutputBytes,
+    maxHandlerJobs,
+    logger,
+    tracer,
+  }: CallPathOptions,
   cancellations: Cancellations,
 ): Handler<Call, RunResult> {
   return (
@@ -38,6 +50,9 @@ export function callPath(
       .through(traceCall(tracer))
       // Before any other work, so that an overloaded skill refuses calls cheaply.
       .through(takeSlot(limiters))
+      .through(limitHandlerJobs(maxHandlerJobs))
+      // After all waiting, because a job that has started may not be safe to give to another executor.
+      .through(startJob)
       // After the wait, so that the call gets the current values.
       .through(addSecrets(resolveSecrets))
       // Around all that can fail or log, so that no text leaves with a secret in it.
@@ -47,6 +62,7 @@ export function callPath(
       .through(startDeadline)
       // Inside the deadline, because it cancels a read by making that pass early.
       .through(cancelRead(cancellations))
+      .through(stopAttempt)
       .through(traceRun(tracer))
       .to((run) => run.runner.run(run))
   );
@@ -56,6 +72,7 @@ export function callPath(
 export class CallServer {
   private readonly path: Handler<Call, RunResult>;
   private readonly delivery: ResultDelivery;
+  private readonly attempts: AttemptServer;
 
   /** Closing the responder drains the server: it takes no more calls and finishes those it has. */
   constructor(
@@ -67,6 +84,7 @@ export class CallServer {
     const cancellations = new Cancellations();
     this.path = callPath(options, cancellations);
     this.delivery = new ResultDelivery(domain, broker, options.logger);
+    this.attempts = new AttemptServer(domain, broker.connection, responder, this.delivery);
     // A router does not know which replica took a read, so all of them hear of its cancellation.
     broker.connection.subscribe(cancelSubject(domain), {
       callback(error, message) {
@@ -85,8 +103,14 @@ export class CallServer {
     };
   }
 
+  /** Call it as the responder closes, so that it need not wait for jobs that can go elsewhere. */
+  handOnJobs(): void {
+    this.attempts.drain();
+  }
+
   /** Gives up on the results that no router has stored yet. */
   close(): void {
+    this.attempts.close();
     this.delivery.close();
   }
 
@@ -98,6 +122,11 @@ export class CallServer {
       return;
     }
     const request = decodeRunRequest(message.data);
+    if (request.attempt !== undefined) {
+      return this.attempts.serve(message, request.attempt, request, (followed) =>
+        this.path({ request, bytes, runner, followed }),
+      );
+    }
     const result = await this.path({ request, bytes, runner });
     // After the slot is free, so that waiting for a router holds up no other call.
     await this.delivery.deliver(message, request, result);

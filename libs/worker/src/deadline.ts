@@ -1,12 +1,23 @@
+import { runAt } from './timer.js';
+
+/** Why a run must stop: its time is up, its caller has cancelled it, or another executor will go on. */
+export type StopReason = 'timed_out' | 'cancelled' | 'handed_on';
+
 /** A call's deadline. An `AbortSignal` costs more than a quick run, so it is made on demand. */
 export class Deadline {
-  hasPassed = false;
+  /** Set once it has passed. */
+  reason?: StopReason;
+  /** Stops the timer. */
+  readonly clear: () => void;
   private readonly listeners: (() => void)[] = [];
-  private readonly timer: NodeJS.Timeout;
   private controller?: AbortController;
 
   constructor(epochMs: number) {
-    this.timer = setTimeout(() => this.pass(), epochMs - Date.now());
+    this.clear = runAt(epochMs, () => this.pass());
+  }
+
+  get hasPassed(): boolean {
+    return this.reason !== undefined;
   }
 
   get signal(): AbortSignal {
@@ -29,15 +40,10 @@ export class Deadline {
     });
   }
 
-  /** Stops the timer. */
-  clear(): void {
-    clearTimeout(this.timer);
-  }
-
-  /** Also called early, for a read that nobody waits for any more. */
-  pass(): void {
+  /** Also called early, for a read that nobody waits for any more and for a job that is stopped. */
+  pass(reason: StopReason = 'timed_out'): void {
     if (this.hasPassed) return;
-    this.hasPassed = true;
+    this.reason = reason;
     this.controller?.abort();
     for (const listener of this.listeners) listener();
   }

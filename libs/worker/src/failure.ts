@@ -1,4 +1,5 @@
 import type { RunFailure, RunFailureReason } from '#protocol';
+import type { StopReason } from './deadline.js';
 
 /** Callers see these, so they are fixed texts that quote nothing from a handler. */
 const MESSAGES = {
@@ -8,6 +9,8 @@ const MESSAGES = {
   threw: 'The skill failed with an error that its contract does not declare.',
   crashed: "The skill's process ended during the call.",
   timed_out: 'The skill did not finish in time.',
+  cancelled: 'The job was cancelled.',
+  handed_on: "The job's executor has stopped it.",
   output_not_json: "The skill's output is not JSON.",
 } satisfies Partial<Record<RunFailureReason, string>>;
 
@@ -17,4 +20,10 @@ export function failure(
   diagnosis?: string,
 ): RunFailure {
   return { status: 'failed', reason, ran, message: MESSAGES[reason], diagnosis };
+}
+
+/** `stopped` is an attempt's signal. */
+export function stoppedBeforeStart(stopped: AbortSignal): RunFailure {
+  const reason = stopped.reason as StopReason;
+  return failure(reason === 'timed_out' ? 'expired' : reason, 'no');
 }

@@ -53,15 +53,14 @@ export class ResultDelivery {
   }
 
   async deliver(message: Incoming, request: RunRequest, result: RunResult): Promise<void> {
-    const { request_id, ticket, sensitive_values } = request;
-    if (ticket === undefined) {
+    if (request.ticket === undefined) {
       message.respond(encodeRunResult(result));
       return;
     }
     const isStored = await (message.reply
       ? this.answerAlone(message.reply, result)
       : this.answerInBatch(message, request, result));
-    if (!isStored) await this.reportLate(request_id, { ticket, result, sensitive_values });
+    if (!isStored) await this.reportLate(request, result);
   }
 
   close(): void {
@@ -95,7 +94,11 @@ export class ResultDelivery {
     });
   }
 
-  private async reportLate(request_id: string, late: LateResult): Promise<void> {
+  /** Does nothing for a read. */
+  async reportLate(request: RunRequest, result: RunResult): Promise<void> {
+    const { request_id, ticket, sensitive_values } = request;
+    if (ticket === undefined) return;
+    const late: LateResult = { ticket, result, sensitive_values };
     const bytes = Buffer.byteLength(JSON.stringify(late));
     this.lateResults++;
     this.lateBytes += bytes;

@@ -1,8 +1,8 @@
 import type { LogLine, RunnableSkill, RunOutcome, RunRequest } from '#protocol';
+import type { AttemptContext } from './attempts/attempt-context.js';
+import type { Attempt } from './attempts/attempt.js';
 import type { Deadline } from './deadline.js';
 import type { Slot } from './slots/concurrency-limiter.js';
-
-export const LATE_WRITE_GRACE_MS = 60_000;
 
 /** A router's request as it arrives, with the runner of its skill. */
 export interface Call {
@@ -10,6 +10,8 @@ export interface Call {
   /** The size of the request, which counts against the queue. */
   bytes: number;
   runner: Runner;
+  /** Set if the request has an `attempt`. */
+  followed?: Attempt;
 }
 
 /** The secrets and variables that a skill declares, and no others. */
@@ -34,16 +36,10 @@ export interface Run extends Omit<ResolvedSecrets, 'missing'> {
   attempt?: AttemptContext;
 }
 
-/** What a handler can have the router do. A refusal or a failed step is a `SkillbusError`. */
-export interface AttemptContext {
-  checkpoint(json: string): Promise<void>;
-  /** Gives the step's output. */
-  invoke(skill: string, inputJson: string): Promise<unknown>;
-}
-
 /**
  * Runs a skill. A read must resolve as soon as its deadline passes. A write that has begun may go on
- * for `LATE_WRITE_GRACE_MS`, so that its true outcome can still be stored.
+ * for `LATE_WRITE_GRACE_MS`, so that its true outcome can still be stored. A job that is stopped
+ * early may go on for `graceMsOf(run)`.
  */
 export interface Runner {
   run(run: Run): Promise<RunOutcome>;

@@ -1,5 +1,6 @@
 import type { RunOutcome, RunResult } from '#protocol';
 import type { Cancellations } from '#transport/in-flight';
+import { AttemptContext } from './attempts/attempt-context.js';
 import { Deadline } from './deadline.js';
 import { failure } from './failure.js';
 import { CallMasker } from './masking/call-masker.js';
@@ -10,17 +11,18 @@ import type { Stage } from './stack.js';
 
 // Stages add to the call itself. V8 is slow to add a field to a copy.
 
-type Admitted = Call & Pick<Run, 'slot'>;
+export type Admitted = Call & Pick<Run, 'slot'>;
 type WithSecrets = Admitted & ResolvedSecrets;
-type Masked = WithSecrets & Pick<Run, 'log' | 'addSecret'>;
-type LoggedOutcome = RunOutcome & Pick<RunResult, 'logs'>;
+type Masked = WithSecrets & Pick<Run, 'log' | 'addSecret' | 'attempt'>;
+export type LoggedOutcome = RunOutcome & Pick<RunResult, 'logs'>;
 
 export function takeSlot(
   limiters: ConcurrencyLimiters,
 ): Stage<Call, RunResult, Admitted, LoggedOutcome> {
   return async (call, next) => {
     const arrivedAt = Date.now();
-    const slot = await limiters.of(call.request.skill).enter(call.request, call.bytes);
+    const { request, bytes, followed } = call;
+    const slot = await limiters.of(request.skill).enter(request, bytes, followed?.stopped);
     const waited = { queued_ms: Date.now() - arrivedAt };
     if (slot.status === 'failed') return Object.assign(slot, waited);
     try {
@@ -43,9 +45,10 @@ export function mask(
   return async (call, next) => {
     const masker = new CallMasker(call.request, Object.values(call.secrets), masks, logger);
     const { log, addSecret, logs } = masker;
+    const attempt = call.followed && new AttemptContext(call.followed, masker);
     try {
       const outcome = masker.close(
-        await next(Object.assign(call, { log, addSecret })),
+        await next(Object.assign(call, { log, addSecret, attempt })),
         maxOutputBytes,
       );
       return logs.length > 0 ? { ...outcome, logs: [...logs] } : outcome;

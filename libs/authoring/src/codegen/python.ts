@@ -38,18 +38,38 @@ const TYPED = `def typed(client: object) -> Skills:
     """The same client, with \`invoke\` typed by skill name."""
     return t.cast(Skills, client)`;
 
+type Wrap = (type: string) => string;
+
 export function renderPython(skills: SkillTypes[]): string {
-  const calls = skills.flatMap(({ skill, stem }) => [
-    ...(skills.length > 1 ? ['    @t.overload'] : []),
-    `    def invoke(self, name: t.Literal["${skill.name}"], input: ${stem}Input, **options: t.Any) -> Reply[${stem}Output]: ...`,
-  ]);
+  const calls = invokeOverloads(skills, ', **options: t.Any', (output) => `Reply[${output}]`);
   const blocks = [
     PREAMBLE,
     ...skills.flatMap(({ declarations }) => declarations.map(declaration)),
     ['class Skills(t.Protocol):', ...(calls.length > 0 ? calls : ['    pass'])].join('\n'),
+    contextClass('Context', 'def', skills, (value) => value),
+    contextClass('AsyncContext', 'async def', skills, (value) => `t.Awaitable[${value}]`),
     TYPED,
   ];
   return `${blocks.join('\n\n\n')}\n`;
+}
+
+function invokeOverloads(skills: SkillTypes[], options: string, returned: Wrap): string[] {
+  return skills.flatMap(({ skill, stem }) => [
+    ...(skills.length > 1 ? ['    @t.overload'] : []),
+    `    def invoke(self, name: t.Literal["${skill.name}"], input: ${stem}Input${options}) -> ${returned(`${stem}Output`)}: ...`,
+  ]);
+}
+
+function contextClass(name: string, def: string, skills: SkillTypes[], returned: Wrap): string {
+  return [
+    `class ${name}(t.Protocol):`,
+    `    """The ctx of "${def} execute". Its other attributes are not typed."""`,
+    '',
+    '    def __getattr__(self, name: str) -> t.Any: ...',
+    '    def progress(self, fraction: float, message: str | None = None) -> None: ...',
+    `    def checkpoint(self, state: object) -> ${returned('None')}: ...`,
+    ...invokeOverloads(skills, '', returned),
+  ].join('\n');
 }
 
 /** A type in quotes is never evaluated, so it may name one that follows. */

@@ -15,6 +15,7 @@ import { sensitiveValuesOf } from './sensitive-output.js';
 import type { SkillMask, SkillMasks } from './skill-masks.js';
 
 const MAX_LINE_BYTES = 2048;
+const MAX_PROGRESS_BYTES = 512;
 const MAX_DIAGNOSIS_BYTES = 4096;
 const MAX_KEPT_LOG_BYTES = 4096;
 const MAX_WAITING_CHARACTERS = MEBIBYTE;
@@ -28,6 +29,7 @@ const LINES_LEFT_OUT: LogLine = {
 const WITHOUT_SKILL_TEXT = new Set<RunFailureReason>([
   'overloaded',
   'expired',
+  'handed_on',
   'unsafe_input',
   'cannot_start',
   'output_too_large',
@@ -37,10 +39,15 @@ const WITHOUT_SKILL_TEXT = new Set<RunFailureReason>([
 /** The diagnosis of these may be the final output of a process that served other calls too. */
 const FROM_SHARED_PROCESS = new Set<RunFailureReason>(['crashed', 'upstream_lost']);
 
+/** These are no fault of the skill. */
+const ON_REQUEST = new Set<RunFailureReason>(['cancelled', 'handed_on']);
+
 /** Masks a call's log lines and outcome, and only then shortens them, so that no cut splits a secret. */
 export class CallMasker {
   readonly logs: LogLine[] = [];
   private readonly shared: SkillMask;
+  /** Only this call's values: masking another call's would show the caller what they are. */
+  private ownMask?: Mask;
   private keptBytes = 0;
   /** Lines that cannot be masked until the sensitive fields of the output are known. */
   private waiting?: { lines: LogLine[]; characters: number };
@@ -60,7 +67,23 @@ export class CallMasker {
   readonly addSecret = (value: string): void => {
     this.secrets.push(value);
     this.shared.mask.add([value]);
+    this.ownMask?.add([value]);
   };
+
+  /** For the values that a step of this call was given or gave back. */
+  addSensitive(values: string[]): void {
+    this.shared.mask.add(values);
+    this.ownValues().add(values);
+  }
+
+  holdsSecret(json: string): boolean {
+    return new CredentialMask(this.secrets).json(json) !== json;
+  }
+
+  /** Undefined if the output has sensitive fields, whose values are not known before the end. */
+  progressMessage(text: string): string | undefined {
+    return this.knowsAllValues ? this.ownValues().excerpt(text, MAX_PROGRESS_BYTES) : undefined;
+  }
 
   readonly log = ({ level, message }: LogLine): void => {
     const { waiting } = this;
@@ -91,15 +114,18 @@ export class CallMasker {
       return this.close(outputTooLarge(bytes, maxOutputBytes), maxOutputBytes);
     }
 
-    // Only this call's values: masking another call's would show the caller what they are.
-    const ownValues = new Mask([...this.secrets, ...this.request.sensitive_values]);
-    const message = ownValues.excerpt(outcome.message ?? '', MAX_LINE_BYTES);
+    const message = this.ownValues().excerpt(outcome.message ?? '', MAX_LINE_BYTES);
     if (outcome.status === 'declared') return { ...outcome, message: message || undefined };
 
     const diagnosis = this.diagnosisOf(outcome);
     const logged = this.isMaskable(outcome) ? message : 'The call failed.';
-    this.logger.warn({ ...this.labels(), reason: outcome.reason, diagnosis }, '%s', logged);
+    const level = ON_REQUEST.has(outcome.reason) ? 'info' : 'warn';
+    this.logger[level]({ ...this.labels(), reason: outcome.reason, diagnosis }, '%s', logged);
     return { ...outcome, message, diagnosis };
+  }
+
+  private ownValues(): Mask {
+    return (this.ownMask ??= new Mask([...this.secrets, ...this.request.sensitive_values]));
   }
 
   private releaseLines(outcome: RunOutcome): void {

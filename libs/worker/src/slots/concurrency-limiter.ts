@@ -1,6 +1,7 @@
 import type { EventEmitter } from 'node:events';
-import { MEBIBYTE, type RunFailure } from '#protocol';
-import { failure } from '../failure.js';
+import { MEBIBYTE, type RunFailure, type RunRequest } from '#protocol';
+import { failure, stoppedBeforeStart } from '../failure.js';
+import { runAt } from '../timer.js';
 import { FairQueue, type Party, type Queued } from './fair-queue.js';
 import { ServiceTime } from './service-time.js';
 
@@ -30,6 +31,8 @@ export class ConcurrencyLimiter {
   private readonly serviceTime = new ServiceTime();
   /** One caller's slow inputs say nothing of how long another's calls will take. */
   private readonly serviceTimeByCaller = new Map<string, ServiceTime>();
+  /** One job's time says little of the next one's, so jobs are not timed and wait while they may. */
+  private servesJobs = false;
   private running = 0;
   private queuedBytes = 0;
 
@@ -42,12 +45,19 @@ export class ConcurrencyLimiter {
     return this.running === 0;
   }
 
-  enter(call: Party & { deadline: number }, bytes: number): Admission | Promise<Admission> {
+  /** A call leaves the queue when `stopped` is aborted. */
+  enter(
+    call: Party & Pick<RunRequest, 'deadline' | 'job'>,
+    bytes: number,
+    stopped?: AbortSignal,
+  ): Admission | Promise<Admission> {
     const { limit, queue } = this.concurrency;
     const { deadline, caller, user } = call;
     const party = { caller, user };
+    if (call.job) this.servesJobs = true;
     const remainingMs = deadline - Date.now();
     if (remainingMs <= 0) return failure('expired', 'no');
+    if (stopped?.aborted) return stoppedBeforeStart(stopped);
     if (this.running < limit) return this.takeSlot(party);
 
     const waitMs = this.serviceTime.waitMs(this.waiters.placeFor(party), limit);
@@ -61,20 +71,28 @@ export class ConcurrencyLimiter {
       if (!displaced) return this.overloaded(party);
       displaced.admit(this.overloaded(displaced.party));
     }
-    return this.wait(queued, deadline, bytes);
+    return this.wait(queued, deadline, bytes, stopped);
   }
 
-  private wait({ party, weight }: Queued, deadline: number, bytes: number): Promise<Admission> {
+  private wait(
+    { party, weight }: Queued,
+    deadline: number,
+    bytes: number,
+    stopped?: AbortSignal,
+  ): Promise<Admission> {
     return new Promise((resolve) => {
       const admit = (admission: Admission): void => {
-        clearTimeout(expiry);
+        clearExpiry();
+        stopped?.removeEventListener('abort', leave);
         this.waiters.delete(waiter);
         this.queuedBytes -= bytes;
         this.events.emit('dequeued');
         resolve(admission);
       };
       const waiter = { party, weight, deadline, admit };
-      const expiry = setTimeout(() => admit(failure('expired', 'no')), deadline - Date.now());
+      const clearExpiry = runAt(deadline, () => admit(failure('expired', 'no')));
+      const leave = ({ target }: Event): void => admit(stoppedBeforeStart(target as AbortSignal));
+      stopped?.addEventListener('abort', leave);
       this.waiters.add(waiter);
       this.queuedBytes += bytes;
       this.events.emit('queued');
@@ -90,8 +108,10 @@ export class ConcurrencyLimiter {
       const heldMs = Date.now() - startedAt;
       this.running--;
       this.waiters.countEnd(party);
-      this.serviceTime.record(heldMs);
-      this.timeOf(party).record(heldMs);
+      if (!this.servesJobs) {
+        this.serviceTime.record(heldMs);
+        this.timeOf(party).record(heldMs);
+      }
       this.admitNext();
     };
     return {

@@ -7,6 +7,7 @@ import math
 import os
 import traceback
 
+from .ask import ContextError
 from .channel import MAX_TEXT_LENGTH, Message
 
 INNERMOST_FRAMES = 12
@@ -17,7 +18,19 @@ class _TooLarge(Exception):
         self.excess = excess
 
 
-def of_returned(output: object, max_bytes: int) -> Message:
+def json_of(value: object, max_bytes: int, noun: str) -> str:
+    """The JSON of a value that a handler passes to `ctx`. It is checked as an output is."""
+    encoded = of_returned(value, max_bytes, noun)
+    if encoded["status"] == "ok":
+        return str(encoded["output_json"])
+    if encoded["status"] == "output_too_large":
+        code, message = "TOO_LARGE", f"The {noun} is over the limit of {max_bytes} bytes."
+    else:
+        code, message = "BAD_REQUEST", encoded["diagnosis"]
+    raise ContextError({"code": code, "message": message, "retryable": False})
+
+
+def of_returned(output: object, max_bytes: int, noun: str = "output") -> Message:
     try:
         _check(output, max_bytes)
         text = json.dumps(output, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
@@ -29,7 +42,7 @@ def of_returned(output: object, max_bytes: int) -> Message:
         size = max_bytes + error.excess
         return {"status": "output_too_large", "bytes": size, "max_bytes": max_bytes}
     except RecursionError:
-        diagnosis = "The output contains itself, or nests too deeply."
+        diagnosis = f"The {noun} contains itself, or nests too deeply."
     except Exception as error:
         diagnosis = f"{error}. Convert it first."
     return {"status": "output_not_json", "diagnosis": diagnosis[:MAX_TEXT_LENGTH]}

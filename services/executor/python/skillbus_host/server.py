@@ -57,8 +57,10 @@ class Server:
         if message["id"] in self._running:
             context, task = self._running[message["id"]]
             context.signal.set()
-            # A thread cannot be cancelled, and a write is left to reach its true outcome.
-            if message["id"] in self._awaiting and self._load["effect"] == "read":
+            # A thread cannot be cancelled. A write is left to reach its true outcome,
+            # unless another executor will go on with it.
+            may_interrupt = self._load["effect"] == "read" or message["reason"] == "handed_on"
+            if message["id"] in self._awaiting and may_interrupt:
                 task.cancel()
         send(type="responsive")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import inspect
+import json
 import os
 import site
 import sys
@@ -12,8 +13,11 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Callable
 
+from .ask import ask, wait_for
 from .channel import Message, die
 from .log import Log
+from .outcome import json_of
+from .progress import Progress
 
 Execute = Callable[..., Any]
 
@@ -36,13 +40,18 @@ class Context:
         self.idempotency_key: str = call["idempotency_key"]
         self._caller = Caller(call["caller"])
         self._user: str | None = call.get("user")
-        # Set once the handler reads the caller or user. Its answer is then cached only for them.
+        # Set once the handler reads the caller or user, or calls a skill as them.
+        # Its answer is then cached only for them.
         self.personal = False
         self.traceparent: str | None = call.get("traceparent")
         self.signal = threading.Event()
         self.secrets = MappingProxyType(load["secrets"])
         self.variables = MappingProxyType(load["variables"])
         self.log = Log(id=call["id"], request_id=self.request_id)
+        self.resumed: Any = json.loads(call.get("job", {}).get("checkpoint_json", "null"))
+        self._id: int = call["id"]
+        self._load = load
+        self._progress = Progress(self._id) if "job" in call else None
 
     @cached_property
     def caller(self) -> Caller:
@@ -53,6 +62,23 @@ class Context:
     def user(self) -> str | None:
         self.personal = True
         return self._user
+
+    def progress(self, fraction: float, message: str | None = None) -> None:
+        if self._progress:
+            self._progress.report(fraction, message)
+
+    def checkpoint(self, state: object) -> Any:
+        """Returns once it is stored. A coroutine awaits it."""
+        text = json_of(state, self._load["max_checkpoint_bytes"], "checkpoint")
+        return wait_for(ask(self._id, kind="checkpoint", json=text))
+
+    def invoke(self, name: str, input: object = None) -> Any:
+        """Gives the skill's output. A coroutine awaits it."""
+        if not isinstance(name, str):
+            raise TypeError("ctx.invoke takes the name of a skill.")
+        self.personal = True
+        text = json_of({} if input is None else input, self._load["max_output_bytes"], "input")
+        return wait_for(ask(self._id, kind="invoke", skill=name, input_json=text))
 
 
 def load_execute(entry: str, packages: str | None) -> Execute:

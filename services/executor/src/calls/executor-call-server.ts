@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { Broker, Logger, Metrics, NatsTransport, Tracing } from '#service-kit';
+import { Broker, Lifecycle, Logger, Metrics, NatsTransport, Tracing } from '#service-kit';
 import { CallServer, ConcurrencyLimiters, SkillMasks } from '#worker';
 import { ExecutorConfig } from '../config.js';
 import { SecretsResolver } from '../policy/secrets-resolver.js';
@@ -8,13 +8,14 @@ import { SecretsResolver } from '../policy/secrets-resolver.js';
 @Injectable()
 export class ExecutorCallServer extends CallServer implements OnModuleDestroy {
   constructor(
-    { domain, maxPayloadBytes }: ExecutorConfig,
+    { domain, maxPayloadBytes, maxHandlerProcesses }: ExecutorConfig,
     broker: Broker,
     { responder }: NatsTransport,
     secrets: SecretsResolver,
     masks: SkillMasks,
     metrics: Metrics,
     { tracer }: Tracing,
+    lifecycle: Lifecycle,
     logger: Logger,
   ) {
     const help = 'Calls that wait for a free slot.';
@@ -29,9 +30,12 @@ export class ExecutorCallServer extends CallServer implements OnModuleDestroy {
       masks,
       resolveSecrets: (skill) => secrets.resolve(skill),
       maxOutputBytes: maxPayloadBytes,
+      // Each has a process to itself, perhaps for days, and ordinary calls need processes too.
+      maxHandlerJobs: Math.ceil(maxHandlerProcesses / 2),
       logger,
       tracer,
     });
+    lifecycle.stopping.addEventListener('abort', () => this.handOnJobs());
   }
 
   onModuleDestroy(): void {

@@ -7,7 +7,7 @@ export type CallEnd = RunOutcome | { status: 'revoked' };
 
 /** The input is JSON already, so it is spliced in. */
 export function callLine(id: number, request: RunRequest): string {
-  const { request_id, idempotency_key, caller, user, traceparent, deadline } = request;
+  const { request_id, idempotency_key, caller, user, traceparent, deadline, job } = request;
   const call: Omit<CallMessage, 'input'> = {
     type: 'call',
     id,
@@ -17,6 +17,7 @@ export function callLine(id: number, request: RunRequest): string {
     user,
     traceparent,
     deadline,
+    job,
   };
   return `${JSON.stringify(call).slice(0, -1)},"input":${request.input_json}}`;
 }

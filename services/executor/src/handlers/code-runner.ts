@@ -52,6 +52,8 @@ export class CodeRunner implements SkillRunner {
       if (!loaded) return failure('timed_out', 'no', 'The handler was still loading.');
       if (loaded !== true) return failure('cannot_start', 'no', loaded.diagnosis);
       run.slot.restartClock();
+      // Another job may have taken the process as soon as it was idle.
+      if (run.request.job && !handler.idle) return TRY_AGAIN;
     }
 
     if (handler.stallDetector.pendingCheck) {

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { Injectable, Optional } from '@nestjs/common';
-import type { LogLine } from '#protocol';
+import { type LogLine, MAX_CHECKPOINT_BYTES } from '#protocol';
 import { Logger } from '#service-kit';
 import { maskProcessText, type Run, SkillMasks } from '#worker';
 import { ExecutorConfig } from '../config.js';
@@ -58,6 +58,7 @@ export class HandlerLauncher {
       effect: skill.effect,
       error_codes: skill.error_codes,
       max_output_bytes: this.config.maxPayloadBytes,
+      max_checkpoint_bytes: MAX_CHECKPOINT_BYTES,
     };
     const onProcessLog = ({ level, message }: LogLine, request_id?: string): void => {
       const shared = this.masks.forSkill(skill, Object.values(secrets));

@@ -1,6 +1,6 @@
 import type { LogLine } from '#protocol';
 import { InFlightMap } from '#transport/in-flight';
-import { failure, LATE_WRITE_GRACE_MS, type Party, type Run } from '#worker';
+import { failure, graceMsOf, type Party, type Run } from '#worker';
 import type { FromHost, LoadMessage, ToHost } from '../ipc/messages.js';
 import { isFault, type LimitedProcess, type StopCause } from '../sandbox/limits/process-watch.js';
 import type { Launch } from '../sandbox/sandbox.js';
@@ -11,11 +11,11 @@ import { type HostLimits, HostProcess, type ProcessExit } from './host-process.j
 import { StallDetector } from './stall-detector.js';
 
 const LOAD_TIMEOUT_MS = 60_000;
-/** How long a read may go on after its signal was aborted. */
-const LATE_READ_GRACE_MS = 1000;
 /** A busy process serves this long despite uncaught errors, or each call might need a new one. */
 const SHORTEST_LIFE_MS = 10_000;
 const STUCK = 'The process was stopped because a call went on past its deadline.';
+const IGNORED_SIGNAL =
+  'The process was stopped because a job went on after its signal was aborted.';
 const BLOCKED = 'The process was stopped because it did not respond, as in a loop.';
 
 export interface ProcessEvents {
@@ -128,6 +128,9 @@ export class HandlerProcess extends HostProcess implements LimitedProcess {
           this.send(JSON.stringify({ type: 'answer', number, ...answer } satisfies ToHost));
         });
         break;
+      case 'progress':
+        call?.run.attempt?.progress(message);
+        break;
       case 'responsive':
         this.stallDetector.endCheck();
         break;
@@ -155,13 +158,15 @@ export class HandlerProcess extends HostProcess implements LimitedProcess {
   private async abort(id: number): Promise<void> {
     const call = this.calls.get(id);
     if (!call) return;
-    this.send(JSON.stringify({ type: 'abort', id } satisfies ToHost));
-    this.stallDetector.abortSent();
+    const { request, deadline } = call.run;
+    const { reason = 'timed_out' } = deadline;
+    this.send(JSON.stringify({ type: 'abort', id, reason } satisfies ToHost));
+    // A job has its process to itself, so it blocks nobody.
+    if (!request.job) this.stallDetector.abortSent();
     if (!call.started) await this.revokeCall(call);
     if (!this.calls.get(id)) return;
 
-    const isRead = call.run.request.skill.effect === 'read';
-    if (isRead) {
+    if (request.skill.effect === 'read' && reason === 'timed_out') {
       const answer = call.onEnd;
       call.run.slot.holdUntil(new Promise((resolve) => (call.onEnd = resolve)));
       call.abandoned = true;
@@ -170,9 +175,9 @@ export class HandlerProcess extends HostProcess implements LimitedProcess {
     const giveUp = (): void => {
       call.abandoned = true;
       this.blame.assign(call.run);
-      this.retire('stuck', STUCK);
+      this.retire('stuck', reason === 'timed_out' ? STUCK : IGNORED_SIGNAL);
     };
-    call.grace = setTimeout(giveUp, isRead ? LATE_READ_GRACE_MS : LATE_WRITE_GRACE_MS);
+    call.grace = setTimeout(giveUp, graceMsOf(call.run));
     this.stopOrIdle();
   }
 

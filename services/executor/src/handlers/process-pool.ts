@@ -11,15 +11,17 @@ import { Quarantine, QUARANTINE_MS, SHARED_LANE } from './quarantine.js';
 /** Retired processes may be looping, so a lane with this many gets no new one until one has ended. */
 const MAX_RETIRED_IN_LANE = 3;
 
+/** Jobs hold their processes for long, so they leave this share of the memory to other calls. */
+const MEMORY_KEPT_FROM_JOBS = 0.25;
+
 /** The processes for one group of callers. See quarantine.ts. */
 interface Lane {
   isShared: boolean;
-  /** The process that takes its calls. */
-  current?: HandlerProcess;
-  /** A process keeps the secrets and variables that it started with, which files can change. */
-  startedWith?: string;
-  /** Also those that take no more calls but still finish some. */
-  processes: Set<HandlerProcess>;
+  /**
+   * Each with the secrets and variables that it started with, which files can change. Also those
+   * that take no more calls but still finish some.
+   */
+  processes: Map<HandlerProcess, string>;
 }
 
 interface ProgramState {
@@ -28,7 +30,10 @@ interface ProgramState {
   isUnloaded: boolean;
 }
 
-/** Starts a program's process on first use, and stops it when it is idle or its room is needed. */
+/**
+ * Starts a program's process on first use, and stops it when it is idle or its room is needed.
+ * Calls share a process. A job has one to itself, so that it can compute, crash or be killed alone.
+ */
 @Injectable()
 export class ProcessPool implements OnModuleDestroy {
   private readonly programs = new WeakMap<Program, ProgramState>();
@@ -45,26 +50,30 @@ export class ProcessPool implements OnModuleDestroy {
   obtain(program: Program, run: Run): HandlerProcess | RunFailure | Promise<unknown> {
     const lane = this.laneFor(program, run);
     const values = JSON.stringify([run.secrets, run.variables]);
-    const { current } = lane;
-    if (current?.takesCalls) {
-      if (lane.startedWith === values) return current;
-      current.retire('unloaded', 'A secret or variable has changed.');
+    const isJob = run.request.job !== undefined;
+    for (const [handler, startedWith] of lane.processes) {
+      if (!handler.takesCalls) continue;
+      if (startedWith !== values) handler.retire('unloaded', 'A secret or variable has changed.');
+      else if (!isJob || handler.idle) return handler;
     }
 
-    const retired = [...lane.processes].filter((handler) => handler.alive);
-    if (retired.length >= MAX_RETIRED_IN_LANE)
+    const retired = [...lane.processes.keys()].filter((handler) => handler.alive);
+    if (!isJob && retired.length >= MAX_RETIRED_IN_LANE)
       return Promise.race(retired.map(({ ended }) => ended));
-    const shortage = this.makeRoom();
+    const shortage = this.makeRoom(isJob ? MEMORY_KEPT_FROM_JOBS : 0);
     if (shortage) return failure('overloaded', 'no', shortage);
-    lane.startedWith = values;
-    return (lane.current = this.start(program, lane, run));
+    const started = this.start(program, lane, run);
+    lane.processes.set(started, values);
+    return started;
   }
 
   /** Calls that are running or queued still finish. */
   unload(program: Program): void {
     const state = this.stateOf(program);
     state.isUnloaded = true;
-    for (const { current } of state.lanes.values()) if (current?.idle) current.stop('unloaded');
+    for (const { processes } of state.lanes.values()) {
+      for (const handler of processes.keys()) if (handler.idle) handler.stop('unloaded');
+    }
   }
 
   async onModuleDestroy(): Promise<void> {
@@ -87,12 +96,12 @@ export class ProcessPool implements OnModuleDestroy {
     const number = quarantine.laneOf(request);
     let lane = lanes.get(number);
     if (!lane)
-      lanes.set(number, (lane = { isShared: number === SHARED_LANE, processes: new Set() }));
+      lanes.set(number, (lane = { isShared: number === SHARED_LANE, processes: new Map() }));
     return lane;
   }
 
   /** Says what is short, if there is no room for another process. */
-  private makeRoom(): string | undefined {
+  private makeRoom(keptShare: number): string | undefined {
     if (this.closed) return 'The executor is stopping.';
     const living = [...this.all].filter((handler) => handler.alive);
     if (living.length >= this.config.maxHandlerProcesses) {
@@ -100,7 +109,7 @@ export class ProcessPool implements OnModuleDestroy {
       if (!oldest) return 'All SKILLBUS_MAX_HANDLER_PROCESSES processes are busy.';
       oldest.stop('evicted');
     }
-    return this.monitor.makeRoom()
+    return this.monitor.makeRoom(keptShare)
       ? undefined
       : "Busy processes fill the executor's memory. Give it more, or add replicas.";
   }
@@ -123,13 +132,11 @@ export class ProcessPool implements OnModuleDestroy {
     });
 
     this.all.add(handler);
-    lane.processes.add(handler);
     this.monitor.watch(handler);
     void handler.ended.then(() => {
       clearTimeout(idleTimer);
       this.all.delete(handler);
       lane.processes.delete(handler);
-      if (lane.current === handler) lane.current = undefined;
     });
     return handler;
   }

@@ -1,6 +1,9 @@
 import type { HandlerContext } from '#client';
 import type { CallMessage, LoadMessage } from '../ipc/messages.js';
+import { ask } from './ask.js';
 import type { Log } from './log.js';
+import { jsonOf } from './outcome.js';
+import { progressReporter } from './progress.js';
 
 const STATE = Symbol('state');
 
@@ -8,7 +11,7 @@ const STATE = Symbol('state');
 export interface CallState {
   identity: Pick<HandlerContext, 'caller' | 'user'>;
   deadline: AbortController;
-  /** Set once the handler reads the caller or user. Its answer is then cached only for them. */
+  /** Set once the handler reads the caller or user, or calls a skill as them. Its answer is then cached only for them. */
   personal?: true;
 }
 
@@ -39,12 +42,15 @@ function trackingReads(name: keyof CallState['identity']): PropertyDescriptor {
   };
 }
 
+const ignore = (): void => undefined;
+
 export function contextFor(
   call: CallMessage,
-  { secrets, variables }: LoadMessage,
+  { secrets, variables, max_output_bytes, max_checkpoint_bytes }: LoadMessage,
   log: Log,
   state: CallState,
 ): HandlerContext {
+  const { id, job } = call;
   const context: Omit<Context, 'caller' | 'user' | 'signal'> = {
     requestId: call.request_id,
     idempotencyKey: call.idempotency_key,
@@ -52,6 +58,23 @@ export function contextFor(
     secrets,
     variables,
     log: log.forHandler(),
+    progress: job ? progressReporter(id) : ignore,
+    resumed: job?.checkpoint_json === undefined ? undefined : JSON.parse(job.checkpoint_json),
+    async checkpoint(value) {
+      await ask(id, {
+        kind: 'checkpoint',
+        json: jsonOf(value, max_checkpoint_bytes, 'checkpoint'),
+      });
+    },
+    async invoke(skill: string, input: unknown = {}) {
+      if (typeof skill !== 'string') throw new TypeError('ctx.invoke takes the name of a skill.');
+      state.personal = true;
+      return ask<never>(id, {
+        kind: 'invoke',
+        skill,
+        input_json: jsonOf(input, max_output_bytes, 'input'),
+      });
+    },
     [STATE]: state,
   };
   return Object.defineProperties(context, ACCESSORS) as Context;

@@ -2,7 +2,7 @@
 import { pathToFileURL } from 'node:url';
 import type { Handler } from '#client';
 import { InFlightMap } from '#transport/in-flight';
-import type { CallMessage, HostOutcome, LoadMessage } from '../ipc/messages.js';
+import type { AbortMessage, CallMessage, HostOutcome, LoadMessage } from '../ipc/messages.js';
 import { receiveAnswer } from './ask.js';
 import { isRevoked, listen, send, sendSoon } from './channel.js';
 import { type CallState, contextFor } from './context.js';
@@ -13,6 +13,13 @@ import { prepareRuntime } from './prepare-runtime.js';
 interface Skill extends LoadMessage {
   handler: Handler<unknown, unknown>;
 }
+
+/** The message and the name of `ctx.signal.reason`. */
+const ABORT_REASONS: Record<AbortMessage['reason'], [string, string]> = {
+  timed_out: ['The deadline has passed.', 'TimeoutError'],
+  cancelled: ['The job was cancelled.', 'AbortError'],
+  handed_on: ['The job will go on in another executor.', 'AbortError'],
+};
 
 const running = new InFlightMap<number, { id: number; log: Log; deadline: AbortController }>();
 let loaded: Skill | undefined;
@@ -86,9 +93,7 @@ listen((message) => {
   } else if (message.type === 'answer') {
     receiveAnswer(message);
   } else if (message.type === 'abort') {
-    running
-      .get(message.id)
-      ?.deadline.abort(new DOMException('The deadline has passed.', 'TimeoutError'));
+    running.get(message.id)?.deadline.abort(new DOMException(...ABORT_REASONS[message.reason]));
     send({ type: 'responsive' });
   } else if (loaded) {
     // A write's outcome must not be lost to another call that brings the process down. So each

@@ -6,13 +6,26 @@ const FRAME = /\n +at .*?(?=( \{)?$)/gm;
 
 class TooLarge extends Error {}
 
+type Encoded = HostOutcome & { status: 'ok' | 'output_too_large' | 'output_not_json' };
+
+/** The JSON of a value that a handler passes to `ctx`. It is checked as an output is. */
+export function jsonOf(value: unknown, maxBytes: number, noun: string): string {
+  const encoded = outcomeOfReturned(value, maxBytes, noun);
+  if (encoded.status === 'ok') return encoded.output_json;
+  const [code, message] =
+    encoded.status === 'output_too_large'
+      ? ['TOO_LARGE', `The ${noun} is over the limit of ${maxBytes} bytes.`]
+      : ['BAD_REQUEST', encoded.diagnosis];
+  throw Object.assign(new Error(message), { code, retryable: false });
+}
+
 /** Refuses whatever `JSON.stringify` would silently turn into something else. */
-export function outcomeOfReturned(output: unknown, maxBytes: number): HostOutcome {
+export function outcomeOfReturned(output: unknown, maxBytes: number, noun = 'output'): Encoded {
   let leastBytes = 0;
   function check(this: Record<string, unknown>, key: string, value: unknown): unknown {
     const kind = unfitKind(this[key], value);
     if (kind) {
-      const place = key ? `"${key}" in the output` : 'The output';
+      const place = key ? `"${key}" in the ${noun}` : `The ${noun}`;
       throw new TypeError(`${place} is ${kind}, which JSON cannot hold. Convert it first.`);
     }
     const isElement = Array.isArray(this);

@@ -9,6 +9,10 @@ export function withGrace<Result>(
   if (request.skill.effect === 'read') return work(deadline.signal);
   const graced = new AbortController();
   let timer: NodeJS.Timeout | undefined;
-  deadline.onPass(() => (timer = setTimeout(() => graced.abort(), graceMs).unref()));
+  deadline.onPass(() => {
+    // The executor that goes on with the job learns its outcome.
+    if (deadline.reason === 'handed_on') graced.abort();
+    else timer = setTimeout(() => graced.abort(), graceMs).unref();
+  });
   return work(graced.signal).finally(() => clearTimeout(timer));
 }

@@ -1,5 +1,6 @@
 import type { Json } from '#json';
 import type { ErrorBody, RunRequest } from '#protocol';
+import type { StopReason } from '#worker';
 
 /** One JSON message a line. The standard streams are left to the handler. */
 export const TO_HOST_FD = 3;
@@ -28,14 +29,22 @@ export interface LoadMessage {
   effect: 'read' | 'write';
   error_codes: string[];
   max_output_bytes: number;
+  max_checkpoint_bytes: number;
 }
 
-type CallFields = 'request_id' | 'idempotency_key' | 'caller' | 'user' | 'traceparent' | 'deadline';
+type CallFields =
+  'request_id' | 'idempotency_key' | 'caller' | 'user' | 'traceparent' | 'deadline' | 'job';
 
 export interface CallMessage extends Pick<RunRequest, CallFields> {
   type: 'call';
   id: number;
   input: Json;
+}
+
+export interface AbortMessage {
+  type: 'abort';
+  id: number;
+  reason: StopReason;
 }
 
 export interface Answer {
@@ -46,7 +55,7 @@ export interface Answer {
 /** `number` is that of the host's `ask`. */
 export type AnswerMessage = Answer & { type: 'answer'; number: number };
 
-export type ToHost = LoadMessage | CallMessage | AnswerMessage | { type: 'abort'; id: number };
+export type ToHost = LoadMessage | CallMessage | AnswerMessage | AbortMessage;
 
 // Types only, so that the host's bundle does not take in the schemas.
 export type { FromHost, HostOutcome } from './parse-message.js';

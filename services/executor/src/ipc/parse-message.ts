@@ -27,6 +27,12 @@ const fromHost = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('started'), id: count }),
   z.strictObject({ type: z.literal('ended'), id: count, outcome: hostOutcome }),
   z.strictObject({ type: z.literal('ask'), id: count, number: count, question }),
+  z.strictObject({
+    type: z.literal('progress'),
+    id: count,
+    fraction: z.number(),
+    message: text.optional(),
+  }),
   // The answer to `abort`, which shows that the process is not stuck.
   z.strictObject({ type: z.literal('responsive') }),
   z.strictObject({

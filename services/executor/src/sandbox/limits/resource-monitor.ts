@@ -34,9 +34,14 @@ export class ResourceMonitor {
     if (!this.isSampling) void this.keepSampling();
   }
 
-  /** Whether there is memory for one more process, once idle ones have been stopped for it. */
-  makeRoom(): boolean {
-    return this.evictDownTo(this.budgetMb - STARTING_MB) || this.living.length === 0;
+  /**
+   * Whether there is memory for one more process, once idle ones have been stopped for it.
+   * `keptShare` of the budget must stay free.
+   */
+  makeRoom(keptShare = 0): boolean {
+    return (
+      this.evictDownTo(this.budgetMb * (1 - keptShare) - STARTING_MB) || this.living.length === 0
+    );
   }
 
   /** The kernel ends a whole container that passes its limit, with the executor in it. */
