@@ -269,9 +269,9 @@ test('the command line confirms, waits, lists and grants', async () => {
   expect(unconfirmed).toMatchObject({ code: 1, stderr: expect.stringContaining('--yes') });
   expect((await cli(attendedKey, 'invoke', 'ticket', '--yes')).code).toBe(0);
 
-  const waiting = cli(attendedKey, 'invoke', 'refund', '{"amount":17}', '--wait', '50s');
+  const waiting = cli(attendedKey, 'invoke', 'refund', '{"amount":17}', '--yes', '--wait', '50s');
   const { id } = await eventually(async () => {
-    const { approvals } = await attended.request('approvals.list', {});
+    const { approvals } = await attended.request('approvals.list', { approver: 'operator' });
     return approvals.find(({ summary }) => summary.includes('amount: 17'));
   });
   expect((await cli(mesh.adminKey, 'approvals')).stdout).toContain(id);

@@ -75,8 +75,11 @@ class Skillbus:
         if options.get("idempotency_key") is None:
             options["idempotency_key"] = str(uuid.uuid4())
         reply = self._call(name, text, options)
-        decided = self._seek_decision(reply.error, options) if reply.error else None
-        return self._call(name, text, {**options, "approval_id": decided.id}) if decided else reply
+        while reply.error and (decided := self._seek_decision(reply.error, options)):
+            reply = self._call(name, text, {**options, "approval_id": decided.id})
+            if not _asks_for_next(reply, decided):
+                break
+        return reply
 
     def send(self, operation: str, **request: Any) -> Reply:
         """Any other operation, answered in its envelope."""
@@ -175,3 +178,9 @@ class Skillbus:
             else:
                 return False
         return False
+
+
+def _asks_for_next(reply: Reply, decided: Approval) -> bool:
+    """Whether the call got past that approval, and now needs the next of its contract."""
+    approval = reply.error.approval if reply.error else None
+    return approval is not None and any(each["id"] == decided.id for each in approval.earlier)

@@ -5,6 +5,7 @@ import {
   MAX_WAIT_MS,
   type OutputOf,
   type Reply,
+  type RequestHeaders,
   type RequestOf,
   unwrap,
 } from '#protocol';
@@ -15,16 +16,20 @@ export interface ApprovalOptions {
   confirm?: (approval: ApprovalRequest) => boolean | Promise<boolean>;
   /** Like `confirm`, when a model repeats a write that had no clear answer: should it run again? */
   confirmSecondRun?: ApprovalOptions['confirm'];
-  /** How long to wait for an operator's decision. Default: not at all, unless a job waits for it. */
+  /** How long to wait for each operator's decision. Default: not at all, unless a job waits for it. */
   waitForOperatorMs?: number;
   /** Called as that wait begins, to tell the user. */
   onWait?: (approval: ApprovalRequest) => void;
 }
 
+/** A verified user's approvals are seen only by requests for that user. */
+type Origin = Pick<RequestHeaders, 'user'>;
+
 interface Client {
   send<Name extends ControlOperation>(
     name: Name,
     request: RequestOf<Name>,
+    origin: Origin,
   ): Promise<Reply<OutputOf<Name>>>;
 }
 
@@ -32,26 +37,33 @@ interface Client {
 export async function seekDecision(
   client: Client,
   { approval, second_run }: ErrorBody,
-  options: ApprovalOptions,
+  options: ApprovalOptions & Origin,
 ): Promise<ApprovalRequest | undefined> {
   if (approval) return (await isDecided(client, approval, options)) ? approval : undefined;
-  const forSecondRun = { confirm: options.confirmSecondRun };
+  const forSecondRun = { ...options, confirm: options.confirmSecondRun, waitForOperatorMs: 0 };
   return second_run && (await isDecided(client, second_run, forSecondRun)) ? second_run : undefined;
+}
+
+/** Whether the call got past that approval, and now needs the next of its contract. */
+export function asksForNext(reply: Reply<unknown>, decided: ApprovalRequest): boolean {
+  const earlier = reply.ok ? undefined : reply.error.approval?.earlier;
+  return earlier?.some(({ id }) => id === decided.id) ?? false;
 }
 
 async function isDecided(
   client: Client,
   approval: ApprovalRequest,
-  { confirm, waitForOperatorMs, onWait }: ApprovalOptions,
+  options: ApprovalOptions & Origin,
 ): Promise<boolean> {
+  const { confirm, waitForOperatorMs, onWait } = options;
   const { id, approver } = approval;
   if (approver === 'user') {
     if (!confirm) return false;
-    return (await client.send(await askUser(confirm, approval), { id })).ok;
+    return (await client.send(await askUser(confirm, approval), { id }, options)).ok;
   }
   if (!waitForOperatorMs) return false;
   onWait?.(approval);
-  return waitForDecision(client, id, Date.now() + waitForOperatorMs);
+  return waitForDecision(client, id, Date.now() + waitForOperatorMs, options);
 }
 
 /** The operation that tells the mesh what the user has said. */
@@ -66,12 +78,17 @@ export async function askUser(
   return answer === true ? 'approvals.grant' : 'approvals.deny';
 }
 
-async function waitForDecision(client: Client, id: string, deadline: number): Promise<boolean> {
+async function waitForDecision(
+  client: Client,
+  id: string,
+  deadline: number,
+  origin: Origin,
+): Promise<boolean> {
   let after: string | undefined;
   while (Date.now() < deadline) {
     const wait_ms = Math.min(MAX_WAIT_MS, Math.max(0, Math.ceil(deadline - Date.now())));
     try {
-      const update = unwrap(await client.send('approvals.follow', { id, after, wait_ms }));
+      const update = unwrap(await client.send('approvals.follow', { id, after, wait_ms }, origin));
       if (update.pending === 0) return true;
       after = update.after;
     } catch (error) {

@@ -24,7 +24,7 @@ import {
   traceparentOf,
   unwrap,
 } from '#protocol';
-import { type ApprovalOptions, seekDecision } from './approvals.js';
+import { type ApprovalOptions, asksForNext, seekDecision } from './approvals.js';
 import { clientConfig } from './config/index.js';
 import type { Channel } from './delivery/channel.js';
 import { deliver, policyFor } from './delivery/deliver.js';
@@ -282,7 +282,7 @@ export class Skillbus {
     await this.channel.close();
   }
 
-  /** Calls, and calls again once a person has decided. `sentAt` is the time of the last call. */
+  /** Calls, and calls again after each person's decision. `sentAt` is the time of the last call. */
   private async callWithApprovals(
     name: string,
     json: string,
@@ -293,11 +293,14 @@ export class Skillbus {
       sentAt: Date.now(),
       reply: await this.call(name, json, idempotencyKey, sent),
     });
-    const first = await send(options);
-    const decided = first.reply.ok
-      ? undefined
-      : await seekDecision(this, first.reply.error, options);
-    return decided ? send({ ...options, approvalId: decided.id }) : first;
+    let last = await send(options);
+    while (!last.reply.ok) {
+      const decided = await seekDecision(this, last.reply.error, options);
+      if (!decided) break;
+      last = await send({ ...options, approvalId: decided.id });
+      if (!asksForNext(last.reply, decided)) break;
+    }
+    return last;
   }
 
   private async follow(

@@ -50,6 +50,6 @@ function judge(name: keyof Contract, rule: ChangeRule, contracts: Versions<Contr
       : `${name} was ${shown.before} and is now ${shown.after}`;
   const change = { area: rule.area, path: name, weakens };
   if (harm) return [{ severity: 'breaking', ...change, message: `${what}: ${harm}` }];
-  const message = weakens === 'approval' ? `${what}: calls will need nobody's approval` : what;
+  const message = weakens === 'approval' ? `${what}: calls may need less approval` : what;
   return [{ severity: 'compatible', ...change, message }];
 }

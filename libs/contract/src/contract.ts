@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '#json';
-import type { Approver } from './approver.js';
+import type { ApprovalRule, Approver } from './approver.js';
 
 /** In `network`, it asks for the executor's whole network. */
 export const RAW_SOCKETS = '*';
@@ -49,7 +49,7 @@ export interface Contract {
   permissions: string[];
   requires_user: boolean;
   risk: 'normal' | 'high';
-  approval?: 'none' | 'user' | 'operator';
+  approval?: 'none' | Approver | ApprovalRule[];
   secrets: string[];
   variables: string[];
   /** Hosts, `${VARIABLE}` for the host that a variable names, or `RAW_SOCKETS`. */

@@ -1,5 +1,12 @@
 export { type AgentView, agentView, effectiveOutputSchema } from './agent-view.js';
-export { type Approver, approverOf } from './approver.js';
+export { ruleApplies } from './approval-condition.js';
+export {
+  type ApprovalRule,
+  approvalRulesOf,
+  type Approver,
+  approverOf,
+  unmetRules,
+} from './approver.js';
 export { compareContracts } from './compare-contracts.js';
 export { type Change, isBreaking, type Safeguard } from './compare/change.js';
 export type {

@@ -1,8 +1,9 @@
-import type { Approver } from '#contract';
+import type { ApprovalRule, Approver } from '#contract';
 import type { Json } from '#json';
+import type { EndUser } from './end-user.js';
 import type { Caller } from './keys.js';
 
-export type { Approver };
+export type { ApprovalRule, Approver };
 
 export const APPROVERS = ['user', 'operator'] satisfies Approver[];
 
@@ -15,6 +16,8 @@ export const OWN_APPROVAL = 'own';
 export function namedApprovalIn({ approvalId }: { approvalId?: string }): string | undefined {
   return approvalId === ANY_APPROVAL || approvalId === OWN_APPROVAL ? undefined : approvalId;
 }
+
+export const LONGEST_APPROVAL_MS = 30 * 86_400_000;
 
 export type ApprovalState = 'pending' | 'granted' | 'denied' | 'spent' | 'expired';
 
@@ -29,22 +32,35 @@ export interface ApprovalRequest {
   summary: string;
   /** The summary for logs and for the model. Present only if `summary` has sensitive values. */
   redacted_summary?: string;
+  /** The approvals that this call has had already, in order. This one stands for them too. */
+  earlier?: EarlierApproval[];
   /** It must be granted and used by then. */
   expires_at: string;
 }
 
-export interface Approval extends ApprovalRequest {
+export type EarlierApproval = Pick<Approval, 'id' | 'approver' | 'decided_by' | 'decided_at'>;
+
+export interface JobStepId {
+  /** The job's id. */
+  id: string;
+  step: string;
+}
+
+export interface Approval extends ApprovalRequest, EndUser {
   state: ApprovalState;
   skill: string;
   version: string;
   domain: string;
   caller: Caller;
-  user?: string;
   /**
    * Given by `approvals.get` while an operator's approval or a second run is pending. `sensitive`
    * fields are masked.
    */
   input?: Json;
+  /** The step of a job that waits for it. A grant moves the job on, and nobody resends a call. */
+  job?: JobStepId;
+  /** For an undo, which is approved before its step runs: the fields that come from that step. */
+  unknown_fields?: string[];
   /** The call that asked for it. */
   request_id: string;
   created_at: string;
@@ -54,6 +70,8 @@ export interface Approval extends ApprovalRequest {
   reason?: string;
   /** The request id of the call that used it. */
   spent_by?: string;
+  /** It is `spent` because the call needed a further approval, which has this id and carries it. */
+  followed_by?: string;
   /** How the latest call that used it ended. It is kept for an operator's approval and a second run. */
   outcome?: ApprovalOutcome;
   /** The same write was asked for already, and may have been done. */

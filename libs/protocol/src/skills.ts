@@ -7,7 +7,7 @@ import type {
   Problem,
 } from '#contract';
 import type { JsonObject } from '#json';
-import type { Approver } from './approvals.js';
+import type { ApprovalRule, Approver } from './approvals.js';
 import type { Deprecation, TakesCalls, VersionState } from './releases.js';
 import type { SkillTool } from './tools.js';
 
@@ -47,8 +47,10 @@ export interface SkillDescription
     AgentView,
     Pick<Contract, 'version' | 'domain' | 'timeout_ms' | 'idempotent' | 'tags' | 'owner'> {
   kind: Implementation['kind'];
-  /** Who must approve each call that this key makes, if anyone must. */
+  /** The highest approver that a call with this key may need, if it may need one. */
   approver?: Approver;
+  /** Present with `approver`: the approvals that such a call may need, in order. */
+  approvals?: ApprovalRule[];
   deprecated?: Deprecation;
   fingerprint: string;
   /** The paths published with a skill that has only instructions. */

@@ -28,6 +28,8 @@ export interface ConditionalMessage {
   subject: string;
   after: number;
   body: string;
+  /** When the broker drops it, in a stream that has `allow_msg_ttl`. It is at least a second. */
+  ttlMs?: number;
 }
 
 interface Acknowledgement {
@@ -162,8 +164,10 @@ export class Storage {
   }
 }
 
-function conditionOf({ after }: ConditionalMessage): Record<string, string> {
-  return { [PubHeaders.ExpectedLastSubjectSequenceHdr]: String(after) };
+function conditionOf({ after, ttlMs }: ConditionalMessage): Record<string, string> {
+  const condition = { [PubHeaders.ExpectedLastSubjectSequenceHdr]: String(after) };
+  if (ttlMs === undefined) return condition;
+  return { ...condition, [PubHeaders.MessageTTL]: `${Math.max(1, Math.ceil(ttlMs / 1000))}s` };
 }
 
 /** Whether a KV `create` or a revision-checked `update` lost to another writer. */

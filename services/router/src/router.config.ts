@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { IDEMPOTENCY_WINDOW_MS, MAX_PARTITIONS, MEBIBYTE } from '#protocol';
 import { flag, httpUrl, ServiceConfig, wholeNumber } from '#service-kit';
 
-export const LONGEST_APPROVAL_MS = 60 * 60 * 1000;
+const HOUR_MS = 60 * 60 * 1000;
 
 /** @settings Router */
 export class RouterConfig extends ServiceConfig.with({
@@ -17,8 +17,8 @@ export class RouterConfig extends ServiceConfig.with({
   writePartitions: wholeNumber(1, MAX_PARTITIONS).optional().meta({ default: 1 }),
   /** How long an open circuit breaker waits before it lets one call through. */
   breakerResetMs: wholeNumber(10, 3_600_000).default(5000),
-  /** How long [an approval](../guides/approvals.md) can be granted and used after its request. */
-  approvalTtlMs: wholeNumber(1000, LONGEST_APPROVAL_MS).default(LONGEST_APPROVAL_MS),
+  /** How long [an approval](../guides/approvals.md) can be granted and used after its request, unless its contract says. */
+  approvalTtlMs: wholeNumber(1000, HOUR_MS).default(HOUR_MS),
   /** How long a model's identical call can count as [a repeat](../guides/repeated-writes.md). */
   repeatWindowMs: wholeNumber(1000, IDEMPOTENCY_WINDOW_MS / 2).default(60 * 60 * 1000),
   /** Whether searches that found no clear match go into the audit trail. */

@@ -1,15 +1,12 @@
-import { approverOf } from '../approver.js';
-import { both, type Versions } from '../compare/difference.js';
+import type { Versions } from '../compare/difference.js';
 import { type Contract, DEFAULT_DOMAIN } from '../contract.js';
 import { quoteAll } from '../messages.js';
 import { DOMAIN, HOST, HOST_PATH, PERMISSION, SETTING_NAME } from '../reading/syntax.js';
 import { readTexts } from '../reading/values.js';
 import { namesIn, templatesOf } from '../template.js';
+import { APPROVAL_FIELD } from './approval.js';
 import { type Fields, gains, loses, type Read } from './field.js';
 import { boolean, choice, text, texts } from './value-types.js';
-
-/** From the weakest to the strongest. */
-const APPROVERS = [undefined, 'user', 'operator'];
 
 export const ACCESS_FIELDS = {
   domain: {
@@ -42,7 +39,8 @@ export const ACCESS_FIELDS = {
     },
   },
   risk: {
-    description: 'A high-risk skill is published disabled, and an operator approves each call.',
+    description:
+      'A high-risk skill is published disabled, and an operator approves each call. The end user confirms a write first.',
     ...choice('normal', 'high'),
     default: 'normal',
     wrongNames: ['risk_level'],
@@ -52,18 +50,7 @@ export const ACCESS_FIELDS = {
       weakens: ['risk', ({ before, after }) => before.risk === 'high' && after.risk !== 'high'],
     },
   },
-  approval: {
-    description: 'Who must [approve](../guides/approvals.md) each call.',
-    ...choice('none', 'user', 'operator'),
-    defaultText: '`user` for a write, otherwise `none`',
-    wrongNames: ['requires_approval'],
-    change: {
-      area: 'access',
-      dependsOnOthers: true,
-      breaks: newApproval,
-      weakens: ['approval', needsLessApproval],
-    },
-  },
+  approval: APPROVAL_FIELD,
   secrets: {
     description:
       "The executor's secrets that a handler gets in `ctx.secrets`. Those that `http` or `mcp` name are added.",
@@ -103,15 +90,4 @@ function readSettingNames(kind: 'secret' | 'variable'): Read<string[]> {
 function newPermissions({ before, after }: Versions<Contract>): string | false {
   const added = after.permissions.filter((permission) => !before.permissions.includes(permission));
   return added.length > 0 && `keys without ${quoteAll(added)} will be refused`;
-}
-
-function newApproval(contracts: Versions<Contract>): string | false {
-  const { before, after } = both(contracts, (contract) => approverOf(contract));
-  if (after === undefined || after === before) return false;
-  return `calls will wait for the approval of ${after === 'user' ? 'the end user' : 'an operator'}`;
-}
-
-function needsLessApproval(contracts: Versions<Contract>): boolean {
-  const { before, after } = both(contracts, (each) => APPROVERS.indexOf(approverOf(each)));
-  return after < before;
 }

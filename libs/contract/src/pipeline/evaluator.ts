@@ -13,6 +13,14 @@ const CONSUMERS = ['Function', 'Comparator', 'Flatten', 'MultiSelectList', 'Mult
 
 type Interpreter = typeof TreeInterpreter;
 
+/** One part of an expression, once it has been evaluated on the value `current`. */
+export interface Visit {
+  node: Expression;
+  outer?: Expression;
+  current: unknown;
+  result: unknown;
+}
+
 /**
  * Evaluates the expressions of one run. They run in the router, where one that doubles its input a
  * few dozen times would stall every call, so their work is counted.
@@ -22,7 +30,7 @@ export class Evaluator {
   private work = 0;
   private outer?: Expression;
 
-  constructor() {
+  constructor(onVisit?: (visit: Visit) => void) {
     const visit = this.interpreter.visit.bind(this.interpreter);
     this.interpreter.visit = (node, value) => {
       const { outer } = this;
@@ -31,6 +39,7 @@ export class Evaluator {
         node.type === 'Field' && !Object.hasOwn(Object(value) as object, node.name);
       const result = isInherited ? null : visit(node, value);
       this.outer = outer;
+      onVisit?.({ node, outer, current: value, result });
       this.charge(outer && CONSUMERS.includes(outer.type) ? result : null);
       return result;
     };

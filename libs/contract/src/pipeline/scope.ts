@@ -19,6 +19,13 @@ export class Scope {
     private readonly listPath?: Path,
   ) {}
 
+  /** Outside a pipeline there are no steps. */
+  static ofCall(inputSchema: JsonSchema | undefined): Scope {
+    const scope = Scope.of(inputSchema);
+    scope.roots.delete('steps');
+    return scope;
+  }
+
   static of(inputSchema: JsonSchema | undefined): Scope {
     const roots = new Map([
       ['input', SchemaCursor.rootOf(inputSchema)],

@@ -40,7 +40,8 @@ export function questionFor(
     return askUser('confirm', job.approval, job.id);
   }
   // Where the user confirms no first run, as with an unattended key, nobody may be there to ask.
-  const isTheirs = second_run && skill?.approver === 'user' && !hasAnswered;
+  const asksUser = skill?.approvals?.some(({ by }) => by === 'user');
+  const isTheirs = second_run?.approver === 'user' && asksUser && !hasAnswered;
   return isTheirs ? askUser('confirm_second_run', second_run) : undefined;
 }
 

@@ -1,7 +1,8 @@
 import { DiscardPolicy, type StreamInfo } from '@nats-io/jetstream';
+import { nanos } from '@nats-io/transport-node';
 import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nestjs/common';
 import { growAuditStream } from '#mesh-state';
-import { MEBIBYTE } from '#protocol';
+import { LONGEST_APPROVAL_MS, MEBIBYTE } from '#protocol';
 import {
   BackgroundLoops,
   DEFAULT_STORE_BYTES,
@@ -20,6 +21,7 @@ const BUCKETS = ['catalog', 'approvals', 'files', 'writes'] as const;
 type Bucket = (typeof BUCKETS)[number];
 
 const INTERVAL_MS = 2000;
+const APPROVALS_MAX_AGE_MS = LONGEST_APPROVAL_MS + 2 * 86_400_000;
 /** More than can be written between measuring a bucket and limiting it. */
 const LEAST_HEADROOM_BYTES = 64 * MEBIBYTE;
 
@@ -52,6 +54,7 @@ export class StoreLimits implements OnModuleInit, OnApplicationBootstrap {
     for (const bucket of BUCKETS) {
       for (const info of await streamsOf(this.storage, bucket)) {
         if (bucket === 'writes') await this.allowBatches(info);
+        if (bucket === 'approvals') await this.allowLongApprovals(info);
         await this.limit(bucket, info);
       }
     }
@@ -62,6 +65,14 @@ export class StoreLimits implements OnModuleInit, OnApplicationBootstrap {
     if (config.allow_atomic) return;
     const { streams } = await this.storage.manager();
     await streams.update(config.name, { allow_atomic: true });
+  }
+
+  /** Routers give each approval its own time to live, which the bucket's must not cut short. */
+  private async allowLongApprovals({ config }: StreamInfo): Promise<void> {
+    if (config.allow_msg_ttl) return;
+    const { streams } = await this.storage.manager();
+    const max_age = config.max_age && Math.max(config.max_age, nanos(APPROVALS_MAX_AGE_MS));
+    await streams.update(config.name, { allow_msg_ttl: true, max_age });
   }
 
   private async limit(bucket: Bucket, info: StreamInfo): Promise<void> {

@@ -1,22 +1,40 @@
 import { Injectable } from '@nestjs/common';
 import { validate as isUuid } from 'uuid';
 import type { Approver } from '#contract';
-import { type ApprovalOutcome, type ApprovalRequest, HEADERS, namedApprovalIn } from '#protocol';
+import { type ApprovalOutcome, type ApprovalRequest, namedApprovalIn } from '#protocol';
 import { within } from '#service-kit';
 import { extendCall, type ValidCall } from '../call/call.js';
-import { type Failed, isDefinite, type Outcome, refusal } from '../call/outcome.js';
+import { type Failed, isDefinite, type Outcome } from '../call/outcome.js';
 import type { Handler } from '../call/stage.js';
 import { beforeWork, succeeds, waitAfterWork } from '../call/storage-wait.js';
-import { ApprovalRequests, approvalSummaryOf, bindingOf } from './approval-requests.js';
+import { Payload } from '../payload.js';
+import { ApprovalRequests, requestOf } from './approval-requests.js';
 import { ApprovalStore } from './approval-store.js';
-import { approvalStateOf, ended, returned, spent, type StoredApproval } from './approval.js';
+import {
+  approvalStateOf,
+  ended,
+  returned,
+  spent,
+  type StoredApproval,
+  withdrawn,
+} from './approval.js';
+import { approversOf, bindingOf, isFor, type Need, needOf, nextRuleOf } from './needs.js';
+import { approvalRequired, finalRefusal } from './refusals.js';
 
-export const APPROVAL_NAMES: Record<Approver, string> = {
-  user: "the user's confirmation",
-  operator: "an operator's approval",
-};
+interface ApproveStep {
+  step: string;
+  by: Approver;
+  /** Absent: until the job's deadline. */
+  expiresMs?: number;
+  summary: string;
+}
 
-/** Finds, spends and asks for one call's approval. Another caller's approval is ignored. */
+type Change = (approval: StoredApproval) => StoredApproval;
+
+/**
+ * Finds, spends and asks for one call's approvals. They form a chain: a granted one is exchanged for
+ * the next, which carries it, and only the last is spent on the call. Another caller's are ignored.
+ */
 @Injectable()
 export class ApprovalCheck {
   constructor(
@@ -24,84 +42,116 @@ export class ApprovalCheck {
     private readonly requests: ApprovalRequests,
   ) {}
 
-  /** The approval that the call presents, in any state. It is not spent. */
-  async presentedBy(call: ValidCall, approver: Approver): Promise<StoredApproval | undefined> {
-    const id = await this.approvalIdOf(call, approver);
-    return id === undefined ? undefined : ownOnly(call, await inTime(call, this.store.get(id)));
+  /** The end of the chain that the call presents, in any state. It is not spent. */
+  presentedBy(call: ValidCall): Promise<StoredApproval | undefined> {
+    const presented = this.follow(needOf(call), (approval) => approval);
+    return inTime(call, presented);
   }
 
   /** Spends the call's approval and runs the call, or else refuses it. */
-  async require(call: ValidCall, approver: Approver, next: Handler<ValidCall>): Promise<Outcome> {
-    const id = await this.approvalIdOf(call, approver);
-    const presented = id === undefined ? undefined : await this.spend(call, id, approver);
-    if (presented?.spent_by !== call.requestId) return this.refuse(call, approver, presented);
+  async require(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
+    const need = needOf(call);
+    const presented = await this.spend(need);
+    if (!presented || !isSpentOn(need, presented)) return this.refuseFor(need, presented);
 
-    const outcome = await next(extendCall(call, { approval: { id: presented.id, approver } }));
+    const { id, approver } = presented;
+    const approval = { id, approver, given: approversOf(presented), step: need.job?.step };
+    const outcome = await next(extendCall(call, { approval }));
+    if (call.unknownFields) return outcome;
     const result = approvalOutcomeOf(call, outcome);
-    const note = () => succeeds(this.store.change(presented.id, (each) => ended(each, result)));
+    const note = () => succeeds(this.store.change(id, (each) => ended(each, result)));
     if (result.result === 'not_run') await within(waitAfterWork(call), note());
     // Nobody looks at a user's confirmation afterwards, so the usual write stores nothing more.
     else if (approver === 'operator' || presented.second_run) void note();
     return outcome;
   }
 
-  async refuse(call: ValidCall, approver: Approver, presented?: StoredApproval): Promise<Failed> {
-    if (presented && presented.binding !== bindingOf(call, approver)) {
-      return refusal(
-        'FORBIDDEN',
-        'That approval is for another skill, user or input, so nothing ran. Send exactly the call ' +
-          `that was approved, or leave out ${HEADERS.approvalId} to ask for a new one.`,
-      );
-    }
-    if (presented?.state === 'denied') {
-      const why = presented.reason ? `: ${presented.reason}` : '.';
-      const what = `The ${approver} denied this call to ${call.name}`;
-      return refusal('FORBIDDEN', `It did not run, and should not be tried again. ${what}${why}`);
-    }
-
-    const approval = await this.ask(call, approver);
-    const state = presented ? approvalStateOf(presented, Date.now()) : 'not known';
-    const preface = namedApprovalIn(call.headers) ? `The approval that was sent is ${state}. ` : '';
-    return refusal(
-      'APPROVAL_REQUIRED',
-      `${preface}${call.name} needs ${APPROVAL_NAMES[approver]}, and has not run. Once the approval ` +
-        `${approval.id} is granted, send the same call with it as ${HEADERS.approvalId}.`,
-      { approval },
-    );
-  }
-
-  async ask(call: ValidCall, approver: Approver): Promise<ApprovalRequest> {
-    const { id, summary, expires_at } = await inTime(call, this.requests.open(call, approver));
-    // The user must see what they confirm, so their summary is made anew from the input in hand.
-    const shown = approver === 'user' ? approvalSummaryOf(call, call.input) : summary;
-    const redacted_summary = shown === summary ? undefined : summary;
-    return { id, approver, summary: shown, redacted_summary, expires_at };
-  }
-
-  private async approvalIdOf(call: ValidCall, approver: Approver): Promise<string | undefined> {
-    if (call.headers.approvalId === undefined) return undefined;
-    const named = namedApprovalIn(call.headers);
-    if (named !== undefined) return isUuid(named) ? named : undefined;
-    await inTime(call, this.store.catchUp());
-    return this.store.decidedFor(bindingOf(call, approver))?.id;
-  }
-
-  private async spend(
+  /** For a job's `approve` step. `call` is the job's own. Asking again gives the same approval. */
+  async requireForStep(
     call: ValidCall,
-    id: string,
-    approver: Approver,
-  ): Promise<StoredApproval | undefined> {
-    const spender = { binding: bindingOf(call, approver), requestId: call.requestId };
-    const spending = this.store.change(id, (each) => spent(each, spender, Date.now()));
+    { step, by, expiresMs, summary }: ApproveStep,
+  ): Promise<Outcome> {
+    const job = { id: call.jobId ?? call.requestId, step };
+    const need: Need = { call, rules: [{ by, expires_ms: expiresMs }], job, question: summary };
+    const approval = await this.spend(need);
+    if (!approval || !isSpentOn(need, approval)) return this.refuseFor(need, approval);
+    const name = (by === 'user' ? call.user : undefined) ?? approval.decided_by?.name ?? null;
+    return { ok: true, output: new Payload({ approved_by: name }), source: 'live' };
+  }
+
+  /** Takes back the request of a job that is cancelled. One that is closed stays as it is. */
+  async withdraw(id: string): Promise<void> {
+    await this.store.change(id, (approval) => withdrawn(approval, Date.now()));
+  }
+
+  refuse(call: ValidCall, presented?: StoredApproval): Promise<Failed> {
+    return this.refuseFor(needOf(call), presented);
+  }
+
+  async ask(call: ValidCall): Promise<ApprovalRequest> {
+    const need = needOf(call);
+    return requestOf(need, await inTime(call, this.requests.open(need)));
+  }
+
+  private async refuseFor(need: Need, presented?: StoredApproval): Promise<Failed> {
+    const refused = presented && finalRefusal(need, presented);
+    if (refused) return refused;
+    const approval = await inTime(need.call, this.requests.open(need, presented));
+    return approvalRequired(need, requestOf(need, approval), presented);
+  }
+
+  private async spend(need: Need): Promise<StoredApproval | undefined> {
+    const { call } = need;
+    const spending = this.follow(need, (approval) =>
+      isFor(need, approval) && !nextRuleOf(need, approval)
+        ? spent(approval, call.requestId, Date.now())
+        : approval,
+    );
     try {
-      return ownOnly(call, await inTime(call, spending));
+      return await inTime(call, spending);
     } catch (error) {
       // The update may still succeed, and would use up the approval of a call that never ran.
-      const giveBack = () => this.store.change(id, (each) => returned(each, call.requestId));
-      void succeeds(succeeds(spending).then(giveBack));
+      const giveBack = (approval?: StoredApproval) =>
+        approval && this.store.change(approval.id, (each) => returned(each, call.requestId));
+      void succeeds(spending.then(giveBack));
       throw error;
     }
   }
+
+  /** Goes to the end of the chain, and makes `change` to each approval as it reads it. */
+  private async follow(need: Need, change: Change): Promise<StoredApproval | undefined> {
+    const id = await this.firstIdOf(need);
+    let approval = id === undefined ? undefined : await this.store.change(id, change);
+    if (approval?.caller.id !== need.call.key.caller.id) return undefined;
+
+    while (approval.next ?? (approval.state === 'granted' && nextRuleOf(need, approval))) {
+      if (!isFor(need, approval)) break;
+      const stored: StoredApproval | undefined =
+        approval.next && (await this.store.change(approval.next.id, change));
+      const later: StoredApproval | undefined =
+        stored ?? (await this.requests.openAfter(need, approval));
+      if (!later) break;
+      approval = later;
+    }
+    return approval;
+  }
+
+  private async firstIdOf(need: Need): Promise<string | undefined> {
+    const { call, rules, job } = need;
+    if (job) return this.requests.firstIdOf(job);
+    if (call.headers.approvalId === undefined) return undefined;
+    const named = namedApprovalIn(call.headers);
+    if (named !== undefined) return isUuid(named) ? named : undefined;
+    await this.store.catchUp();
+    return this.store.decidedFor(rules.map(({ by }) => bindingOf(need, { approver: by })))?.id;
+  }
+}
+
+/** Routers take a job over from each other, so what its step has spent counts for all of them. */
+function isSpentOn(need: Need, approval: StoredApproval): boolean {
+  if (approvalStateOf(approval, Date.now()) !== 'spent' || approval.next) return false;
+  if (!need.job) return approval.spent_by === need.call.requestId;
+  return isFor(need, approval) && !nextRuleOf(need, approval);
 }
 
 function approvalOutcomeOf(
@@ -113,10 +163,6 @@ function approvalOutcomeOf(
   if (outcome.ran === 'no') return { request_id, result: 'not_run', code };
   const isInDoubt = skill.contract.effect === 'write' && !isDefinite(outcome);
   return { request_id, result: isInDoubt ? 'unknown' : 'failed', code };
-}
-
-function ownOnly({ key }: ValidCall, approval?: StoredApproval): StoredApproval | undefined {
-  return approval?.caller.id === key.caller.id ? approval : undefined;
 }
 
 function inTime<Result>(call: ValidCall, work: Promise<Result>): Promise<Result> {

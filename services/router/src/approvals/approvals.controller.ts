@@ -4,6 +4,7 @@ import {
   type Approval,
   type ApprovalList,
   type KeyInfo,
+  mayActFor,
   type ParsedRequest,
   type PendingUpdate,
   type RequestOf,
@@ -27,24 +28,24 @@ export class ApprovalsController {
   ) {}
 
   @Operation('approvals.list')
-  async list({ key }: Actor, request: ParsedRequest<'approvals.list'>): Promise<ApprovalList> {
+  async list(actor: Actor, request: ParsedRequest<'approvals.list'>): Promise<ApprovalList> {
     await this.store.catchUp();
-    const { items, next } = pageOf(this.visibleTo(key, request), request, ({ id }) => id);
+    const { items, next } = pageOf(this.visibleTo(actor, request), request, ({ id }) => id);
     return { approvals: items.map((approval) => this.present(approval)), next };
   }
 
   @Operation('approvals.follow')
-  async follow({ key }: Actor, request: ParsedRequest<'approvals.follow'>): Promise<PendingUpdate> {
+  async follow(actor: Actor, request: ParsedRequest<'approvals.follow'>): Promise<PendingUpdate> {
     await this.store.catchUp();
-    return this.polls.untilChanged(key, request, () => {
-      const ids = this.visibleTo(key, request).map(({ id }) => id);
+    return this.polls.untilChanged(actor.key, request, () => {
+      const ids = this.visibleTo(actor, request).map(({ id }) => id);
       return { after: sha256(ids.sort().join()).slice(0, 16), pending: ids.length };
     });
   }
 
   @Operation('approvals.get')
-  async get({ key }: Actor, { id }: ParsedRequest<'approvals.get'>): Promise<Approval> {
-    return this.present(requireVisible(key, await this.store.get(id)));
+  async get(actor: Actor, { id }: ParsedRequest<'approvals.get'>): Promise<Approval> {
+    return this.present(requireVisible(actor, await this.store.get(id)));
   }
 
   @Operation('approvals.grant')
@@ -55,12 +56,7 @@ export class ApprovalsController {
       throw SkillbusError.of('UNAVAILABLE', `${cause} Try again shortly.`);
     }
     return this.decide(actor, 'approvals.grant', id, (approval) => {
-      if (approval.approver === 'operator' && approval.caller.id === key.caller.id) {
-        const cure = 'Someone with the role approver must grant it, with a key of their own.';
-        throw SkillbusError.of('FORBIDDEN', `A key cannot approve its own call. ${cure}`, {
-          reason: { kind: 'own_request' },
-        });
-      }
+      if (approval.approver === 'operator') requireIndependent(key, approval);
       return granted(approval, key.caller, Date.now());
     });
   }
@@ -78,11 +74,12 @@ export class ApprovalsController {
     id: string,
     decide: (approval: StoredApproval) => StoredApproval,
   ): Promise<Approval> {
-    const before = requireVisible(actor.key, await this.store.get(id));
-    const after = requireVisible(actor.key, await this.store.change(id, decide));
+    const before = requireVisible(actor, await this.store.get(id));
+    const after = requireVisible(actor, await this.store.change(id, decide));
     if (after.decided_at !== before.decided_at || after.state !== before.state) {
-      const { skill, version, approver, caller, user, request_id, reason } = after;
-      const details = { id, approver, asked_by: caller.name, asked_in: request_id, user, reason };
+      const { skill, version, approver, caller, user, request_id, reason, job } = after;
+      const asked = { asked_by: caller.name, asked_in: request_id, step: job?.step };
+      const details = { id, approver, ...asked, user, reason };
       await this.trail.record(actor, { action, skill, version, details });
     }
     return this.present(after);
@@ -93,22 +90,43 @@ export class ApprovalsController {
     if (approval.state !== 'pending' && approval.state !== 'granted') return approval;
     return {
       ...approval,
-      caller_has_no_key: this.hasKey(approval.caller.id) ? undefined : true,
+      caller_has_no_key: this.hasKey(approval) ? undefined : true,
       skill_disabled: this.catalog.release(approval.skill)?.disabled ? true : undefined,
     };
   }
 
-  private hasKey(callerId: string): boolean {
+  /** A person who has signed in is their own caller, and has no key in the catalog. */
+  private hasKey({ caller, person }: Approval): boolean {
+    if (caller.id === person) return true;
     for (const key of this.catalog.keys()) {
-      if (key.caller.id === callerId && stateOfKey(key) === 'active') return true;
+      if (key.caller.id === caller.id && stateOfKey(key) === 'active') return true;
     }
     return false;
   }
 
-  private visibleTo(key: KeyInfo, filter: ApprovalFilter): StoredApproval[] {
+  private visibleTo(actor: Actor, filter: ApprovalFilter): StoredApproval[] {
     return this.store
       .unspent(filter.state ?? 'pending')
-      .filter((each) => matches(each, filter) && isVisible(key, each));
+      .filter((each) => matches(each, filter) && isVisible(actor, each));
+  }
+}
+
+/** An operator is neither the caller nor one who has approved this call already. */
+function requireIndependent(
+  { caller: { id } }: KeyInfo,
+  { caller, earlier }: StoredApproval,
+): void {
+  if (caller.id === id) {
+    const cure = 'Someone with the role approver must grant it, with a key of their own.';
+    throw SkillbusError.of('FORBIDDEN', `A key cannot approve its own call. ${cure}`, {
+      reason: { kind: 'own_request' },
+    });
+  }
+  if (earlier?.some((each) => each.approver === 'operator' && each.decided_by?.id === id)) {
+    throw SkillbusError.of(
+      'FORBIDDEN',
+      'You have approved this call already, and it needs a second operator. Ask another to grant it.',
+    );
   }
 }
 
@@ -118,12 +136,14 @@ function matches(approval: StoredApproval, { id, approver, second_runs }: Approv
   return approver === undefined || approver === approval.approver;
 }
 
-function isVisible(key: KeyInfo, { caller, domain }: StoredApproval): boolean {
-  return caller.id === key.caller.id || mayApproveIn(key, domain);
+function isVisible(actor: Actor, approval: StoredApproval): boolean {
+  const isForItsUser = approval.person === undefined || mayActFor(actor, approval);
+  const isOwn = approval.caller.id === actor.key.caller.id && isForItsUser;
+  return isOwn || mayApproveIn(actor.key, approval.domain);
 }
 
-function requireVisible(key: KeyInfo, approval: StoredApproval | undefined): StoredApproval {
-  if (approval && isVisible(key, approval)) return approval;
+function requireVisible(actor: Actor, approval: StoredApproval | undefined): StoredApproval {
+  if (approval && isVisible(actor, approval)) return approval;
   throw SkillbusError.of(
     'NOT_FOUND',
     'This key has no such approval to see. It may be long past, or need a key with the role approver.',

@@ -4,6 +4,7 @@ import { isJsonObject, type Json } from '#json';
 const MAX_FIELDS = 30;
 const MAX_VALUE_LENGTH = 200;
 const MAX_NAME_LENGTH = 64;
+const MAX_QUESTION_LENGTH = 2000;
 const SECOND_RUN =
   'A SECOND TIME: this was asked for already, and may have been done. Agree only if it should be done again.';
 /** Controls, line separators, and the marks that hide or reorder text. */
@@ -14,22 +15,35 @@ interface Asked {
   user?: string;
   input: Json;
   isSecondRun?: boolean;
+  unknownFields?: string[];
 }
 
 /**
  * What a person is shown. A model wrote the input, perhaps as someone else told it to, so no value
  * can start a line of its own or push another out of sight, and whatever is left out is counted.
  */
-export function summarize({ contract, user, input, isSecondRun }: Asked): string {
-  const forUser = user === undefined ? '' : ` for ${show(user)}`;
+export function summarize({ contract, user, input, isSecondRun, unknownFields }: Asked): string {
   const purpose = shorten(contract.description.replace(/\s+/g, ' ').trim(), MAX_VALUE_LENGTH);
   const fields = fieldsOf(input, contract);
   const lines = fields
     .slice(0, MAX_FIELDS)
     .map(([name, value]) => `${label(name)}: ${show(value)}`);
   if (fields.length > MAX_FIELDS) lines.push(`(and ${fields.length - MAX_FIELDS} more fields)`);
-  const summary = [`${contract.name}${forUser}: ${visible(purpose)}`, ...lines].join('\n  ');
+  if (unknownFields?.length) {
+    lines.push(`(not known yet: ${unknownFields.slice(0, MAX_FIELDS).map(label).join(', ')})`);
+  }
+  const summary = [`${titleOf(contract.name, user)}: ${visible(purpose)}`, ...lines].join('\n  ');
   return isSecondRun ? `${SECOND_RUN}\n${summary}` : summary;
+}
+
+/** For an `approve` step. Its text may quote the input, so it is kept to one line. */
+export function summarizeQuestion(skill: string, user: string | undefined, text: string): string {
+  const line = text.replace(/\s+/g, ' ').trim();
+  return `${titleOf(skill, user)}: ${cut(line, MAX_QUESTION_LENGTH)}`;
+}
+
+function titleOf(skill: string, user: string | undefined): string {
+  return user === undefined ? skill : `${skill} for ${show(user)}`;
 }
 
 /** In the contract's order, not the caller's. */
@@ -49,7 +63,10 @@ function label(name: string): string {
 }
 
 function show(value: Json, limit = MAX_VALUE_LENGTH): string {
-  const text = JSON.stringify(value);
+  return cut(JSON.stringify(value), limit);
+}
+
+function cut(text: string, limit: number): string {
   const shown = visible(shorten(text, limit));
   return text.length > limit ? `${shown} (cut from ${text.length} characters)` : shown;
 }

@@ -64,7 +64,16 @@ export interface ParsedCall extends AuthenticatedCall {
   /** Set when an undo is checked before its step runs: the input's fields that are not known yet. */
   unknownFields?: string[];
   /** The approval that this call, or its parent, has spent. */
-  approval?: { id: string; approver: Approver };
+  approval?: SpentApproval;
+}
+
+interface SpentApproval {
+  id: string;
+  approver: Approver;
+  /** All who have agreed, in order. */
+  given?: Approver[];
+  /** The step of a job that it was given for. */
+  step?: string;
 }
 
 type Parent = { call: ValidCall; fallback?: Degradation; step?: string } & (

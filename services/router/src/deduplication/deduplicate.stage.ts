@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { Counter } from 'prom-client';
-import { approverOf } from '#contract';
 import { ANY_APPROVAL } from '#protocol';
 import { Metrics, pause } from '#service-kit';
 import { ApprovalCheck } from '../approvals/approval-check.js';
+import { rulesFor } from '../approvals/needs.js';
 import { extendCall, isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import { codeOf, type Failed, isDefinite, type Outcome } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
@@ -12,7 +12,7 @@ import { cancelled, CancelledCalls } from '../cancellation/cancelled-calls.js';
 import { retryUpdate } from '../storage/retry-update.js';
 import { encodeAckId } from './ack-id.js';
 import type { PastWrite } from './write-history.js';
-import { type Matched, secondRunApprover, writeIdentityOf, WriteMatcher } from './write-matcher.js';
+import { type Matched, writeIdentityOf, WriteMatcher } from './write-matcher.js';
 
 const POLL_MS = 100;
 
@@ -54,7 +54,7 @@ export class Deduplicate implements Stage<ValidCall> {
       if ('write' in matched) return this.runAs(matched, identity, call, next);
       if (matched.decision !== 'wait') {
         const asking = extendCall(call, { isSecondRun: matched.decision === 'ask_again' });
-        return this.approvals.refuse(asking, secondRunApprover(call), matched.presented);
+        return this.approvals.refuse(asking, matched.presented);
       }
       await pause(POLL_MS);
     }
@@ -81,9 +81,9 @@ export class Deduplicate implements Stage<ValidCall> {
 
     const run = (): Promise<Outcome> => this.runUntilEnded(call, next);
     // Later stages spend only an approval that the contract asks for.
-    const isExtraApproval = write.approval && !approverOf(call.skill.contract, call.key);
+    const isExtraApproval = write.approval && rulesFor(call).length === 0;
     let outcome = await (decision === 'start' && isExtraApproval
-      ? this.approvals.require(call, 'user', run)
+      ? this.approvals.require(call, run)
       : run());
 
     // A client's resend is also answered from the claim, but does not count as the model's repeat.
@@ -113,7 +113,7 @@ export class Deduplicate implements Stage<ValidCall> {
     // It may be granted outside the conversation, so any later call must be able to find it.
     const headers = { ...call.headers, approvalId: ANY_APPROVAL };
     const second_run = await this.approvals
-      .ask({ ...call, headers, isSecondRun: true }, secondRunApprover(call))
+      .ask({ ...call, headers, isSecondRun: true })
       .catch(() => undefined);
     return { ...failed, error: { ...failed.error, second_run } };
   }

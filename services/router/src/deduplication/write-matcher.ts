@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { type Approver, approverOf } from '#contract';
 import { canonicalJson } from '#json';
 import { ACK_TIMEOUT_MS, OWN_APPROVAL, userScopeOf } from '#protocol';
 import { sha256 } from '#service-kit';
 import { ApprovalCheck } from '../approvals/approval-check.js';
-import { bindingOf } from '../approvals/approval-requests.js';
 import { approvalStateOf, type StoredApproval } from '../approvals/approval.js';
+import { isFor, needOf, rulesFor } from '../approvals/needs.js';
 import { timeLeft, type ValidCall } from '../call/call.js';
 import { isDefinite } from '../call/outcome.js';
 import { CancelledCalls } from '../cancellation/cancelled-calls.js';
@@ -74,9 +73,8 @@ export class WriteMatcher {
 
   /** A write that needs no approval can have one only for a second run. */
   private async approvalOf(call: ValidCall, history: History): Promise<StoredApproval | undefined> {
-    const mayHaveOne =
-      approverOf(call.skill.contract, call.key) ?? history.some((write) => !write.acknowledged);
-    return mayHaveOne ? this.approvals.presentedBy(call, secondRunApprover(call)) : undefined;
+    const mayHaveOne = rulesFor(call).length > 0 || history.some((write) => !write.acknowledged);
+    return mayHaveOne ? this.approvals.presentedBy(call) : undefined;
   }
 
   private async stateOf(write: PastWrite, call: ValidCall): Promise<WriteState> {
@@ -106,20 +104,15 @@ export function writeIdentityOf(call: ValidCall): string {
   );
 }
 
-/** The skill's approver, or the user if the skill needs no approval. */
-export function secondRunApprover({ skill, key }: ValidCall): Approver {
-  return approverOf(skill.contract, key) ?? 'user';
-}
-
 function toolCallOf(
   call: ValidCall,
   id: string,
   history: History,
   presented?: StoredApproval,
 ): ToolCall {
-  const approver = approverOf(call.skill.contract, call.key);
+  const approver = rulesFor(call)[0]?.by;
   const approval =
-    presented?.binding === bindingOf(call, secondRunApprover(call))
+    presented && isFor(needOf(call), presented)
       ? { id: presented.id, isGranted: approvalStateOf(presented, Date.now()) === 'granted' }
       : undefined;
   return {

@@ -1,4 +1,4 @@
-import { AGENT_SKILL_KEYS, agentView, approverOf, traitsOf } from '#contract';
+import { AGENT_SKILL_KEYS, agentView, approvalRulesOf, approverOf, traitsOf } from '#contract';
 import { type Catalog, deprecationOf, type SkillVersion } from '#mesh-state';
 import type { KeyInfo, SkillDescription, SkillSummary } from '#protocol';
 
@@ -15,13 +15,15 @@ export function descriptionOf(
 ): SkillDescription {
   const { name, version, domain, timeout_ms, idempotent, tags, owner, implementation } = contract;
   const { kind } = implementation;
+  const approver = approverOf(contract, key);
   const standard = Object.entries(contract.extra).filter(([each]) =>
     AGENT_SKILL_KEYS.includes(each),
   );
   return {
     ...agentView(contract),
     ...{ version, fingerprint, domain, kind, timeout_ms, idempotent, tags, owner },
-    approver: approverOf(contract, key),
+    approver,
+    approvals: approver && approvalRulesOf(contract, key),
     deprecated: deprecationOf(catalog.release(name), contract),
     files: traitsOf(contract).executable ? undefined : files.map(({ path }) => path),
     annotations: kind === 'mcp' ? implementation.annotations : undefined,

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { RateScope } from '#contract';
 import { userScopeOf } from '#protocol';
-import { hasNeededApproval } from '../approvals/require-approval.stage.js';
+import { hasNeededApproval, hasOwnApproval } from '../approvals/needs.js';
 import type { ValidCall } from '../call/call.js';
 import { type Outcome, refusal } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
@@ -31,7 +31,7 @@ export class RateLimit implements Stage<ValidCall> {
   handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const { contract } = call.skill;
     const isLimited = Object.keys(contract.rate_limit).length > 0;
-    return isLimited && hasNeededApproval(call, contract) ? this.count(call, next) : next(call);
+    return isLimited && hasNeededApproval(call) ? this.count(call, next) : next(call);
   }
 
   async count(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
@@ -61,7 +61,7 @@ export class RateLimitApproved implements Stage<ValidCall> {
   constructor(private readonly limit: RateLimit) {}
 
   handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
-    return call.approval && !call.parent ? this.limit.count(call, next) : next(call);
+    return hasOwnApproval(call) ? this.limit.count(call, next) : next(call);
   }
 }
 

@@ -8,7 +8,7 @@ import {
   type SkillVersion,
   stateOf,
 } from '#mesh-state';
-import { hasNeededApproval } from '../approvals/require-approval.stage.js';
+import { hasNeededApproval } from '../approvals/needs.js';
 import { isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
 import { principalOf } from '../call/principal.js';
@@ -122,9 +122,10 @@ export class Reroute implements Stage<ValidCall> {
       fitsRange(contract.version, headers.version) &&
       mayCall(key, contract) &&
       (call.user !== undefined || !contract.requires_user) &&
-      hasNeededApproval(call, contract) &&
       fitsFingerprint(this.catalog, skill, headers.fingerprint);
-    return checked.ok && isAllowed ? { ...call, skill, input: checked.value } : undefined;
+    if (!checked.ok || !isAllowed) return undefined;
+    const moved = { ...call, skill, input: checked.value };
+    return hasNeededApproval(moved) ? moved : undefined;
   }
 }
 

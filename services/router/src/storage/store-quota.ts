@@ -37,6 +37,8 @@ export class StoreQuota {
     retentionMs: number,
     private readonly storage: Storage,
     buckets: ClaimBuckets,
+    /** A caller's bytes in entries that outlast `retentionMs`. */
+    private readonly heldLonger: (caller: string) => number = () => 0,
   ) {
     this.callers = new CallerUsage(store, retentionMs, buckets);
   }
@@ -71,7 +73,10 @@ export class StoreQuota {
 
   /** A caller's count still has entries that were replaced or deleted since. */
   private heldBy(caller: string): number {
-    return Math.min(this.callers.bytesOf(caller), this.usage.bytes);
+    return Math.min(
+      Math.max(this.callers.bytesOf(caller), this.heldLonger(caller)),
+      this.usage.bytes,
+    );
   }
 
   /** An entry cannot choose its partition, so all count as being as full as the fullest. */

@@ -1,4 +1,4 @@
-import { approverOf } from '../../approver.js';
+import { approvalRulesOf, approverOf, isAlwaysAsked } from '../../approver.js';
 import type { CallStep, Contract } from '../../contract.js';
 import { quoteAll } from '../../messages.js';
 import type { Entry } from '../../reading/entry.js';
@@ -44,7 +44,8 @@ function whyOnlyInJobs(pipeline: Contract, called: Contract): string | undefined
   if (approver === 'operator') {
     return "needs an operator's approval of its exact input. Give the pipeline `mode: job`, so that it can wait for that.";
   }
-  if (approver && !approverOf(pipeline)) {
+  const rules = approvalRulesOf(pipeline);
+  if (approver && !isAlwaysAsked(rules, 'user') && !isAlwaysAsked(rules, 'operator')) {
     return "needs the user's confirmation. Give the pipeline `approval: user`.";
   }
   return undefined;
