@@ -16,6 +16,7 @@ import { guardsCommand } from './commands/guards.js';
 import { healthCommand } from './commands/health.js';
 import { importCommand } from './commands/import.js';
 import { invokeCommand } from './commands/invoke.js';
+import { jobsCommand } from './commands/jobs.js';
 import { keysCommand } from './commands/keys.js';
 import {
   deprecateCommand,
@@ -49,6 +50,7 @@ const COMMANDS = [
   testCommand,
   typesCommand,
   invokeCommand,
+  jobsCommand,
   listCommand,
   searchCommand,
   describeCommand,

@@ -1,5 +1,6 @@
 import { MESH_ERROR_CODES } from '#contract';
 import {
+  DEFAULT_JOB_WAIT_MS,
   HEADERS,
   MAX_HEADER_LENGTH,
   MAX_TIMEOUT_MS,
@@ -7,8 +8,10 @@ import {
   meshError,
   MIN_BROKER_PAYLOAD_BYTES,
   RESENDING,
+  TOOL_FORMATS,
 } from '#protocol';
 import { OPERATIONS } from '#protocol/operations';
+import { JOB_TOOLS, toolDefinition } from '#tool-formats';
 
 export function pythonFiles(): Record<string, string> {
   const headers = Object.entries(HEADERS).map(
@@ -23,6 +26,7 @@ export function pythonFiles(): Record<string, string> {
 
 MAX_TIMEOUT_S = ${(MAX_TIMEOUT_MS / 1000).toFixed(1)}
 LONGEST_POLL_S = ${(MAX_WAIT_MS / 1000).toFixed(1)}
+DEFAULT_JOB_WAIT_S = ${(DEFAULT_JOB_WAIT_MS / 1000).toFixed(1)}
 MAX_HEADER_LENGTH = ${MAX_HEADER_LENGTH}
 MAX_BODY_BYTES = ${MIN_BROKER_PAYLOAD_BYTES}
 REPLY_GRACE_S = ${(RESENDING.replyGraceMs / 1000).toFixed(1)}
@@ -40,7 +44,27 @@ RETRYABLE_CODES = ${setOf(retryable)}
 # These operations do no harm if they arrive twice. Any other is sent once.
 REPEATABLE = ${setOf(repeatable)}
 `;
-  return { 'clients/python/skillbus/protocol.py': text };
+  return {
+    'clients/python/skillbus/protocol.py': text,
+    'clients/python/skillbus/job_tools.py': jobTools(),
+  };
+}
+
+function jobTools(): string {
+  const definitions = TOOL_FORMATS.map((format) => [
+    format,
+    Object.values(JOB_TOOLS).map((tool) => toolDefinition(tool, format)),
+  ]);
+  return `"""Written by \`npm run generate\` from libs/tool-formats. Change that, not this file."""
+
+CHECK_JOB = "${JOB_TOOLS.check.name}"
+CANCEL_JOB = "${JOB_TOOLS.cancel.name}"
+
+# The definitions of both tools for each provider, as JSON.
+DEFINITIONS = r"""
+${JSON.stringify(Object.fromEntries(definitions), null, 2)}
+"""
+`;
 }
 
 function setOf(names: string[]): string {

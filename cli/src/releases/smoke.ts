@@ -2,13 +2,16 @@ import semver from 'semver';
 import { checkReply, describeReply } from '#authoring/skill-tests';
 import type { Skillbus } from '#client';
 import { approverOf, type Contract } from '#contract';
-import type { Publication } from '#protocol';
+import { type Publication, runningJobIn } from '#protocol';
 
 export interface Smoke {
   status: 'passed' | 'failed' | 'skipped';
   message: string;
   request_id?: string;
 }
+
+/** A job may take days, and a release cannot wait for that. */
+const JOB_WAIT_MS = 5 * 60_000;
 
 type SmokeCall = NonNullable<Contract['probe']> & { user?: string };
 
@@ -37,7 +40,22 @@ export async function smokeTest(
   { name, version }: Contract,
   { input, error, user }: SmokeCall,
 ): Promise<Smoke> {
-  const reply = await client.invoke(name, input, { version, user, confirm: () => true });
+  const patience = { waitMs: JOB_WAIT_MS, waitForOperatorMs: 0 };
+  const reply = await client.invoke(name, input, {
+    version,
+    user,
+    confirm: () => true,
+    ...patience,
+  });
+  const job = runningJobIn(reply);
+  if (job) {
+    await client.job(job.id).cancel();
+    if (job.approval)
+      return { status: 'skipped', message: "Its job needs an operator's approval." };
+    const message =
+      'Its job did not end, and was cancelled. Give it a `probe` that takes under 5 minutes.';
+    return { status: 'failed', message, request_id: job.id };
+  }
   const { request_id, version: servedBy = version } = reply.meta;
   const faults =
     servedBy === version ? checkReply({ error }, reply) : [`${servedBy} answered in its place.`];

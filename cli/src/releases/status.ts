@@ -1,10 +1,10 @@
 import type { Decision, LineStatus, ReleaseStatus, VersionFigures } from '#protocol';
+import { bar } from '../terminal/bar.js';
 import { table } from '../terminal/table.js';
 import { describeDeprecation, figure } from './format.js';
 
 const SHOWN_VERSIONS = 8;
 const SHOWN_DECISIONS = 5;
-const BAR_WIDTH = 20;
 
 type RolloutStatus = NonNullable<LineStatus['rollout']>;
 
@@ -43,7 +43,7 @@ function describeVersions({ versions, rollout }: LineStatus): string[] {
   );
   const rows = shown.map(({ version, state, commit = '', image = '' }) => {
     const isInTraffic = state === 'live' || state === 'canary';
-    const share = isInTraffic ? bar(state === 'live' ? 100 - weight : weight) : '';
+    const share = isInTraffic ? shareOf(state === 'live' ? 100 - weight : weight) : '';
     const figures = isInTraffic ? assessment?.figures?.[state] : undefined;
     const origin = `${commit.slice(0, 12)} ${image}`;
     return [version, state.replace('_', ' '), share, figures ? describeFigures(figures) : origin];
@@ -71,7 +71,6 @@ function describeRollout({ plan, step, paused, assessment }: RolloutStatus): str
   return [`${position}${paused ? ', paused' : ''}.`, ...(assessment ? [assessment.reason] : [])];
 }
 
-function bar(percent: number): string {
-  const filled = Math.ceil((percent / 100) * BAR_WIDTH);
-  return `${'█'.repeat(filled).padEnd(BAR_WIDTH, '·')} ${figure(percent, '%')}`;
+function shareOf(percent: number): string {
+  return `${bar(percent)} ${figure(percent, '%')}`;
 }

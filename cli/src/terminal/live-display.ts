@@ -12,7 +12,7 @@ export class LiveDisplay {
   show(lines: string[], phase: string): void {
     const text = lines.join('\n');
     if (this.redraw) this.redraw(printable(text));
-    else if (phase !== this.phase) note(`${text}\n`);
+    else if (phase !== this.phase) note(lines.length > 1 ? `${text}\n` : text);
     this.phase = phase;
   }
 

@@ -7,13 +7,17 @@ import os
 import re
 import time
 import uuid
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypedDict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from threading import Event
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 from urllib.parse import quote
 
 from .channel import HttpChannel, Request
 from .delivery import Policy, deliver
-from .protocol import HEADERS, LONGEST_POLL_S, REPEATABLE
+from .jobs import JobHandle, WaitOptions, ask_user, reply_of, running_job_in
+from .protocol import DEFAULT_JOB_WAIT_S, HEADERS, LONGEST_POLL_S, REPEATABLE
 from .reply import Approval, Error, JsonObject, Reply, SkillbusError, local_failure
 
 if TYPE_CHECKING:
@@ -22,12 +26,17 @@ if TYPE_CHECKING:
 DEFAULT_URL = "http://127.0.0.1:8080"
 CONTROL_TIMEOUT_S = 45.0
 CANCEL_TIMEOUT_S = 1.0
+# How long a cancelled job has to stop and undo its steps before its caller is answered anyway.
+JOB_STOP_S = 5.0
 
 
-class InvokeOptions(TypedDict, total=False):
+class Origin(TypedDict, total=False):
     user: str | None
     """The end user. Your program sets it, never the model."""
     conversation: str | None
+
+
+class InvokeOptions(Origin, WaitOptions, total=False):
     version: str | None
     fingerprint: str | None
     idempotency_key: str | None
@@ -36,14 +45,11 @@ class InvokeOptions(TypedDict, total=False):
     approval_id: str | None
     traceparent: str | None
     timeout: float | None
-    """In seconds. Default: the time that the skill's contract allows."""
-    confirm: Callable[[Approval], bool] | None
-    """Show the summary to the end user, and answer True only if they agree."""
+    """In seconds. Default: the time that the skill's contract allows. A job goes on after it."""
     confirm_second_run: Callable[[Approval], bool] | None
     """Like `confirm`, when a model repeats a write that had no clear answer."""
-    wait_for_operator: float | None
-    """In seconds. Default: not at all."""
-    on_wait: Callable[[Approval], object] | None
+    cancel: Event | None
+    """Set it, from another thread or from `on_progress`, to cancel a job."""
 
 
 class Skillbus:
@@ -63,23 +69,33 @@ class Skillbus:
         self._known_reads: set[tuple[str, str | None]] = set()
 
     def invoke(self, name: str, input: Any = ..., **options: Unpack[InvokeOptions]) -> Reply:
-        """Calls a skill. A failure is a reply, not an exception, as it is written for the model."""
-        text = json.dumps({} if input is ... else input, ensure_ascii=False)
-        return self.invoke_with_json(name, text, **options)
+        """Calls a skill, and follows a job to its end.
+
+        A failure is a reply, not an exception, as it is written for the model.
+        """
+        return self.invoke_with_json(name, _input_text(input), **options)
 
     def invoke_with_json(self, name: str, text: str, **options: Unpack[InvokeOptions]) -> Reply:
         """Like `invoke`, for input that is JSON text already, as a model's tool call is."""
-        # A misspelt `user` or `idempotency_key` must not go unnoticed.
-        if unknown := options.keys() - InvokeOptions.__optional_keys__:
-            raise TypeError(f"There is no option named {', '.join(sorted(unknown))}.")
-        if options.get("idempotency_key") is None:
-            options["idempotency_key"] = str(uuid.uuid4())
-        reply = self._call(name, text, options)
-        while reply.error and (decided := self._seek_decision(reply.error, options)):
-            reply = self._call(name, text, {**options, "approval_id": decided.id})
-            if not _asks_for_next(reply, decided):
-                break
-        return reply
+        reply, sent_at = self._call_with_approvals(name, text, options)
+        job = running_job_in(reply)
+        return self._follow(job["id"], reply, sent_at, options) if job else reply
+
+    def start(self, name: str, input: Any = ..., **options: Unpack[InvokeOptions]) -> JobHandle:
+        """Starts a job without waiting for it. Raises SkillbusError if the call is refused."""
+        reply, _ = self._call_with_approvals(name, _input_text(input), {**options, "wait": 0})
+        job = running_job_in(reply)
+        job_id = job["id"] if job else reply.meta.get("job_id")
+        if job_id is None:
+            reply.unwrap()
+        return self.job(job_id or reply.meta["request_id"], known=reply, **origin_of(options))
+
+    def job(
+        self, id: str, *, own: bool = False, known: Reply | None = None, **origin: Unpack[Origin]
+    ) -> JobHandle:
+        """A job that was started earlier. With `own`, only one of this very caller and end user."""
+        _refuse_unknown(origin, Origin.__optional_keys__)
+        return JobHandle(partial(self._send, origin=origin), id, own, known)
 
     def send(self, operation: str, **request: Any) -> Reply:
         """Any other operation, answered in its envelope."""
@@ -103,23 +119,61 @@ class Skillbus:
             skills += page["skills"]
         return skills
 
-    def _send(self, operation: str, request: JsonObject, timeout: float) -> Reply:
+    def _send(
+        self, operation: str, request: JsonObject, timeout: float, origin: Origin | None = None
+    ) -> Reply:
         path = "/v1/" + quote(operation.replace(".", "/"))
         repeatable = operation in REPEATABLE
         policy = Policy(timeout, repeatable, not repeatable, self._patience)
-        return deliver(self._channel, Request(path, self._headers, json.dumps(request)), policy)
+        headers = {**self._headers, **_headers_of(origin or {})}
+        return deliver(self._channel, Request(path, headers, json.dumps(request)), policy)
 
     def _request(self, operation: str, **request: Any) -> JsonObject:
         output: JsonObject = self.send(operation, **request).unwrap()
         return output
+
+    def _call_with_approvals(
+        self, name: str, text: str, options: InvokeOptions
+    ) -> tuple[Reply, float]:
+        """Calls, and again after each decision. Also gives the time of the last call."""
+        _refuse_unknown(options, InvokeOptions.__optional_keys__)
+        if options.get("idempotency_key") is None:
+            options["idempotency_key"] = str(uuid.uuid4())
+        sent_at = time.monotonic()
+        reply = self._call(name, text, options)
+        while reply.error and (decided := self._seek_decision(reply.error, options)):
+            sent_at = time.monotonic()
+            reply = self._call(name, text, {**options, "approval_id": decided.id})
+            if not _asks_for_next(reply, decided):
+                break
+        return reply, sent_at
+
+    def _follow(self, job_id: str, known: Reply, sent_at: float, options: InvokeOptions) -> Reply:
+        waiting = wait_options_of(options)
+        limits = [
+            each for each in (options.get("timeout"), options.get("wait")) if each is not None
+        ]
+        waiting["wait"] = sent_at + min(limits) - time.monotonic() if limits else None
+        origin, cancel = origin_of(options), options.get("cancel")
+        reply = self.job(job_id, known=known, **origin).wait(cancel, **waiting)
+        job = running_job_in(reply)
+        if not (job and cancel and cancel.is_set()):
+            return reply
+
+        cancelled = self._send("jobs.cancel", {"id": job_id}, CONTROL_TIMEOUT_S, origin)
+        if cancelled.error:
+            return replace(cancelled, error=replace(cancelled.error, job=job))
+        stopping = self.job(job_id, known=reply_of(cancelled.output), **origin)
+        return stopping.wait(wait=JOB_STOP_S, on_progress=options.get("on_progress"))
 
     def _call(self, name: str, text: str, options: InvokeOptions) -> Reply:
         # A model chooses the name, so it must never be able to reshape the request.
         if not re.fullmatch(r"[\w-]{1,200}", name):
             cure = f"No skill is named {name[:80]!r}. Use a name from the list."
             return local_failure("SKILL_NOT_FOUND", cure)
-        given = {header: options.get(option) for option, header in HEADERS.items()}
-        headers = {header: str(value) for header, value in given.items() if value is not None}
+        headers = _headers_of(options)
+        if _needs_job_at_once(options):
+            headers[HEADERS["wait_ms"]] = "0"
         target = (name, options.get("version"))
         call_id = None
         if options.get("tool_call_id") and target not in self._known_reads:
@@ -154,9 +208,7 @@ class Skillbus:
             confirm = options.get("confirm")
             if not confirm:
                 return False
-            # The answer "no" would be truthy.
-            decision = "grant" if confirm(approval) is True else "deny"
-            return self.send(f"approvals.{decision}", id=approval.id).ok
+            return self.send(ask_user(confirm, approval), id=approval.id).ok
         wait = options.get("wait_for_operator")
         if not wait:
             return False
@@ -184,3 +236,37 @@ def _asks_for_next(reply: Reply, decided: Approval) -> bool:
     """Whether the call got past that approval, and now needs the next of its contract."""
     approval = reply.error.approval if reply.error else None
     return approval is not None and any(each["id"] == decided.id for each in approval.earlier)
+
+
+def origin_of(options: InvokeOptions) -> Origin:
+    return cast(Origin, _only(options, Origin.__optional_keys__))
+
+
+def wait_options_of(options: InvokeOptions) -> WaitOptions:
+    return cast(WaitOptions, _only(options, WaitOptions.__optional_keys__))
+
+
+def _only(options: Mapping[str, object], names: frozenset[str]) -> dict[str, object]:
+    return {name: value for name, value in options.items() if name in names}
+
+
+def _refuse_unknown(options: Mapping[str, object], names: frozenset[str]) -> None:
+    """A misspelt `user` or `idempotency_key` must not go unnoticed."""
+    if unknown := options.keys() - names:
+        raise TypeError(f"There is no option named {', '.join(sorted(unknown))}.")
+
+
+def _input_text(input: Any) -> str:
+    return json.dumps({} if input is ... else input, ensure_ascii=False)
+
+
+def _headers_of(options: Mapping[str, object]) -> dict[str, str]:
+    given = {header: options.get(option) for option, header in HEADERS.items()}
+    return {header: str(value) for header, value in given.items() if value is not None}
+
+
+def _needs_job_at_once(options: InvokeOptions) -> bool:
+    """A caller that has to hear from a job, or to stop it, needs its id at once."""
+    wait = options.get("wait")
+    is_brief = wait is not None and wait < DEFAULT_JOB_WAIT_S
+    return is_brief or any(options.get(each) for each in ("on_progress", "confirm", "cancel"))

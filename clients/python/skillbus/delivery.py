@@ -85,7 +85,9 @@ def _with_timeout(request: Request, seconds: float) -> Request:
 def _truthful(reply: Reply, losses: int, policy: Policy) -> Reply:
     """After a copy was lost, a refusal speaks only for the copy that was refused."""
     is_final = reply.ok or reply.meta.get("effect") == "read" or reply.meta.get("settled")
-    if is_final or not losses or not policy.may_write:
+    # Every copy leads to the same job.
+    is_job = "job_id" in reply.meta or (reply.error and reply.error.job)
+    if is_final or is_job or not losses or not policy.may_write:
         return reply
     return replace(_no_reply(policy), meta=reply.meta)
 

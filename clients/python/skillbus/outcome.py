@@ -6,16 +6,19 @@ import json
 import math
 from typing import Literal
 
+from .job_text import explain_running, explain_undoing
 from .media import split_media
 from .reply import Error, Reply
 
-Status = Literal["ok", "invalid", "needs_user", "needs_approval", "failed"]
+Status = Literal["ok", "invalid", "needs_user", "needs_approval", "running", "failed"]
 
 
 def status_of(reply: Reply, arguments: str) -> Status:
     error = reply.error
     if error is None:
         return "ok"
+    if error.code == "JOB_RUNNING":
+        return "running"
     if error.approval:
         return "needs_approval"
     if error.code == "INVALID_INPUT":
@@ -25,7 +28,7 @@ def status_of(reply: Reply, arguments: str) -> Status:
 
 def text_of(reply: Reply) -> str:
     if reply.error:
-        lines = _explain(reply.error)
+        lines = _explain(reply.error) + explain_undoing(reply.error)
     else:
         output, _ = split_media(reply.output)
         lines = [json.dumps(output, ensure_ascii=False, separators=(",", ":"))]
@@ -57,6 +60,8 @@ def _repeat_notice(reply: Reply) -> str:
 
 
 def _explain(error: Error) -> list[str]:
+    if error.job and error.code == "JOB_RUNNING":
+        return explain_running(error.job)
     if approval := error.approval:
         who = "The user must confirm" if approval.approver == "user" else "An operator must approve"
         advice = (

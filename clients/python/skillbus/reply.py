@@ -38,6 +38,12 @@ class Error:
     contract: JsonObject | None = None
     second_run: Approval | None = None
     """With the repeat of a write that had no clear answer: what to grant to run it anew."""
+    job: JsonObject | None = None
+    """With JOB_RUNNING: the job, as `jobs.get` gives it."""
+    undone: list[str] = field(default_factory=list)
+    """For a workflow that failed or was cancelled: the steps that were undone, last first."""
+    not_undone: list[JsonObject] = field(default_factory=list)
+    """For such a workflow: each `step` that still has its effect, with the `reason`."""
 
 
 class SkillbusError(Exception):
@@ -72,9 +78,13 @@ def read_reply(envelope: JsonObject) -> Reply:
         return Reply(envelope["meta"], output=envelope.get("output"))
     error = envelope["error"]
     approvals = {
-        name: _known(Approval, error[name]) for name in ("approval", "second_run") if name in error
+        name: read_approval(error[name]) for name in ("approval", "second_run") if name in error
     }
     return Reply(envelope["meta"], error=_known(Error, {**error, **approvals}))
+
+
+def read_approval(values: JsonObject) -> Approval:
+    return _known(Approval, values)
 
 
 def local_failure(code: str, message: str) -> Reply:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import re
 import uuid
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
-from .client import InvokeOptions, Skillbus
+from .client import InvokeOptions, Skillbus, origin_of, wait_options_of
+from .job_tools import CANCEL_JOB, CHECK_JOB, DEFINITIONS
+from .jobs import reply_of
 from .media import images_in, split_media
 from .outcome import Status, status_of, text_of
-from .reply import JsonObject, Reply, local_failure
+from .reply import JsonObject, Reply, SkillbusError, local_failure
 from .tool_calls import ToolCall, read_call
 from .tool_messages import Answer
 
@@ -22,6 +26,8 @@ if TYPE_CHECKING:
 
 ToolFormat = Literal["openai", "openai-responses", "anthropic", "gemini", "bedrock"]
 
+# How long a tool call waits for a job before the model gets a handle.
+JOB_WAIT_S = 15.0
 MAX_REPAIRS = 2
 OPENAI_MAX_TOOLS = 128
 STOP_REPAIRING = "Do not try again. Tell the user what is wrong, and ask what they meant."
@@ -55,6 +61,9 @@ class Toolbox:
         self._names = None if names is None else list(names)
         self._domain = domain
         self._options = options
+        if options.get("wait") is None:
+            options["wait"] = JOB_WAIT_S
+        options["wait_for_operator"] = options.get("wait_for_operator") or 0
         self._shown: dict[str, JsonObject] = {}
 
     def definitions(self, format: ToolFormat) -> list[JsonObject]:
@@ -62,13 +71,16 @@ class Toolbox:
         self._shown.update((skill["name"], skill) for skill in skills)
         for gap in self._gaps_in({skill["name"] for skill in skills}):
             warnings.warn(gap, stacklevel=2)
-        if format == "openai" and len(skills) > OPENAI_MAX_TOOLS:
+        tools = [skill["tool"]["definition"] for skill in skills]
+        if any(skill.get("mode") == "job" for skill in skills):
+            tools += json.loads(DEFINITIONS)[format]
+        if format == "openai" and len(tools) > OPENAI_MAX_TOOLS:
             warnings.warn(
-                f"OpenAI takes {OPENAI_MAX_TOOLS} tools in a request, and these are {len(skills)}. "
+                f"OpenAI takes {OPENAI_MAX_TOOLS} tools in a request, and these are {len(tools)}. "
                 "Offer fewer, by names or domain.",
                 stacklevel=2,
             )
-        return [skill["tool"]["definition"] for skill in skills]
+        return tools
 
     def run(self, call: Any, repair: Callable[[ToolResult, Any], Any] | None = None) -> ToolResult:
         """Answers a model's tool call. With `repair`, wrong arguments go back to it, twice at most."""
@@ -114,6 +126,8 @@ class Toolbox:
         return _result_of(call, status_of(reply, arguments), text_of(reply), reply)
 
     def _call(self, name: str, arguments: str, options: InvokeOptions) -> Reply:
+        if name in (CHECK_JOB, CANCEL_JOB):
+            return self._call_job_tool(name, arguments, options)
         if shown := self._shown.get(name):
             return self._invoke(shown, arguments, {**options, "fingerprint": shown["fingerprint"]})
         names = [name] if self._names is None or name in self._names else []
@@ -129,6 +143,31 @@ class Toolbox:
             "SKILL_NOT_FOUND", "No skill of that name is offered here. Use one that is."
         )
 
+    def _call_job_tool(self, name: str, arguments: str, options: InvokeOptions) -> Reply:
+        """A model chooses the id, so it gets only a job that this toolbox could have started."""
+        job_id = _job_id_in(arguments)
+        if job_id is None:
+            return local_failure(
+                "INVALID_INPUT", "job_id must be a string. Correct it and call again."
+            )
+        no_job = local_failure(
+            "NOT_FOUND", "There is no such job. Use the job_id that JOB_RUNNING gave."
+        )
+        handle = partial(self._client.job, job_id, own=True, **origin_of(options))
+        try:
+            job = handle().get()
+            if not self._includes(job["skill"], job["domain"]):
+                return no_job
+            if name == CANCEL_JOB:
+                job = handle().cancel()
+        except SkillbusError as refusal:
+            is_unknown = refusal.code in ("NOT_FOUND", "BAD_REQUEST")
+            return no_job if is_unknown else replace(no_job, error=refusal.error)
+        return handle(known=reply_of(job)).wait(options.get("cancel"), **wait_options_of(options))
+
+    def _includes(self, name: str, domain: str) -> bool:
+        return (self._names is None or name in self._names) and self._domain in (None, domain)
+
     def _invoke(self, skill: JsonObject, arguments: str, options: InvokeOptions) -> Reply:
         name = skill["name"]
         text = _unwrapped(arguments) if skill["tool"]["wrapped"] else arguments
@@ -143,6 +182,14 @@ def _result_of(call: ToolCall, status: Status, text: str, reply: Reply) -> ToolR
     answer = Answer(text, status != "ok", images_in(media))
     image_message = call.image_message_of(answer) if call.image_message_of else None
     return ToolResult(status, text, reply, call.message_of(answer), media, image_message)
+
+
+def _job_id_in(arguments: str) -> str | None:
+    try:
+        job_id = json.loads(arguments)["job_id"]
+    except (ValueError, RecursionError, KeyError, TypeError):
+        return None
+    return job_id if isinstance(job_id, str) else None
 
 
 def _unwrapped(arguments: str) -> str:

@@ -16,6 +16,7 @@ import {
   type Reply,
   type RequestHeaders,
   type RequestOf,
+  runningJobIn,
   type SearchResult,
   SkillbusError,
   type SkillDescription,
@@ -31,7 +32,7 @@ import { deliver, policyFor } from './delivery/deliver.js';
 import { HttpChannel } from './delivery/http-channel.js';
 import { NatsChannel } from './delivery/nats-channel.js';
 import type { JobWaitOptions } from './job-wait.js';
-import { type JobAccess, JobHandle, replyOf, runningJobIn } from './jobs.js';
+import { type JobAccess, JobHandle, replyOf } from './jobs.js';
 import { pauseAfter } from './outages.js';
 import type { Skills, TypedArguments, TypedOutput, UntypedName } from './skills.js';
 

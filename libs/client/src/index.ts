@@ -19,6 +19,7 @@ export {
   type Replay,
   type Reply,
   type RequestOf,
+  runningJobIn,
   type SearchMatch,
   type SearchResult,
   SkillbusError,
@@ -38,5 +39,5 @@ export {
 } from './client.js';
 export type { Handler, HandlerContext, HandlerLog } from './handler.js';
 export type { JobWaitOptions } from './job-wait.js';
-export { JobHandle, replyOf, runningJobIn } from './jobs.js';
+export { JobHandle, replyOf } from './jobs.js';
 export type { Skills } from './skills.js';

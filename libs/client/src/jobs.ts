@@ -9,17 +9,13 @@ import {
   meshError,
   type Reply,
   RESENDING,
+  runningJobIn,
   unwrap,
 } from '#protocol';
 import { JobWait, type JobWaitOptions, type Sender } from './job-wait.js';
 import { untilAborted } from './until-aborted.js';
 
 const RETRY_MS = 500;
-
-/** The job that this reply says is still going on. */
-export function runningJobIn(reply: Reply<unknown>): Job | undefined {
-  return !reply.ok && reply.error.code === 'JOB_RUNNING' ? reply.error.job : undefined;
-}
 
 /** What a call to the job would be answered with now. */
 export function replyOf(job: Job): Reply {

@@ -17,6 +17,11 @@ export function hasEnded({ state }: Pick<Job, 'state'>): boolean {
   return state === 'succeeded' || state === 'failed' || state === 'cancelled';
 }
 
+/** The job that this reply says is still going on. */
+export function runningJobIn(reply: Reply<unknown>): Job | undefined {
+  return !reply.ok && reply.error.code === 'JOB_RUNNING' ? reply.error.job : undefined;
+}
+
 /** A job as a list shows it. */
 export interface JobSummary {
   /** It is also the request id of the job's receipt. */

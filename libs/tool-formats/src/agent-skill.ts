@@ -12,6 +12,10 @@ import { deprecationNotice } from './tools.js';
 const MAX_LENGTH = { name: 64, description: 1024, compatibility: 500 };
 const HASH_LENGTH = 8;
 const NEEDS_CLI = 'Needs the skillbus command, with SKILLBUS_URL and SKILLBUS_KEY set.';
+const HOW_TO_WAIT =
+  'This is a job, and the command waits for its end. To wait less, add `--timeout 1m`. The error ' +
+  '`JOB_RUNNING` then means that it has no result yet. Do not start it again: run ' +
+  '`skillbus jobs wait ID --json` with the id in `error.job`.';
 
 /** The nearest name that the specification allows: lower case, with single hyphens between words. */
 export function agentSkillName(name: string): string {
@@ -72,6 +76,7 @@ function howToCall(skill: SkillDescription): string[] {
     '## How to call it',
     // A quoted here-document keeps the shell from reading anything in the user's words.
     `\`\`\`sh\nskillbus invoke ${name} - --json <<'INPUT'\n${JSON.stringify(input)}\nINPUT\n\`\`\``,
+    skill.mode === 'job' ? HOW_TO_WAIT : '',
     CONDUCT,
     ...section('Input', jsonBlock(write(flatten(input_schema), COMMON))),
     ...section('Output', output_schema && jsonBlock(write(flatten(output_schema), COMMON))),

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { type JsonSchema, MESH_ERROR_CODES } from '#contract';
 import type { JsonObject } from '#json';
 import { HEADERS, httpPathOf, MAX_HEADER_LENGTH, type SkillDescription } from '#protocol';
+import { JOB, JOB_OPERATIONS, UNDOING, WAIT_MS } from './openapi-jobs.js';
 import { normalize } from './schema/normalize.js';
 import { toolDescription } from './tools.js';
 
@@ -11,6 +12,10 @@ const SCHEMAS = '#/components/schemas/';
 const ABOUT =
   `The agent's host, and never its model, sets the headers ${HEADERS.user} (the end user) and ` +
   `${HEADERS.approvalId} (after APPROVAL_REQUIRED, once a person has agreed).`;
+
+type Path = [string, JsonObject];
+
+const JOB_REFERENCE = { $ref: `${SCHEMAS}Job` };
 
 const META = {
   type: 'object',
@@ -36,18 +41,24 @@ export function openApiDocument(skills: SkillDescription[], serverUrl?: string):
     ...componentsOf(`${name}.input`, input_schema),
     ...componentsOf(`${name}.output`, output_schema),
   ]);
+  const hasJobs = skills.some(({ mode }) => mode === 'job');
   return {
     openapi: '3.1.0',
     info: { title: 'Skillbus skills', version: versionOf(skills), description: ABOUT },
     ...(serverUrl !== undefined && { servers: [{ url: serverUrl }] }),
     security: [{ key: [] }],
-    paths: Object.fromEntries(
-      skills.map((skill) => [httpPathOf(`invoke.${skill.name}`), { post: operationOf(skill) }]),
-    ),
+    paths: Object.fromEntries([
+      ...skills.map((skill): Path => [
+        httpPathOf(`invoke.${skill.name}`),
+        { post: operationOf(skill) },
+      ]),
+      ...(hasJobs ? JOB_OPERATIONS.map(jobPathOf) : []),
+    ]),
     components: {
       securitySchemes: { key: { type: 'http', scheme: 'bearer' } },
       schemas: {
         Meta: META,
+        ...(hasJobs && { Job: JOB }),
         MeshErrorCode: { enum: [...MESH_ERROR_CODES] },
         ...Object.fromEntries(schemas),
       },
@@ -65,34 +76,58 @@ function componentsOf(name: string, schema: JsonSchema): [string, JsonSchema][] 
 }
 
 function operationOf(skill: SkillDescription): JsonObject {
-  const { name, domain, effect, deprecated, errors } = skill;
+  const { name, domain, effect, mode, kind, deprecated, errors } = skill;
   const declared = Object.entries(errors).map(([code, { message }]) => ({
     const: code,
     description: message,
   }));
-  const error = {
-    type: 'object',
-    required: ['code', 'message', 'retryable'],
-    properties: {
-      code: { anyOf: [...declared, { $ref: `${SCHEMAS}MeshErrorCode` }] },
-      message: { type: 'string' },
-      retryable: { type: 'boolean' },
-    },
-  };
+  const error = errorOf({
+    code: { anyOf: [...declared, { $ref: `${SCHEMAS}MeshErrorCode` }] },
+    ...(kind === 'steps' && UNDOING),
+    ...(mode === 'job' && { job: JOB_REFERENCE }),
+  });
   return {
     operationId: name,
     description: toolDescription(skill),
     tags: [domain],
     ...(deprecated && { deprecated: true }),
     ...(effect === 'write' && { parameters: [IDEMPOTENCY_KEY] }),
+    ...(mode === 'job' && { parameters: [IDEMPOTENCY_KEY, WAIT_MS] }),
     requestBody: { required: true, content: asJson({ $ref: `${SCHEMAS}${name}.input` }) },
     responses: {
       200: {
         description: "The skill's output.",
         content: envelope(true, { output: { $ref: `${SCHEMAS}${name}.output` } }),
       },
+      ...(mode === 'job' && {
+        409: {
+          description: `With the code JOB_RUNNING, the job has started and has no result yet. Give error.job.id to ${httpPathOf('jobs.get')}.`,
+          content: envelope(false, { error }),
+        },
+      }),
       default: { description: 'Why there is none.', content: envelope(false, { error }) },
     },
+  };
+}
+
+function jobPathOf({ address, request, ...about }: (typeof JOB_OPERATIONS)[number]): Path {
+  const error = errorOf({ code: { $ref: `${SCHEMAS}MeshErrorCode` } });
+  const post = {
+    ...about,
+    requestBody: { required: true, content: asJson(request) },
+    responses: {
+      200: { description: 'The job.', content: envelope(true, { output: JOB_REFERENCE }) },
+      default: { description: 'Why there is none.', content: envelope(false, { error }) },
+    },
+  };
+  return [httpPathOf(address), { post }];
+}
+
+function errorOf(fields: JsonObject): JsonObject {
+  return {
+    type: 'object',
+    required: ['code', 'message', 'retryable'],
+    properties: { ...fields, message: { type: 'string' }, retryable: { type: 'boolean' } },
   };
 }
 

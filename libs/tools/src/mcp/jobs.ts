@@ -1,5 +1,5 @@
-import { replyOf, runningJobIn } from '#client';
-import { type Job, SkillbusError, unwrap } from '#protocol';
+import { replyOf } from '#client';
+import { type Job, runningJobIn, SkillbusError, unwrap } from '#protocol';
 import { outcomeOf, type ToolOutcome } from '../outcome.js';
 import type { Serving } from './serving.js';
 

@@ -1,0 +1,55 @@
+"""What a model is told of a job."""
+
+from __future__ import annotations
+
+import json
+import math
+
+from .job_tools import CANCEL_JOB, CHECK_JOB
+from .reply import Error, JsonObject
+
+
+def explain_running(job: JsonObject) -> list[str]:
+    approval = job.get("approval")
+    check = f"call {CHECK_JOB} with {json.dumps({'job_id': job['id']}, separators=(',', ':'))}."
+    if approval or job.get("waiting", {}).get("for") == "settlement":
+        advice = f"You cannot do that for them. Tell the user. Later, {check}"
+    else:
+        advice = f"To wait for the result, {check}"
+    return [
+        (
+            f"JOB_RUNNING: {job['skill']} has started, but it has NOT finished and has no result "
+            "yet. Do not say that it is done or that it has failed, and do not start it again."
+        ),
+        _status_of(job),
+        f"{advice} If the user no longer wants it, call {CANCEL_JOB}.",
+        *([approval.get("redacted_summary", approval["summary"])] if approval else []),
+    ]
+
+
+def explain_undoing(error: Error) -> list[str]:
+    lines = [f"These steps were undone: {', '.join(error.undone)}."] if error.undone else []
+    if error.not_undone:
+        lines.append("These steps were NOT undone and still have their effect. Tell the user so.")
+    return lines + [f"- {each['step']}: {each['reason']}" for each in error.not_undone]
+
+
+def _status_of(job: JsonObject) -> str:
+    waiting = job.get("waiting")
+    if approval := job.get("approval"):
+        is_users = approval["approver"] == "user"
+        who = "The user must confirm" if is_users else "An operator must approve"
+        return f"{who} its next step outside this conversation, as the approval {approval['id']}."
+    if waiting and waiting["for"] == "settlement":
+        return f"An operator must look into it: {waiting['reason']}"
+    if job.get("undoing"):
+        return "It will not succeed, and is undoing its steps."
+    if job.get("cancelling"):
+        return "It was asked to stop, and has not stopped yet."
+    if waiting:
+        return f"It is waiting: {waiting['reason']}"
+    if job["state"] == "queued":
+        return "It is queued."
+    progress = job["progress"]
+    percent = math.floor(progress["fraction"] * 100)
+    return f"Progress: {percent}%. {progress.get('message', '')}".strip()
