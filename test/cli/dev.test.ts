@@ -216,6 +216,7 @@ describe('skillbus dev on a folder of skills', () => {
     const kinds = [
       'typescript',
       'javascript',
+      'job',
       'http',
       'instructions',
       ...(hasPython ? ['python'] : []),

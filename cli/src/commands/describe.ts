@@ -19,6 +19,7 @@ async function describe(name: string, options: JsonOption & { version?: string }
 }
 
 async function show(skill: SkillDescription): Promise<void> {
+  const { formatDuration } = await import('#contract');
   print(`${skill.name} ${skill.version}`, 'bold');
   print(`${skill.description}\n`);
   print(
@@ -26,7 +27,8 @@ async function show(skill: SkillDescription): Promise<void> {
       Domain: skill.domain,
       Kind: skill.kind,
       Effect: skill.effect,
-      Timeout: `${skill.timeout_ms} ms`,
+      Mode: skill.mode && 'job: it may outlast a request, and can be followed and cancelled',
+      Timeout: skill.mode ? `${formatDuration(skill.timeout_ms)} in all` : `${skill.timeout_ms} ms`,
       Permissions: skill.permissions.join(', '),
       'End user': skill.requires_user ? 'required' : undefined,
       Approval: skill.approver && `by the ${skill.approver}, for each call`,

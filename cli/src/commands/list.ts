@@ -19,7 +19,13 @@ async function list({ domain, json }: JsonOption & { domain?: string }): Promise
     if (domain === undefined) note('There are no skills that this key may see.');
   } else {
     const { table } = await import('../terminal/table.js');
-    const rows = skills.map((s) => [s.name, s.version, s.domain, s.effect, s.description]);
+    const rows = skills.map((s) => [
+      s.name,
+      s.version,
+      s.domain,
+      s.mode ? `${s.effect} ${s.mode}` : s.effect,
+      s.description,
+    ]);
     print(table([['NAME', 'VERSION', 'DOMAIN', 'EFFECT', 'DESCRIPTION'], ...rows]).join('\n'));
   }
 }

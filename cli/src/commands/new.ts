@@ -13,7 +13,9 @@ export const newCommand = new Command('new')
   .option('--dir <dir>', "where to put the skill's folder", 'skills')
   .option('--domain <name>', 'which executor runs it', 'default')
   .addOption(
-    new Option('--kind <kind>', 'how it is implemented').choices(KINDS).default('typescript'),
+    new Option('--kind <kind>', 'how it is implemented; a job is in TypeScript')
+      .choices(KINDS)
+      .default('typescript'),
   );
 
 type Options = OptionsOf<typeof newCommand>;

@@ -28,7 +28,7 @@ export const testCommand = new Command('test')
   )
   .option(
     '--inject [faults]',
-    `show what callers get when upstreams fail (default: ${FAULTS.join()})`,
+    `show what callers get when upstreams or a pipeline's steps fail (default: ${FAULTS.join()})`,
     listOf(FAULTS),
   )
   .option('--offline', 'skip the cases that need a real upstream')

@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import type { Logger } from 'pino';
-import { Catalog, ExecutorLauncher } from '#mesh-state';
+import type { Contract } from '#contract';
+import { Catalog, ExecutorLauncher, versionId } from '#mesh-state';
 import {
   type Environment,
   Lifecycle,
@@ -13,7 +14,7 @@ import {
 import { audit } from '../../../services/audit/src/index.js';
 import { NetworkOverride, executor, Sandbox } from '../../../services/executor/src/index.js';
 import { gateway } from '../../../services/gateway/src/index.js';
-import { FolderSyncService, registry } from '../../../services/registry/src/index.js';
+import { CatalogStore, FolderSyncService, registry } from '../../../services/registry/src/index.js';
 import { router } from '../../../services/router/src/index.js';
 import type { DataFolder } from './data-folder.js';
 import type { DevBroker } from './dev-broker.js';
@@ -101,6 +102,16 @@ export class DevMesh {
   async replaceRouter(): Promise<void> {
     await this.router.stop();
     this.router = await this.run(router);
+    await this.catalog.confirm();
+  }
+
+  /** Changes a published version in place, which no operation allows. It is for skill tests. */
+  async replaceContract(contract: Contract): Promise<void> {
+    const { name, version } = contract;
+    const published = this.catalog.version(name, version);
+    if (!published) return;
+    const store = this.registry.get(CatalogStore);
+    await store.change('version', versionId(name, version), () => ({ ...published, contract }));
     await this.catalog.confirm();
   }
 

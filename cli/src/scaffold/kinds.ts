@@ -1,3 +1,3 @@
-export const KINDS = ['typescript', 'javascript', 'python', 'http', 'instructions'] as const;
+export const KINDS = ['typescript', 'javascript', 'python', 'job', 'http', 'instructions'] as const;
 
 export type Kind = (typeof KINDS)[number];

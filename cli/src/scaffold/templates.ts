@@ -54,6 +54,38 @@ const PYTHON = `def execute(input: dict[str, str]) -> dict[str, str]:
     return {"greeting": f"Hello, {input['name']}!"}
 `;
 
+const JOB = `description: Count up to a number, slowly.
+effect: read # or write, if it changes anything
+mode: job # callers can follow it and cancel it
+timeout_ms: 1h # for the whole job, up to 30d
+input_schema:
+  to: { type: integer, minimum: 1, maximum: 20, description: Where to stop. }
+output_schema:
+  counted: integer
+examples:
+  - { say: Count to ten., input: { to: 10 } }
+---
+
+Tell the model when to use this skill, and what to do with its answer.
+`;
+
+const JOB_HANDLER = `import { setTimeout as sleep } from 'node:timers/promises';
+import type { Handler } from 'skillbus';
+
+const count: Handler<{ to: number }, { counted: number }> = async ({ to }, ctx) => {
+  // After its executor has died, a read runs again with its last checkpoint.
+  let counted = (ctx.resumed as number | undefined) ?? 0;
+  while (counted < to) {
+    await sleep(250, undefined, { signal: ctx.signal }); // Your work goes here.
+    await ctx.checkpoint(++counted);
+    ctx.progress(counted / to, \`Counted to \${counted}\`);
+  }
+  return { counted };
+};
+
+export default count;
+`;
+
 const HTTP = `description: Check whether the service is up.
 effect: read # or write, if it changes anything
 input_schema: {}
@@ -85,6 +117,7 @@ const TEMPLATES: Record<Kind, Template> = {
   typescript: { ...GREETING, code: { 'handler.ts': TYPESCRIPT } },
   javascript: { ...GREETING, code: { 'handler.mjs': JAVASCRIPT } },
   python: { ...GREETING, code: { 'run.py': PYTHON } },
+  job: { contract: JOB, code: { 'handler.ts': JOB_HANDLER }, exampleInput: { to: 10 } },
   http: { contract: HTTP, exampleInput: {} },
   instructions: { contract: INSTRUCTIONS, exampleInput: {} },
 };

@@ -3,22 +3,24 @@ import {
   checkRepeat,
   checkReply,
   describeReply,
+  describeUndoing,
+  FAILING_SKILL,
   footprintOf,
   resultOf,
   type TestCase,
+  withTestSteps,
 } from '#authoring/skill-tests';
 import type { Skillbus } from '#client';
-import type { Contract } from '#contract';
-import type { ApprovalRequest, Reply } from '#protocol';
+import { type Contract, stepsOf } from '#contract';
+import type { Reply } from '#protocol';
 import type { Sandbox } from '../../../services/executor/src/index.js';
 import type { SkillState } from '../dev/executors.js';
 import type { TemporaryMesh } from '../dev/temporary-mesh.js';
 import { describeError } from '../failure.js';
 import { note } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
+import { CaseCall } from './case-call.js';
 import type { StubNetwork } from './stub-network.js';
-
-const APPROVAL_WAIT_MS = 30_000;
 
 export interface RunnerOptions {
   user: string;
@@ -29,6 +31,8 @@ export interface RunnerOptions {
 
 /** Runs cases one at a time in a mesh, each as if it were the first call. */
 export class CaseRunner {
+  /** A job is still at work in this mesh, so further cases need another. */
+  needsNewMesh = false;
   /** The router has seen a call that could change the answer to a later one. */
   private needsNewRouter = false;
   private readonly contracts: Contract[];
@@ -50,7 +54,9 @@ export class CaseRunner {
     const { mesh, admin, url } = running;
     const skills = await mesh.serveSkills();
     warnOfGaps(await mesh.sandbox(), skills);
-    for (const { publication } of skills) {
+    for (const { publication, contract } of skills) {
+      if (contract && stepsOf(contract).length > 0)
+        await mesh.replaceContract(withTestSteps(contract));
       if (publication?.disabled) await admin.request('enable', { name: publication.name });
     }
     // As a publisher, it may call a version that is staged beside a higher one.
@@ -91,7 +97,7 @@ export class CaseRunner {
     // Stubs that were written for other input may well not cover it.
     const isDerived = kind === 'boundary' || kind === 'fault';
     if (unmatched.length > 0) return end(isDerived ? 'skipped' : 'failed', unmatched);
-    if (!expect) return end('shown', [`The caller gets ${describeReply(reply)}`]);
+    if (!expect) return end('shown', describeOutcome(testCase, reply));
 
     const faults = checkReply(expect, reply);
     if (faults.length > 0) return end('failed', [...faults, ...(await this.diagnosesOf(reply))]);
@@ -115,7 +121,7 @@ export class CaseRunner {
     const { network } = this.options;
     if (this.needsNewRouter) await this.running.mesh.replaceRouter();
 
-    const invoke = (): Promise<Reply> => this.invoke(testCase);
+    const invoke = (): Promise<Reply> => this.withFailure(testCase, () => this.invoke(testCase));
     const outcome = await (network?.during(stubs, invoke) ?? {
       result: await invoke(),
       unmatched: [],
@@ -127,16 +133,26 @@ export class CaseRunner {
     return outcome;
   }
 
-  private invoke({ called, input, user = this.options.user }: TestCase): Promise<Reply> {
-    const grant = ({ id }: ApprovalRequest): void => {
-      void this.running.admin.send('approvals.grant', { id });
-    };
-    return this.agent.invoke(called.name, input, {
-      version: called.version,
-      user,
-      waitForOperatorMs: APPROVAL_WAIT_MS,
-      onWait: grant,
-    });
+  private async withFailure(
+    { called, fail }: TestCase,
+    call: () => Promise<Reply>,
+  ): Promise<Reply> {
+    if (!fail) return call();
+    const { mesh, admin } = this.running;
+    await admin.request('publish', { source: FAILING_SKILL });
+    await mesh.replaceContract(withTestSteps(called, fail));
+    const reply = await call();
+    await mesh.replaceContract(withTestSteps(called));
+    return reply;
+  }
+
+  private async invoke(testCase: TestCase): Promise<Reply> {
+    const { called, user = this.options.user } = testCase;
+    const call = new CaseCall(this.running.admin, this.agent, { ...testCase, user });
+    const { hasJobs } = footprintOf(called, this.contracts);
+    const reply = await (hasJobs ? call.invokeWithJobs() : call.invoke());
+    this.needsNewMesh ||= call.hasLeftJob;
+    return reply;
   }
 
   /** What callers never see: the traceback, or what the upstream said. */
@@ -148,6 +164,14 @@ export class CaseRunner {
     const attempts = records.flatMap((record) => ('attempts' in record ? record.attempts : []));
     return [...new Set(attempts.flatMap(({ diagnosis }) => diagnosis ?? []))];
   }
+}
+
+/** The message of a failure that the test has made would only describe the test's own means. */
+function describeOutcome({ fail }: TestCase, reply: Reply): string[] {
+  if (!fail || reply.ok || reply.error.code === 'OUTCOME_UNKNOWN') {
+    return [`The caller gets ${describeReply(reply)}`];
+  }
+  return [`The caller gets ${reply.error.code}.`, ...describeUndoing(reply.error)];
 }
 
 function warnOfGaps(sandbox: Sandbox | undefined, skills: SkillState[]): void {

@@ -1,6 +1,7 @@
 import { canonicalJson } from '#json';
 import { type Change, worstFirst } from './compare/change.js';
 import { both, type Versions } from './compare/difference.js';
+import { compareSteps } from './compare/steps.js';
 import type { Contract } from './contract.js';
 import type { ChangeRule } from './fields/field.js';
 import { FIELD_NAMES, FIELDS } from './fields/index.js';
@@ -25,7 +26,7 @@ export function compareContracts(before: Contract, after: Contract): Change[] {
     const { change } = FIELDS[name];
     return typeof change === 'function' ? change(contracts) : judge(name, change, contracts);
   });
-  return worstFirst(changes);
+  return worstFirst([...changes, ...compareSteps(contracts)]);
 }
 
 function rankOf(name: keyof Contract): number {

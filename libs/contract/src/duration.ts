@@ -14,3 +14,9 @@ export function parseDuration(text: string): number | undefined {
   const milliseconds = Math.round(Number(amount) * unitMs);
   return Number.isSafeInteger(milliseconds) ? milliseconds : undefined;
 }
+
+/** As a contract would write it: in the largest unit that leaves a whole number. */
+export function formatDuration(ms: number): string {
+  const [unitMs, [unit]] = UNITS.findLast(([each]) => ms % each === 0) ?? [1, ['ms']];
+  return `${ms / unitMs}${unit ?? ''}`;
+}

@@ -33,7 +33,8 @@ export type {
 } from './contract.js';
 export { FORMAT_EXAMPLES } from './schema/ajv.js';
 export { DEFAULT_DOMAIN, MAX_STEP_ITEMS, RAW_SOCKETS } from './contract.js';
-export { parseDuration } from './duration.js';
+export { formatDuration, parseDuration } from './duration.js';
+export { JOB_TOOL_NAMES } from './job-tool-names.js';
 export { KINDS, type SkillKind, traitsOf, upstreamOf } from './kinds.js';
 export { mergeProblems } from './merge-problems.js';
 export { MESH_ERROR_CODES, type MeshErrorCode } from './mesh-codes.js';
@@ -47,8 +48,14 @@ export { type ParsedSkill, parseSkill } from './parse/parse-skill.js';
 export type { FindSkill } from './fields/field.js';
 export { Evaluator } from './pipeline/evaluator.js';
 export { type Expression, ExpressionError } from './pipeline/expression.js';
-export { type Mapping, parseCondition, parseMapping } from './pipeline/mapping.js';
-export { callsOf, callStepsOf, skillsCalledBy, stepSkillsOf } from './pipeline/called-skills.js';
+export { type Mapping, parseCondition, parseMapping, withoutBraces } from './pipeline/mapping.js';
+export {
+  callsOf,
+  callStepsOf,
+  skillsCalledBy,
+  stepSkillsOf,
+  stepsOf,
+} from './pipeline/called-skills.js';
 export { parseYamlNodes } from './reading/yaml.js';
 export { compileInput, compileOutput } from './schema/compile.js';
 export { LIMIT_KEYWORDS } from './schema/expectation.js';

@@ -22,7 +22,7 @@ export interface ShapeField extends Shape {
 
 export interface SkillLink {
   name: string;
-  via: 'step' | 'fallback' | 'dependency';
+  via: 'step' | 'undo' | 'fallback' | 'dependency';
   /** That skill's own links. If a skill appears twice, only the shallowest entry has them. */
   further?: SkillLink[];
 }

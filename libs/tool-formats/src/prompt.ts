@@ -23,12 +23,17 @@ export function promptIndex(skills: SkillDescription[]): string {
   return ['# Skills', CONDUCT, legend, ...sections].join('\n\n');
 }
 
-function lineOf({ name, description, input_schema, effect, deprecated }: SkillDescription): string {
+function lineOf(skill: SkillDescription): string {
+  const { name, description, input_schema, effect, mode, deprecated } = skill;
   const { properties, required } = parametersOf(input_schema);
   const parameters = Object.keys(properties).map((field) =>
     Array.isArray(required) && required.includes(field) ? field : `${field}?`,
   );
-  const marks = [effect === 'write' ? ' [write]' : '', deprecated ? ' [deprecated]' : ''];
+  const marks = [
+    effect === 'write' ? ' [write]' : '',
+    mode === 'job' ? ' [job]' : '',
+    deprecated ? ' [deprecated]' : '',
+  ];
   const summary = shorten(description.replace(/\s+/g, ' '), MAX_SUMMARY_LENGTH);
   return `- ${name}(${parameters.join(', ')})${marks.join('')}: ${summary}`;
 }

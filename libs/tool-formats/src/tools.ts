@@ -15,6 +15,7 @@ export type ToolSource = Pick<
       | 'not_for'
       | 'deprecated'
       | 'kind'
+      | 'mode'
       | 'output_schema'
       | 'idempotent'
       | 'annotations'
@@ -29,6 +30,9 @@ const DESCRIPTION_LENGTH = 4096;
 const GEMINI_PREFIX = 'skill.';
 
 const OPENAI_MAX_TOOLS = 128;
+
+const JOB_NOTICE =
+  'This is a job, and may take long. If it is still running, you get its id in place of the result.';
 
 const WRITERS: { [Format in ToolFormat]: (skill: ToolSource) => ToolDefinitions[Format] } = {
   openai: (skill) => ({ type: 'function', function: openAiFunction(skill) }),
@@ -72,9 +76,10 @@ export function toolLimitWarning(count: number, format?: ToolFormat): string | u
 
 /** The description, then each further part that fits whole: half an instruction could mislead. */
 export function toolDescription(skill: ToolSource, limit = DESCRIPTION_LENGTH): string {
-  const { description, deprecated, not_for = [], instructions = '', kind } = skill;
+  const { description, deprecated, not_for = [], instructions = '', kind, mode } = skill;
   const extras = [
     deprecated ? deprecationNotice(deprecated) : '',
+    mode === 'job' ? JOB_NOTICE : '',
     not_for.length > 0 ? `Not for: ${not_for.map((text) => JSON.stringify(text)).join(', ')}` : '',
     kind === undefined || KINDS[kind].executable
       ? withoutOpening(instructions.trim(), description)

@@ -15,6 +15,7 @@ import { SessionsModule } from './sessions/sessions.module.js';
 import { StorageModule } from './storage/storage.module.js';
 
 export { FolderSyncService } from './publishing/folder-sync.service.js';
+export { CatalogStore } from './storage/catalog-store.js';
 
 @Module({
   imports: [

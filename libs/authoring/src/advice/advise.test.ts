@@ -28,7 +28,9 @@ function skillMd(keys: Keys): string {
 
 async function adviceOn(keys: Keys, files: Files = {}): Promise<string[]> {
   const handler: Files =
-    keys.http || 'orders/mine/run.py' in files ? {} : { 'orders/mine/handler.ts': '' };
+    keys.http || keys.steps || 'orders/mine/run.py' in files
+      ? {}
+      : { 'orders/mine/handler.ts': '' };
   const folder = await temporaryFolder({
     'orders/mine/SKILL.md': skillMd(keys),
     ...handler,
@@ -138,6 +140,24 @@ it.each<[Keys, Files]>([
   [{}, { 'orders/mine/notes.md': 'Set api_key: YOUR_API_KEY_1234567890' }],
 ])('has no advice on %j with %j', async (keys, files) => {
   expect(await adviceOn(keys, files)).toEqual([]);
+});
+
+const HOLD = { 'orders/hold/SKILL.md': skillMd({ effect: 'write' }), 'orders/hold/run.py': '' };
+
+it.each([
+  ['[{ skill: hold }, { skill: count }]', [/step hold .* if the step count fails/]],
+  ['[{ parallel: [{ skill: count }, { skill: hold }] }]', [/step hold .* the step count/]],
+  ['[{ skill: hold }, { approve: { by: user, summary: Go } }]', [/the step approve fails/]],
+  ['[{ skill: hold, for_each: input.skus }]', [/if a later item fails/]],
+  ['[{ skill: hold, undo: { skill: release } }]', [/depends on release, which is missing/]],
+  ['[{ skill: count }, { skill: hold }, { sleep: 1m }]', []],
+  ['[{ skill: hold }, { skill: count, optional: true }]', []],
+  ['[{ skill: hold, undo: { skill: hold } }, { skill: count }]', []],
+])('advises an undo only where a write could be left behind: %s', async (steps, advice) => {
+  const keys = { effect: 'write', mode: 'job', steps, result: 'done' };
+  expect(await adviceOn(keys, { ...STOCK, ...HOLD })).toEqual(
+    advice.map((each) => expect.stringMatching(each)),
+  );
 });
 
 it('asks of a plain Agent Skills folder nothing that belongs to a contract', async () => {

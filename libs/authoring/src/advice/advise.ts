@@ -17,6 +17,7 @@ import {
   tightTimeout,
 } from './operation.js';
 import { packagesOutOfRange } from './packages.js';
+import { missingUndos } from './workflows.js';
 
 const MAX_ADVICE = 100;
 const MAX_MESSAGE_LENGTH = 1000;
@@ -33,6 +34,7 @@ const FOR_SKILLS_THAT_RUN: Rule[] = [
   noFallback,
   hardCodedHosts,
   tightTimeout,
+  missingUndos,
   lostDependencies,
   packagesOutOfRange,
   foreignImports,

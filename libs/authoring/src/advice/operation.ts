@@ -21,11 +21,11 @@ export function* openWrite({ contract }: Subject): Generator<Advice> {
   yield { at: ['permissions'], message };
 }
 
-/** A skill that only computes has no upstream to lose, and a pipeline's steps have their own. */
+/** A skill that only computes has no upstream to lose, a pipeline's steps have their own, and a job can have none. */
 export function* noFallback({ contract }: Subject): Generator<Advice> {
-  const { effect, fallback, network } = contract;
+  const { effect, fallback, network, mode } = contract;
   if (effect !== 'read' || fallback.length > 0 || traitsOf(contract).composite) return;
-  if (traitsOf(contract).hasCode && network.length === 0) return;
+  if (mode === 'job' || (traitsOf(contract).hasCode && network.length === 0)) return;
   const message =
     'This read has no `fallback`, so it fails whenever its upstream does. `fallback: { cache: 1h }` answers with the last good result.';
   yield { at: ['fallback'], message };

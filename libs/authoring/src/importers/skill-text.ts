@@ -1,7 +1,7 @@
-import { hash } from 'node:crypto';
 import { Document, isScalar, type Node, visit, type YAMLMap, type YAMLSeq } from 'yaml';
 import { type ParsedSkill, parseSkill, shorten } from '#contract';
 import type { JsonObject } from '#json';
+import { sourceOf } from '../source-of.js';
 import { type Files, ImportError } from './draft.js';
 
 export const SKILL_FILE = 'SKILL.md';
@@ -63,14 +63,7 @@ export function describedBy(text: string): { description: string; body: string }
 }
 
 export function parseFiles(folder: string, files: Files): ParsedSkill {
-  return parseSkill({
-    folder,
-    files: Object.entries(files).map(([path, text]) => ({
-      path,
-      sha256: hash('sha256', text),
-      base64: Buffer.from(text).toString('base64'),
-    })),
-  });
+  return parseSkill(sourceOf(folder, files));
 }
 
 export function refusalOf({ problems }: ParsedSkill): ImportError {

@@ -1,6 +1,6 @@
 import { compileOutput } from '#contract';
 import { diffJson, pointerTo } from '#json';
-import type { Reply } from '#protocol';
+import type { ErrorBody, Reply } from '#protocol';
 import { differences, describeValue } from './differences.js';
 import type { Expectation } from './test-case.js';
 
@@ -24,9 +24,12 @@ export function checkReply(expect: Expectation, reply: Reply): string[] {
 function checkOutcome(expect: Expectation, reply: Reply): string[] {
   const code = reply.ok ? undefined : reply.error.code;
   if (code !== undefined && expect.orErrors?.includes(code)) return [];
-  if (code !== expect.error) {
-    return [`Expected ${expect.error ?? 'an output'}, but got ${describeReply(reply)}`];
+  const isAnyError = expect.error === undefined && expectsUndoing(expect);
+  if (isAnyError ? reply.ok : code !== expect.error) {
+    const expected = expect.error ?? (isAnyError ? 'an error' : 'an output');
+    return [`Expected ${expected}, but got ${describeReply(reply)}`];
   }
+  if (!reply.ok && expectsUndoing(expect)) return checkUndoing(expect, reply.error);
   if (!reply.ok) {
     const { invalidPath } = expect;
     const isNamed =
@@ -44,6 +47,30 @@ function checkOutcome(expect: Expectation, reply: Reply): string[] {
       return `For ${expect.fallbackFor?.name ?? ''}, ${path || 'its output'} ${message}.`;
     }),
   ].slice(0, MAX_DIFFERENCES);
+}
+
+export function expectsUndoing({ undone, not_undone }: Expectation): boolean {
+  return undone !== undefined || not_undone !== undefined;
+}
+
+function checkUndoing({ undone = [], not_undone = [] }: Expectation, error: ErrorBody): string[] {
+  const isSame = (expected: string[], actual: string[] = []): boolean =>
+    expected.toSorted().join() === actual.toSorted().join();
+  const left = error.not_undone?.map(({ step }) => step);
+  if (isSame(undone, error.undone) && isSame(not_undone, left)) return [];
+  return [
+    `Expected ${namesOf(undone)} to be undone, and ${namesOf(not_undone)} to keep its effect.`,
+    ...describeUndoing(error),
+  ];
+}
+
+export function describeUndoing({ undone = [], not_undone = [] }: ErrorBody): string[] {
+  const left = not_undone.map(({ step, reason }) => `Not undone: ${step}. ${reason}`);
+  return [`Undone: ${namesOf(undone)}.`, ...left];
+}
+
+function namesOf(steps: string[]): string {
+  return steps.join(', ') || 'nothing';
 }
 
 /** How the reply to a repeated call differs from the first. */

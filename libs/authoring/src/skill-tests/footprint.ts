@@ -1,4 +1,4 @@
-import { type Contract, RAW_SOCKETS, skillsCalledBy, traitsOf } from '#contract';
+import { callStepsOf, type Contract, RAW_SOCKETS, skillsCalledBy, traitsOf } from '#contract';
 
 /** What a call to a skill may touch, through its steps and fallbacks too. */
 export interface Footprint {
@@ -6,6 +6,8 @@ export interface Footprint {
   isStubbable: boolean;
   writesFiles: boolean;
   needsSettings: boolean;
+  /** It may wait for a person. */
+  hasJobs: boolean;
   /** A router keeps something of one call that can change the next. */
   leavesRouterState: boolean;
 }
@@ -26,6 +28,7 @@ export function footprintOf(contract: Contract, all: Contract[]): Footprint {
       !isStubbable || some((each) => traitsOf(each).hasUpstream || each.network.length > 0),
     writesFiles: some(({ files }) => files.some((path) => path.endsWith(':rw'))),
     needsSettings: some(({ secrets, variables }) => secrets.length + variables.length > 0),
+    hasJobs: some((each) => each.mode === 'job' || callStepsOf(each).some(({ undo }) => undo)),
     leavesRouterState: some(
       ({ cache, fallback, rate_limit }) =>
         cache !== undefined ||

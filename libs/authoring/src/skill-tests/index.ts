@@ -1,4 +1,5 @@
-export { checkRepeat, checkReply, describeReply } from './check-reply.js';
+export { FAILING_SKILL, withTestSteps } from './changed-steps.js';
+export { checkRepeat, checkReply, describeReply, describeUndoing } from './check-reply.js';
 export { describeValue, differences } from './differences.js';
 export { footprintOf } from './footprint.js';
 export { junitXml } from './junit.js';

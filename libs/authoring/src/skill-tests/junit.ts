@@ -14,7 +14,7 @@ export function junitXml(results: CaseResult[]): string {
       const [message = ''] = messages;
       if (status === 'failed') testCase.ele('failure', { message }, messages.join('\n'));
       if (status === 'skipped') testCase.ele('skipped', { message });
-      if (status === 'shown') testCase.ele('system-out', {}, message);
+      if (status === 'shown') testCase.ele('system-out', {}, messages.join('\n'));
     }
   }
   return `${root.end({ pretty: true })}\n`;

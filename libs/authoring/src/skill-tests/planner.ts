@@ -1,7 +1,15 @@
-import { compileInput, type Contract, outlineOf, type Stub, type WrittenCase } from '#contract';
+import {
+  compileInput,
+  type Contract,
+  outlineOf,
+  stepsOf,
+  type Stub,
+  type WrittenCase,
+} from '#contract';
 import type { Json } from '#json';
 import { type Fault, INJECTED_FAULTS } from '../faults/index.js';
 import { sampleOf } from '../samples.js';
+import { expectsUndoing } from './check-reply.js';
 import { deriveInputs } from './derive-inputs.js';
 import { type Footprint, footprintOf } from './footprint.js';
 import { type CaseResult, resultOf } from './results.js';
@@ -34,7 +42,8 @@ export class Planner {
       const why = 'No valid input could be made up. Add an example with an `input`.';
       return [...stated, this.skipped({ kind: 'boundary', name: 'derived cases' }, why)];
     }
-    return [...stated, ...this.derived(base), ...this.fallbacks(base), ...this.faults(base)];
+    const faults = [...this.faults(base), ...this.failedSteps(base)];
+    return [...stated, ...this.derived(base), ...this.fallbacks(base), ...faults];
   }
 
   private examples(): PlannedCase[] {
@@ -55,15 +64,17 @@ export class Planner {
   }
 
   private cases(): PlannedCase[] {
-    return this.written.map(({ name, input, user, upstream, expect }) =>
-      this.schedule({ kind: 'case', name, input, user, stubs: upstream, expect }),
+    return this.written.map(({ name, input, user, upstream, fail, expect }) =>
+      this.schedule({ kind: 'case', name, input, user, stubs: upstream, fail, expect }),
     );
   }
 
   /** What the other cases vary. One with stubs is best, as those then need no real upstream. */
   private baseCase(): Pick<CaseDraft, 'input' | 'user' | 'stubs'> | undefined {
     const { examples, input_schema } = this.contract;
-    const succeeding = this.written.filter(({ expect }) => !expect.error && !expect.degraded);
+    const succeeding = this.written.filter(
+      ({ fail, expect }) => !fail && !expect.error && !expect.degraded && !expectsUndoing(expect),
+    );
     const stubbed = succeeding.find(({ upstream }) => upstream);
     if (stubbed?.upstream) {
       return { input: stubbed.input, user: stubbed.user, stubs: loosened(stubbed.upstream) };
@@ -107,9 +118,19 @@ export class Planner {
 
   private faults({ input, user }: Pick<CaseDraft, 'input' | 'user'>): PlannedCase[] {
     if (!footprintOf(this.contract, this.all).hasUpstream) return [];
-    return this.options.faults.map((fault) => {
+    const faults = this.options.faults.filter((fault) => fault !== 'steps');
+    return faults.map((fault) => {
       const { name, stub } = INJECTED_FAULTS[fault];
       return this.schedule({ kind: 'fault', name, input, user, stubs: [stub] });
+    });
+  }
+
+  private failedSteps(base: Pick<CaseDraft, 'input' | 'user' | 'stubs'>): PlannedCase[] {
+    if (!this.options.faults.includes('steps') || this.contract.effect === 'read') return [];
+    return stepsOf(this.contract).flatMap((step) => {
+      if ('sleep_ms' in step) return [];
+      const name = `the step ${step.id} ${'approve' in step ? 'is denied' : 'fails'}`;
+      return this.schedule({ ...base, kind: 'fault', name, fail: { step: step.id } });
     });
   }
 

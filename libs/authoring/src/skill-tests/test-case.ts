@@ -23,6 +23,7 @@ export interface TestCase extends CaseLabel {
   user?: string;
   /** Absent: it runs against the real upstreams. */
   stubs?: Stub[];
+  fail?: WrittenCase['fail'];
   /** Absent: the reply is shown, and not judged. */
   expect?: Expectation;
 }

@@ -6,6 +6,7 @@ export type Safeguard =
   | 'approval'
   | 'write'
   | 'single_run'
+  | 'undo'
   | 'permissions'
   | 'end_user'
   | 'domain'

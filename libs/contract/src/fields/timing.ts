@@ -1,7 +1,8 @@
-import type { Contract, Implementation, Step } from '../contract.js';
+import type { Contract, Step } from '../contract.js';
 import { parseDuration } from '../duration.js';
 import { KINDS } from '../kinds.js';
 import { misspellingOf } from '../nearest-names.js';
+import { stepsOf } from '../pipeline/called-skills.js';
 import type { Entry } from '../reading/entry.js';
 import { MAX_DURATION_MS, readDuration, readInteger } from '../reading/values.js';
 import type { Fields, SkillReader } from './field.js';
@@ -78,7 +79,8 @@ function readCallTimeout(entry: Entry, skill: SkillReader): number {
 }
 
 function readJobTimeout(entry: Entry, skill: SkillReader): number {
-  const waits = longestWaitOf(skill.get('implementation'));
+  const steps = stepsOf({ implementation: skill.get('implementation') });
+  const waits = steps.reduce((sum, step) => sum + waitOf(step), 0);
   const timeout = readTime(entry, MAX_DURATION_MS);
   if (timeout !== undefined && timeout <= waits) {
     entry.warn(
@@ -91,11 +93,6 @@ function readJobTimeout(entry: Entry, skill: SkillReader): number {
 function readTime(entry: Entry, mostMs: number): number | undefined {
   const hasUnit = typeof entry.value === 'string' && parseDuration(entry.value) !== undefined;
   return hasUnit ? readDuration(entry) : readInteger(entry, 1, mostMs);
-}
-
-function longestWaitOf(implementation: Implementation): number {
-  const steps = implementation.kind === 'steps' ? implementation.stages.flat() : [];
-  return steps.reduce((sum, step) => sum + waitOf(step), 0);
 }
 
 function waitOf(step: Step): number {

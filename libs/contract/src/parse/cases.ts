@@ -18,6 +18,7 @@ import {
 } from '../reading/values.js';
 import { readYaml } from '../reading/yaml.js';
 import { compileInput } from '../schema/compile.js';
+import { readFailure, readStepNames, type StepPlace } from './case-steps.js';
 
 /** One case of a file in a skill's `tests/` folder. */
 export interface WrittenCase {
@@ -27,6 +28,8 @@ export interface WrittenCase {
   user?: string;
   /** Present, even if empty, when the case must not reach the network. */
   upstream?: Stub[];
+  /** A call that fails before it has any effect, or an approval that is denied. */
+  fail?: StepPlace;
   expect: Expectation;
 }
 
@@ -36,6 +39,9 @@ export interface Expectation {
   error?: string;
   degraded?: boolean;
   attempts?: number;
+  /** In any order. With either list, the reply must be an error, and the other list is empty by default. */
+  undone?: string[];
+  not_undone?: string[];
 }
 
 /** What an upstream does in a test. The first that matches, and is not used up, applies. */
@@ -80,7 +86,7 @@ export function parseCases(
 }
 
 function readCase(entry: Entry, contract: Contract): WrittenCase | undefined {
-  if (!checkKeys(entry, ['name', 'input', 'user', 'upstream', 'expect'])) return undefined;
+  if (!checkKeys(entry, ['name', 'input', 'user', 'upstream', 'fail', 'expect'])) return undefined;
   const { value: input = {} } = entry.get('input');
   const expect = readExpectation(entry.get('expect'), contract);
   const checked = compileInput(contract.input_schema)(input);
@@ -94,23 +100,30 @@ function readCase(entry: Entry, contract: Contract): WrittenCase | undefined {
     input,
     user: readText(entry.get('user'), SHORT_TEXT),
     upstream: upstream.value === undefined ? undefined : readList(upstream, readStub),
+    fail: readFailure(entry.get('fail'), contract),
     expect,
   });
   return entry.faulty ? undefined : written;
 }
 
-function readExpectation(entry: Entry, { errors }: Contract): Expectation {
-  checkKeys(entry, ['output', 'error', 'degraded', 'attempts']);
+function readExpectation(entry: Entry, contract: Contract): Expectation {
+  checkKeys(entry, ['output', 'error', 'degraded', 'attempts', 'undone', 'not_undone']);
   const output = entry.get('output').value;
-  const error = readChoice(entry.get('error'), [...Object.keys(errors), ...MESH_ERROR_CODES]);
-  if (error !== undefined && output !== undefined) {
-    entry.refuse('has both `output` and `error`, and no reply does. Keep one.');
+  const error = readChoice(entry.get('error'), [
+    ...Object.keys(contract.errors),
+    ...MESH_ERROR_CODES,
+  ]);
+  const ofErrors = ['error', 'undone', 'not_undone'].find((key) => entry.get(key).given);
+  if (ofErrors !== undefined && output !== undefined) {
+    entry.refuse(`has both \`output\` and \`${ofErrors}\`, and no reply does. Keep one.`);
   }
   return compact({
     output,
     error,
     degraded: readBoolean(entry.get('degraded')),
     attempts: readInteger(entry.get('attempts'), 0, 100),
+    undone: readStepNames(entry.get('undone'), contract),
+    not_undone: readStepNames(entry.get('not_undone'), contract),
   });
 }
 

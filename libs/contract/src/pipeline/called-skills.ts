@@ -1,9 +1,12 @@
-import type { CallStep, Contract, SkillCall } from '../contract.js';
+import type { CallStep, Contract, SkillCall, Step } from '../contract.js';
 
-/** The steps that call a skill. A skill that is no pipeline has none. */
-export function callStepsOf({ implementation }: Pick<Contract, 'implementation'>): CallStep[] {
-  const steps = implementation.kind === 'steps' ? implementation.stages.flat() : [];
-  return steps.filter((step) => 'skill' in step);
+/** A skill that is no pipeline has none. */
+export function stepsOf({ implementation }: Pick<Contract, 'implementation'>): Step[] {
+  return implementation.kind === 'steps' ? implementation.stages.flat() : [];
+}
+
+export function callStepsOf(contract: Pick<Contract, 'implementation'>): CallStep[] {
+  return stepsOf(contract).filter((step) => 'skill' in step);
 }
 
 /** The step's own call, and then its undo. */

@@ -30,7 +30,11 @@ export function parseMapping(value: Json): Mapping {
 
 /** A condition is an expression, with or without the braces. */
 export function parseCondition(text: string): Expression {
-  return parseExpression(/^\s*\{\{(.*)\}\}\s*$/s.exec(text)?.[1] ?? text);
+  return parseExpression(withoutBraces(text));
+}
+
+export function withoutBraces(text: string): string {
+  return /^\s*\{\{(.*)\}\}\s*$/s.exec(text)?.[1] ?? text;
 }
 
 export function expressionsIn(mapping: Mapping): Expression[] {

@@ -73,6 +73,11 @@ export class Scope {
     if (typeof elsewhere === 'string') return `reads ${path.join('.')}, but ${elsewhere}.`;
 
     const before = path.slice(0, index);
+    const reads = `reads ${path.slice(0, index + 1).join('.')}`;
+    if (this.cursorAt(before).types.join() === 'array') {
+      const list = before.join('.');
+      return `${reads}, but ${list} is a list. Write ${list}[0] for one item, or ${list}[*] for all.`;
+    }
     const known = this.namesAt(before);
     const [meant] = nearestNames(String(path[index]), known, 1);
     const choice = known.length > 0 ? ` Choose from ${quoteAll(known)}.` : '';
@@ -80,7 +85,7 @@ export class Scope {
     const what = isSteps(before)
       ? 'no step of that id has finished by then'
       : 'there is no such thing';
-    return `reads ${path.slice(0, index + 1).join('.')}, but ${what}.${cure}`;
+    return `${reads}, but ${what}.${cure}`;
   }
 
   private lacks(before: Path, step: string | number): boolean {

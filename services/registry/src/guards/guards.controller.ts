@@ -72,6 +72,8 @@ function whyCannotGuard(contract: Contract): string | undefined {
   if (!traitsOf(contract).executable) {
     return 'it has only instructions. Give it a handler, or an http block.';
   }
+  if (contract.mode === 'job')
+    return 'it is a job, and no call can wait for one. Remove its "mode".';
   if (contract.effect === 'write') return 'it writes. Give it "effect: read".';
   if (approverOf(contract)) {
     return 'it needs approval itself. Remove its "risk" and "approval".';

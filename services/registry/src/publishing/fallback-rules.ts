@@ -15,6 +15,10 @@ export function problemWithFallbacks(
   const isWrite = (name: string): boolean => contractsOf(name).some((c) => c.effect === 'write');
   const write = contract.effect === 'read' ? fallbackSkills(contract).find(isWrite) : undefined;
   if (write) return `A read cannot fall back to ${write}, which writes. Name a read instead.`;
+
+  const isJob = (name: string): boolean => contractsOf(name).some((c) => c.mode === 'job');
+  const job = fallbackSkills(contract).find(isJob);
+  if (job) return `${job} is a job, and a fallback must answer at once. Name an ordinary skill.`;
   return undefined;
 }
 

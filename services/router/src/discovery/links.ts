@@ -1,4 +1,4 @@
-import { type Contract, stepSkillsOf } from '#contract';
+import { callStepsOf, type Contract } from '#contract';
 import { skillsNeededBy } from '#mesh-state';
 import type { SkillLink } from '#protocol';
 
@@ -7,9 +7,10 @@ const MAX_DEPTH = 5;
 type LinksBySkill = Map<string, SkillLink[]>;
 
 export function linksOf(contract: Contract): SkillLink[] {
-  const steps = stepSkillsOf(contract);
+  const steps = callStepsOf(contract);
   return [...new Set(skillsNeededBy(contract))].map((name) => {
-    if (steps.includes(name)) return { name, via: 'step' };
+    if (steps.some(({ skill }) => skill === name)) return { name, via: 'step' };
+    if (steps.some(({ undo }) => undo?.skill === name)) return { name, via: 'undo' };
     return { name, via: contract.dependencies.includes(name) ? 'dependency' : 'fallback' };
   });
 }

@@ -42,6 +42,7 @@ function Skill({ name }: { name: string }): ReactNode {
       {diagnosis && diagnosis.health !== 'unknown' && <HealthBadge {...diagnosis} />}
       <Badge>{skill.version}</Badge>
       <Badge tone={skill.effect === 'write' ? 'info' : 'neutral'}>{effects[skill.effect]}</Badge>
+      {skill.mode === 'job' && <Badge>{text.job}</Badge>}
       {internals?.contract.risk === 'high' && (
         <Badge tone="warn" icon={ShieldAlert}>
           {text.highRisk}

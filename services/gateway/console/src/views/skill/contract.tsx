@@ -5,12 +5,14 @@ import { useFormat } from '../../i18n/format.js';
 import { Badge, Card, Facts, Table } from '../../ui/index.js';
 import { Instructions } from './instructions.js';
 import { ShapeTable } from './shape-table.js';
+import { StepsTable } from './steps-table.js';
 import { useText } from './text.js';
 import { useSkill } from './use-skill.js';
 
 export function ContractTab(): ReactNode {
   const text = useText();
   const { skill, input, output, internals } = useSkill();
+  const implementation = internals?.contract.implementation;
   const sayings = skill.examples.flatMap(({ say }) => say ?? []);
   return (
     <div className="main-and-aside">
@@ -25,6 +27,7 @@ export function ContractTab(): ReactNode {
             <p className="muted">{text.anyOutput}</p>
           )}
         </Card>
+        {implementation?.kind === 'steps' && <StepsTable stages={implementation.stages} />}
         <DeclaredErrors errors={skill.errors} />
         {skill.instructions.trim() && (
           <Card title={text.instructions}>

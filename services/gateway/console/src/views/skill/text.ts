@@ -14,6 +14,7 @@ export const useText = defineText({
     succeeding: (share: string) => `Only ${share} of its calls succeeded in this period.`,
     seeCalls: 'See calls',
     edit: 'Edit',
+    job: 'Job',
     highRisk: 'High risk',
     isDisabled: (reason?: string) =>
       `This skill is disabled, and refuses every call.${reason ? ` Reason: ${reason}` : ''}`,
@@ -55,7 +56,12 @@ export const useText = defineText({
     usedBy: 'Used by',
     uses: 'Uses',
     noLinks: 'It uses no other skill, and none uses it.',
-    via: { step: 'as a step', fallback: 'as a fallback', dependency: 'as a dependency' },
+    via: {
+      step: 'as a step',
+      undo: 'to undo a step',
+      fallback: 'as a fallback',
+      dependency: 'as a dependency',
+    },
 
     input: 'Input',
     output: 'Output',
@@ -74,6 +80,19 @@ export const useText = defineText({
     source: 'As the model reads it',
     examples: 'Meant for',
     notFor: 'Not for',
+    steps: {
+      title: 'Steps',
+      columns: ['Order', 'Step', 'Action', 'Undo'],
+      optional: 'optional',
+      if: 'Only if',
+      forEach: 'For each of',
+      atOnce: (count: number) => `, ${count} at a time`,
+      approve: {
+        operator: (time: string) => `Wait up to ${time} for an operator's approval`,
+        user: (time: string) => `Wait up to ${time} for the end user's approval`,
+      },
+      sleep: (time: string) => `Wait ${time}`,
+    },
     behaviour: 'Behaviour',
     facts: {
       domain: 'Domain',
@@ -132,6 +151,7 @@ export const useText = defineText({
     succeeding: (share) => `此时间范围内只有 ${share} 的调用成功。`,
     seeCalls: '查看调用',
     edit: '编辑',
+    job: '作业',
     highRisk: '高风险',
     isDisabled: (reason) => `此技能已停用，所有调用都会被拒绝。${reason ? `原因：${reason}` : ''}`,
     deprecated: (replacement, date) =>
@@ -167,7 +187,12 @@ export const useText = defineText({
     usedBy: '被依赖',
     uses: '依赖',
     noLinks: '它不依赖其他技能，也没有技能依赖它。',
-    via: { step: '作为步骤', fallback: '作为降级方案', dependency: '作为依赖' },
+    via: {
+      step: '作为步骤',
+      undo: '用于撤销步骤',
+      fallback: '作为降级方案',
+      dependency: '作为依赖',
+    },
 
     input: '输入',
     output: '输出',
@@ -186,6 +211,19 @@ export const useText = defineText({
     source: '查看模型读到的原文',
     examples: '适用于',
     notFor: '不适用于',
+    steps: {
+      title: '步骤',
+      columns: ['顺序', '步骤', '操作', '撤销'],
+      optional: '可选',
+      if: '仅当',
+      forEach: '遍历',
+      atOnce: (count) => `，每次并行 ${count} 个`,
+      approve: {
+        operator: (time) => `等待运维人员审批，最长 ${time}`,
+        user: (time) => `等待终端用户确认，最长 ${time}`,
+      },
+      sleep: (time) => `等待 ${time}`,
+    },
     behaviour: '行为',
     facts: {
       domain: '领域',
