@@ -148,7 +148,7 @@ export class CaseRunner {
 
   private async invoke(testCase: TestCase): Promise<Reply> {
     const { called, user = this.options.user } = testCase;
-    const call = new CaseCall(this.running.admin, this.agent, { ...testCase, user });
+    const call = new CaseCall(this.running, this.agent, { ...testCase, user });
     const { hasJobs } = footprintOf(called, this.contracts);
     const reply = await (hasJobs ? call.invokeWithJobs() : call.invoke());
     this.needsNewMesh ||= call.hasLeftJob;
