@@ -37,6 +37,7 @@ beforeAll(async () => {
       ...served('may_see', { permissions: ['guard'], fallback: { value: { allow: true } } }),
       ...served('narrow', { input_schema: { user: 'string' } }),
       ...served('pay', { effect: 'write' }),
+      ...skill('slow', { mode: 'job', steps: [{ skill: 'order' }] }),
       ...served('salaries', { permissions: ['payroll'] }),
       ...served('down', { fallback: { skill: 'salaries' } }),
     },
@@ -239,11 +240,13 @@ describe('a guard', () => {
       await setGuard('nobody'),
       await setGuard('pay'),
       await setGuard('narrow'),
+      await setGuard('slow'),
     ];
     expect(refused.map(codeOf)).toEqual([
       'FORBIDDEN',
       'NOT_FOUND',
       'SKILL_NOT_FOUND',
+      'CONFLICT',
       'CONFLICT',
       'CONFLICT',
     ]);

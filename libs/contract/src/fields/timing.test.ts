@@ -22,7 +22,6 @@ test.each([
   ['mode: job\ncache: 1h', /`cache` is not for a job/],
   ['mode: job\nfallback: other', /`fallback` is not for a job/],
   ['mode: job\ntotal_timeout_ms: 1000', /`total_timeout_ms` is not for a job/],
-  ['mode: job\nprobe: { input: {} }', /`probe` is not for a job/],
   ['name: skillbus_check_job', /one of the mesh's own tools/],
 ])('%j is refused', (front, cause) => {
   expect(errorsOf(parse(front))).toEqual([expect.stringMatching(cause)]);

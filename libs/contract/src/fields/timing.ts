@@ -17,7 +17,6 @@ const NOT_FOR_JOBS = {
   cache: 'Each job runs anew. To get the result of an earlier one, resend its Idempotency-Key.',
   total_timeout_ms: "`timeout_ms` is already the job's whole time.",
   fallback: 'A job waits for what is unavailable, and otherwise ends with its own error.',
-  probe: 'A smoke test cannot wait for a job. Give it cases for `skillbus test`.',
 };
 
 export const MODE: Fields['mode'] = {
