@@ -15,6 +15,8 @@ export interface McpSetup {
   user?: string;
   /** Over HTTP, it is asked for each request, as a load balancer would choose a gateway. */
   url: () => string;
+  /** Over HTTP: how long a call waits for a job. */
+  waitMs?: number;
   /** Called when a request finds no gateway. */
   onUnreachable?: (url: string) => void;
   /** Gives the boxes that the person ticks. Without it, the client has no elicitation. */
@@ -24,7 +26,7 @@ export interface McpSetup {
 export interface McpCallOptions {
   timeout?: number;
   signal?: AbortSignal;
-  onprogress?: () => void;
+  onprogress?: (update: { progress: number; total?: number; message?: string }) => void;
   resetTimeoutOnProgress?: boolean;
 }
 
@@ -46,21 +48,56 @@ export const MCP_CLIENTS = [
   { era: 'old', over: 'stdio' },
 ] as const;
 
-const INFO = { name: 'test', version: '1.0.0' };
+export const CLIENT_INFO = { name: 'test', version: '1.0.0' };
 
 /** The official client of either protocol era, connected to the mesh. */
-export async function connectMcp({
-  era,
-  over,
-  key,
-  user,
-  url,
-  person,
-  onUnreachable,
-}: McpSetup): Promise<McpCaller> {
+export async function connectMcp(setup: McpSetup): Promise<McpCaller> {
+  const { era, over, person } = setup;
+  const capabilities = person ? { elicitation: {} } : {};
+  const ask = ({ params }: { params: { message: string } }) => ({
+    action: 'accept' as const,
+    content: person?.(params.message),
+  });
+
+  if (era === 'old') {
+    const client = new OldClient(CLIENT_INFO, { capabilities });
+    if (person) client.setRequestHandler(ElicitRequestSchema, ask);
+    const { address, http, stdio } = transportOptionsOf(setup);
+    await client.connect(over === 'http' ? new OldHttp(address(), http) : new OldStdio(stdio));
+    return {
+      call: async (name, input, options) =>
+        read(await client.callTool({ name, arguments: input }, undefined, options)),
+      close: () => client.close(),
+    };
+  }
+  const versionNegotiation = { mode: { pin: '2026-07-28' } };
+  const client = new Client(CLIENT_INFO, { capabilities, versionNegotiation });
+  if (person) client.setRequestHandler('elicitation/create', ask);
+  await client.connect(newTransportFor(setup));
+  return {
+    call: async (name, input, options) =>
+      read(await client.callTool({ name, arguments: input }, options)),
+    close: () => client.close(),
+  };
+}
+
+export function newTransportFor(setup: Omit<McpSetup, 'era'>) {
+  const { address, http, stdio } = transportOptionsOf(setup);
+  return setup.over === 'http'
+    ? new StreamableHTTPClientTransport(address(), http)
+    : new StdioClientTransport(stdio);
+}
+
+function transportOptionsOf({ key, user, url, waitMs, onUnreachable }: Omit<McpSetup, 'era'>) {
   const address = () => new URL('/mcp', url());
   const http = {
-    requestInit: { headers: headersForFetch({ authorization: `Bearer ${key}`, user }) },
+    requestInit: {
+      headers: headersForFetch({
+        authorization: `Bearer ${key}`,
+        user,
+        waitMs: waitMs?.toString(),
+      }),
+    },
     fetch(_address: unknown, request?: RequestInit) {
       const chosen = url();
       return fetch(`${chosen}/mcp`, request).catch((error: unknown) => {
@@ -74,35 +111,7 @@ export async function connectMcp({
     args: [CLI, 'mcp', ...(user === undefined ? [] : ['--user', user])],
     env: { SKILLBUS_URL: url(), SKILLBUS_KEY: key },
   };
-  const capabilities = person ? { elicitation: {} } : {};
-  const ask = ({ params }: { params: { message: string } }) => ({
-    action: 'accept' as const,
-    content: person?.(params.message),
-  });
-
-  if (era === 'old') {
-    const client = new OldClient(INFO, { capabilities });
-    if (person) client.setRequestHandler(ElicitRequestSchema, ask);
-    await client.connect(over === 'http' ? new OldHttp(address(), http) : new OldStdio(stdio));
-    return {
-      call: async (name, input, options) =>
-        read(await client.callTool({ name, arguments: input }, undefined, options)),
-      close: () => client.close(),
-    };
-  }
-  const versionNegotiation = { mode: { pin: '2026-07-28' } };
-  const client = new Client(INFO, { capabilities, versionNegotiation });
-  if (person) client.setRequestHandler('elicitation/create', ask);
-  await client.connect(
-    over === 'http'
-      ? new StreamableHTTPClientTransport(address(), http)
-      : new StdioClientTransport(stdio),
-  );
-  return {
-    call: async (name, input, options) =>
-      read(await client.callTool({ name, arguments: input }, options)),
-    close: () => client.close(),
-  };
+  return { address, http, stdio };
 }
 
 /** How many tool calls a gateway has answered without the SDK's handler. */

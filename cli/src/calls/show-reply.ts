@@ -41,11 +41,9 @@ function show(reply: Reply): void {
 }
 
 function showError(error: ErrorBody): void {
-  const { code, approval, job, undone = [], not_undone = [] } = error;
+  const { code, approval, job } = error;
   if (code !== 'JOB_RUNNING') note(describeError(error), 'red');
   if (approval) note(howToApprove(approval), 'yellow');
-  if (undone.length > 0) note(`Undone: ${undone.join(', ')}`);
-  for (const { step, reason } of not_undone) note(`Not undone: ${step}. ${reason}`, 'red');
   if (job && !hasEnded(job)) note(howToGoOn(job), 'yellow');
 }
 

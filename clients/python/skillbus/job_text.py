@@ -6,7 +6,7 @@ import json
 import math
 
 from .job_tools import CANCEL_JOB, CHECK_JOB
-from .reply import Error, JsonObject
+from .reply import JsonObject
 
 
 def explain_running(job: JsonObject) -> list[str]:
@@ -25,13 +25,6 @@ def explain_running(job: JsonObject) -> list[str]:
         f"{advice} If the user no longer wants it, call {CANCEL_JOB}.",
         *([approval.get("redacted_summary", approval["summary"])] if approval else []),
     ]
-
-
-def explain_undoing(error: Error) -> list[str]:
-    lines = [f"These steps were undone: {', '.join(error.undone)}."] if error.undone else []
-    if error.not_undone:
-        lines.append("These steps were NOT undone and still have their effect. Tell the user so.")
-    return lines + [f"- {each['step']}: {each['reason']}" for each in error.not_undone]
 
 
 def _status_of(job: JsonObject) -> str:

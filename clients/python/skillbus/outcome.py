@@ -6,7 +6,7 @@ import json
 import math
 from typing import Literal
 
-from .job_text import explain_running, explain_undoing
+from .job_text import explain_running
 from .media import split_media
 from .reply import Error, Reply
 
@@ -28,7 +28,7 @@ def status_of(reply: Reply, arguments: str) -> Status:
 
 def text_of(reply: Reply) -> str:
     if reply.error:
-        lines = _explain(reply.error) + explain_undoing(reply.error)
+        lines = _explain(reply.error)
     else:
         output, _ = split_media(reply.output)
         lines = [json.dumps(output, ensure_ascii=False, separators=(",", ":"))]
@@ -82,6 +82,8 @@ def _explain(error: Error) -> list[str]:
         )
     if missing := _missing_values(error):
         lines.append(f"Do not guess {' or '.join(missing)}: ask the user.")
+    if error.not_undone:
+        lines.append("Tell the user which steps were not undone.")
     if error.contract:
         lines.append(f"The input is now {json.dumps(error.contract['input_schema'])}")
     if error.fallback_skill:

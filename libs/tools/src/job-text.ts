@@ -1,4 +1,4 @@
-import type { ErrorBody, Job } from '#protocol';
+import type { Job } from '#protocol';
 import { JOB_TOOLS } from '#tool-formats';
 
 /** Whether only a person can move the job on, so that checking it again is of no use yet. */
@@ -43,15 +43,4 @@ export function jobStatusText({
   if (state === 'queued') return 'It is queued.';
   const percent = `Progress: ${Math.floor(progress.fraction * 100)}%.`;
   return progress.message ? `${percent} ${progress.message}` : percent;
-}
-
-/** What is left of a workflow that failed or was cancelled. */
-export function explainUndoing({ undone = [], not_undone = [] }: ErrorBody): string[] {
-  const left = not_undone.map(({ step, reason }) => `- ${step}: ${reason}`);
-  return [
-    ...(undone.length > 0 ? [`These steps were undone: ${undone.join(', ')}.`] : []),
-    ...(left.length > 0
-      ? ['These steps were NOT undone and still have their effect. Tell the user so.', ...left]
-      : []),
-  ];
 }

@@ -1,7 +1,7 @@
 import { parseJson } from '#json';
 import type { ErrorBody, Failure, Meta, Reply, SkillDescription } from '#protocol';
 import { deprecationNotice, parametersOf } from '#tool-formats';
-import { explainRunning, explainUndoing } from './job-text.js';
+import { explainRunning } from './job-text.js';
 import { type Media, splitMedia } from './media.js';
 
 /**
@@ -33,7 +33,7 @@ export function outcomeOf(reply: Reply, json: string, skill?: SkillDescription):
   const { rest, media } = splitMedia(reply.ok ? reply.output : null);
   const parts = reply.ok
     ? [degradedNotice(reply.meta), JSON.stringify(rest)]
-    : [...explain(reply.error), ...explainUndoing(reply.error)];
+    : explain(reply.error);
   const { deprecated } = reply.meta;
   const notices = [repeatNotice(reply), deprecated && deprecationNotice(deprecated)];
   const text = [...parts, ...notices].filter(Boolean).join('\n');
@@ -106,6 +106,7 @@ function explain(error: ErrorBody): (string | false | undefined)[] {
   return [
     `${code}: ${message}`,
     missing.length > 0 && `Do not guess ${missing.join(' or ')}: ask the user.`,
+    Boolean(error.not_undone?.length) && 'Tell the user which steps were not undone.',
     contract && `The parameters are now ${JSON.stringify(parametersOf(contract.input_schema))}`,
     fallback_skill && `You may try ${fallback_skill} instead.`,
     retry_after_ms !== undefined &&
