@@ -42,7 +42,7 @@ beforeAll(async () => {
     return { text: 'x'.repeat(size) };
   });
   const http = { method: 'POST', url: upstream.url };
-  const bytes = (store: StoreName) => String(LIMITS[store] * MEBIBYTE);
+  const bytes = (store: keyof typeof LIMITS) => String(LIMITS[store] * MEBIBYTE);
   mesh = await TestMesh.start({
     skills: {
       ...skill('look', { http }),

@@ -13,6 +13,8 @@ import type { Backup } from './backup-file.js';
 export interface KeyHistory {
   /** The revocations and rotations, by key id. */
   endings: Map<string, KeyEnding>;
+  /** The ids of the accounts that were disconnected, and the names of the connections that were removed. */
+  removed: Set<unknown>;
   /**
    * Whether the trail has the record of this very backup. That shows both that the backup is this
    * environment's, and that the trail reaches back far enough to have every revocation since.
@@ -41,8 +43,15 @@ export async function keyHistorySince(
   }
   return {
     endings,
+    removed: new Set(records.flatMap(removalsIn)),
     isComplete: records.some(({ request_id }) => request_id === backup.request_id),
   };
+}
+
+function removalsIn(record: AuditRecord): unknown[] {
+  if (record.kind !== 'admin') return [];
+  if (record.action === 'connections.remove') return [record.details.name];
+  return record.action === 'connections.disconnected' ? [record.details.account] : [];
 }
 
 function endingsIn(record: AuditRecord): [string, KeyEnding][] {

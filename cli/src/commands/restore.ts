@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { Command } from '@commander-js/extra-typings';
 import type { Skillbus } from '#client';
 import { countEach } from '#json';
-import { type RestoreEntry, type RestoreResult, SkillbusError } from '#protocol';
+import { type BackupKind, type RestoreEntry, type RestoreResult, SkillbusError } from '#protocol';
 import type { OptionsOf } from '../arguments.js';
 import type { Backup } from '../backup/backup-file.js';
 import { keyHistorySince } from '../backup/key-history.js';
@@ -16,6 +16,7 @@ interface Report {
   results: RestoreResult[];
   /** How many were not restored, as the backup may be another environment's. */
   keys_left_out: number;
+  accounts_left_out: number;
   /** Keys that work again, although nothing shows that they were not revoked after the backup. */
   unverified_keys: { id: string; name: string }[];
 }
@@ -26,7 +27,10 @@ export const restoreCommand = new Command('restore')
   .option('--dry-run', 'say what would change, and change nothing')
   .option('--overwrite', "where releases, guards or rules differ, take the backup's")
   .option('--keep-existing', "in any conflict that remains, keep the mesh's")
-  .option('--trust-keys', 'restore keys even if the audit trail does not know this backup');
+  .option(
+    '--trust-keys',
+    'restore keys and connected accounts even if the audit trail does not know this backup',
+  );
 
 type Options = OptionsOf<typeof restoreCommand>;
 
@@ -44,11 +48,17 @@ restoreCommand.action(async (file, options: Options) => {
 async function restore(client: Skillbus, backup: Backup, options: Options): Promise<Report> {
   const { dryRun = false, overwrite, keepExisting, trustKeys } = options;
   const history = await keyHistorySince(client, backup, { trustKeys });
+  const isTrusted = history.isComplete || trustKeys === true;
   const entries = backup.entries.flatMap((entry): RestoreEntry[] => {
-    if (entry.kind !== 'key') return [entry];
-    if (!history.isComplete && !trustKeys) return [];
-    return [{ ...entry, ending: history.endings.get(entry.id) }];
+    const { kind, id } = entry;
+    if (kind === 'key') return isTrusted ? [{ ...entry, ending: history.endings.get(id) }] : [];
+    if (kind !== 'account') return [entry];
+    // An account's id ends with the name of its connection.
+    const isRemoved = [id, id.split('.').at(-1)].some((each) => history.removed.has(each));
+    return isTrusted && !isRemoved ? [entry] : [];
   });
+  const leftOut = (kind: BackupKind): number =>
+    isTrusted ? 0 : backup.entries.filter((entry) => entry.kind === kind).length;
 
   // All of it is tried first, so that a refusal leaves the mesh as it was.
   let results = await sendEntries(client, { entries, overwrite, dry_run: true });
@@ -60,7 +70,8 @@ async function restore(client: Skillbus, backup: Backup, options: Options): Prom
   return {
     dry_run: dryRun,
     results: results.map(keptIfInConflict),
-    keys_left_out: backup.entries.length - entries.length,
+    keys_left_out: leftOut('key'),
+    accounts_left_out: leftOut('account'),
     unverified_keys: history.isComplete ? [] : activated,
   };
 }
@@ -83,7 +94,13 @@ function keptIfInConflict(result: RestoreResult): RestoreResult {
   return result.outcome === 'conflict' ? { ...result, outcome: 'kept' } : result;
 }
 
-function show({ dry_run, results, keys_left_out, unverified_keys }: Report): void {
+function show({
+  dry_run,
+  results,
+  keys_left_out,
+  accounts_left_out,
+  unverified_keys,
+}: Report): void {
   for (const { kind, id, outcome, reason } of results) {
     if (outcome === 'created' || outcome === 'unchanged') continue;
     print(`${kind} ${id}: ${outcome}${reason ? ` (${reason})` : ''}`);
@@ -99,6 +116,13 @@ function show({ dry_run, results, keys_left_out, unverified_keys }: Report): voi
       `Keys were left out (${keys_left_out}): this mesh's audit trail has no record of the backup, ` +
         "so they may be another environment's, or revoked. Create new ones or, if the backup is " +
         "this mesh's own, restore again with --trust-keys.",
+      'yellow',
+    );
+  }
+  if (accounts_left_out > 0) {
+    note(
+      `Connected accounts were left out (${accounts_left_out}): nothing shows that their users have ` +
+        'not disconnected them since. They can connect again, or --trust-keys restores them.',
       'yellow',
     );
   }

@@ -61,9 +61,13 @@ const CLAIM = CLAIM_BUCKETS.flatMap((bucket) => [
 ]);
 const LIMITED_STREAMS = [
   ...AUDIT_STREAMS,
-  ...['skillbus_catalog', 'skillbus_files', 'skillbus_approvals', ...CLAIM_BUCKETS].map(
-    (bucket) => `KV_${bucket}`,
-  ),
+  ...[
+    'skillbus_catalog',
+    'skillbus_files',
+    'skillbus_approvals',
+    'skillbus_connections',
+    ...CLAIM_BUCKETS,
+  ].map((bucket) => `KV_${bucket}`),
 ];
 const SET_LIMITS = LIMITED_STREAMS.flatMap((stream) => [
   `$JS.API.STREAM.INFO.${stream}`,
@@ -80,6 +84,7 @@ const NEEDS: Record<CoreService, Permissions> = {
       ...CLAIM,
       ...write('approvals'),
       ...write('key_id'),
+      ...write('connections'),
       ...RECORD,
       ...NOTIFY,
       runSubjects('*'),
@@ -93,6 +98,7 @@ const NEEDS: Record<CoreService, Permissions> = {
     publish: [
       ...write('catalog'),
       ...write('files'),
+      ...write('connections'),
       ...write('key_id'),
       ...RECORD,
       ...NOTIFY,

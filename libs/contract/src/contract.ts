@@ -50,6 +50,8 @@ export interface Contract {
   requires_user: boolean;
   risk: 'normal' | 'high';
   approval?: 'none' | Approver | ApprovalRule[];
+  /** The service at which it uses the end user's own account. */
+  connection?: string;
   secrets: string[];
   variables: string[];
   /** Hosts, `${VARIABLE}` for the host that a variable names, or `RAW_SOCKETS`. */

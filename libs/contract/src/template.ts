@@ -5,12 +5,14 @@ export type TemplatePart =
   | { kind: 'field'; name: string }
   | { kind: 'variable'; name: string }
   | { kind: 'secret'; name: string }
-  | { kind: 'user' };
+  | { kind: 'user' }
+  | { kind: 'token' };
 
-const PLACEHOLDER = /(\$\{(?:secrets\.)?[A-Za-z_]\w*\}|(?<!\$)\{[^{}\s"']+\})/;
+const PLACEHOLDER =
+  /(\$\{(?:(?:secrets\.)?[A-Za-z_]\w*|connection\.token)\}|(?<!\$)\{[^{}\s"']+\})/;
 const SECRET_PREFIX = '${secrets.';
 
-/** Splits text at `{field}`, `${VARIABLE}`, `${secrets.NAME}` and `${user}`. */
+/** Splits text at `{field}`, `${VARIABLE}`, `${secrets.NAME}`, `${user}` and `${connection.token}`. */
 export function parseTemplate(text: string): TemplatePart[] {
   return text.split(PLACEHOLDER).flatMap((piece, index): TemplatePart[] => {
     if (index % 2 === 1) return [placeholder(piece)];
@@ -22,6 +24,10 @@ export function parseTemplate(text: string): TemplatePart[] {
 export function namesIn(templates: string[], kind: 'field' | 'variable' | 'secret'): string[] {
   const parts = templates.flatMap(parseTemplate);
   return [...new Set(parts.flatMap((part) => (part.kind === kind ? part.name : [])))];
+}
+
+export function namesToken(template: string): boolean {
+  return parseTemplate(template).some(({ kind }) => kind === 'token');
 }
 
 /** Every text of an implementation that may hold placeholders. */
@@ -36,6 +42,7 @@ export function templatesOf(implementation: Implementation): string[] {
 
 function placeholder(written: string): TemplatePart {
   if (written === '${user}') return { kind: 'user' };
+  if (written === '${connection.token}') return { kind: 'token' };
   if (written.startsWith('{')) return { kind: 'field', name: written.slice(1, -1) };
   if (written.startsWith(SECRET_PREFIX)) {
     return { kind: 'secret', name: written.slice(SECRET_PREFIX.length, -1) };

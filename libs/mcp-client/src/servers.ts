@@ -110,6 +110,7 @@ export function fill(text: string, values: Settings<Record<string, string>>): st
     if (part.kind === 'text') return part.text;
     if (part.kind === 'field') return `{${part.name}}`;
     if (part.kind === 'user') return '${user}';
+    if (part.kind === 'token') return '${connection.token}';
     return (part.kind === 'secret' ? values.secrets : values.variables)[part.name];
   });
   return pieces.join('');

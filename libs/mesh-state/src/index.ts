@@ -26,11 +26,20 @@ export {
   type Release,
   skillOf,
   type SkillVersion,
+  type StoredConnection,
   type StoredFile,
   type StoredKey,
   type StoredReview,
   versionId,
 } from './catalog/entries.js';
+export { type BucketChange, changesIn } from './catalog/changes.js';
+export {
+  type AccountEntry,
+  AccountStore,
+  type StoredAccount,
+  type Tokens,
+} from './connections/account-store.js';
+export { requirePublicUrl, secretContextOf, whyCannotUse } from './connections/connection-rules.js';
 export { ExecutorLauncher } from './catalog/executor-launcher.js';
 export { DeployedVersions } from './catalog/deployed-versions.js';
 export {

@@ -7,6 +7,8 @@ export const BACKUP_KINDS = [
   'version',
   'domain',
   'release',
+  'connection',
+  'account',
   'rule',
   'review',
   'key',
@@ -19,9 +21,9 @@ export const BACKUP_PAGE = { entries: 200, bytes: 2 * MEBIBYTE };
 
 export interface BackupEntry {
   kind: BackupKind;
-  /** A file's SHA-256, `<name>.<version>`, the name of a domain, a skill or a rule, or a review's or key's id. */
+  /** A file's SHA-256, `<name>.<version>`, the name of a domain, a skill, a connection or a rule, or the id of a review, a key or an account. */
   id: string;
-  /** A file in base64. Any other as it is stored: JSON text that starts with its format. */
+  /** A file in base64, and an account sealed. Any other as it is stored: JSON text that starts with its format. */
   content: string;
 }
 

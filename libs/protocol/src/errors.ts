@@ -6,6 +6,7 @@ const TRAITS: Record<MeshErrorCode, { status: number; retryable: boolean }> = {
   UNAUTHENTICATED: { status: 401, retryable: false },
   FORBIDDEN: { status: 403, retryable: false },
   APPROVAL_REQUIRED: { status: 403, retryable: false },
+  CONNECTION_REQUIRED: { status: 403, retryable: false },
   SKILL_DISABLED: { status: 403, retryable: false },
   SKILL_NOT_FOUND: { status: 404, retryable: false },
   NOT_FOUND: { status: 404, retryable: false },
@@ -32,12 +33,19 @@ export function isMeshErrorCode(code: string): code is MeshErrorCode {
   return Object.hasOwn(TRAITS, code);
 }
 
+/** A skill with no `connection` may declare `CONNECTION_REQUIRED` itself. The mesh's has a reason. */
+function meshCodeOf({ code, reason }: ErrorBody): MeshErrorCode | undefined {
+  if (code === 'CONNECTION_REQUIRED' && !reason) return undefined;
+  return isMeshErrorCode(code) ? code : undefined;
+}
+
 /** Errors that the caller caused. They say nothing about a skill's health. */
 const CALLERS_MISTAKES = new Set<string>([
   'BAD_REQUEST',
   'UNAUTHENTICATED',
   'FORBIDDEN',
   'APPROVAL_REQUIRED',
+  'CONNECTION_REQUIRED',
   'SKILL_DISABLED',
   'SKILL_NOT_FOUND',
   'SKILL_RETIRED',
@@ -60,8 +68,9 @@ export type Fate = 'answered' | 'refused' | 'failed';
 
 export function fateOf(error: ErrorBody | undefined): Fate {
   if (!error) return 'answered';
-  if (CALLERS_MISTAKES.has(error.code)) return 'refused';
-  return isMeshErrorCode(error.code) || error.retryable ? 'failed' : 'answered';
+  const code = meshCodeOf(error);
+  if (code && CALLERS_MISTAKES.has(code)) return 'refused';
+  return code || error.retryable ? 'failed' : 'answered';
 }
 
 export type ErrorExtras = Partial<Omit<ErrorBody, 'code' | 'message'>>;
@@ -72,9 +81,9 @@ export function meshError(code: MeshErrorCode, message: string, extras?: ErrorEx
 
 export function httpStatusOf(reply: Reply<unknown>): number {
   if (reply.ok) return 200;
-  const { code, retryable } = reply.error;
-  if (isMeshErrorCode(code)) return TRAITS[code].status;
-  return retryable ? 503 : 422;
+  const code = meshCodeOf(reply.error);
+  if (code) return TRAITS[code].status;
+  return reply.error.retryable ? 503 : 422;
 }
 
 /** An error that crosses the wire intact: a service throws it, and the client can throw it again. */

@@ -1,5 +1,6 @@
 import type { Contract, HttpImplementation, JsonSchema, McpImplementation } from '#contract';
 import type { LogLine } from './audit.js';
+import type { ConnectionToken } from './connections.js';
 import type { Caller } from './keys.js';
 
 export const TRACKS = ['stable', 'canary'] as const;
@@ -62,6 +63,8 @@ export interface RunRequest {
   input_json: string;
   /** The values of the input's `sensitive` fields, to be kept out of logs and diagnoses. */
   sensitive_values: string[];
+  /** Set for a skill with a `connection`. */
+  connection?: ConnectionToken;
   /** Set for writes. An opaque value that the executor sends back with a late result. */
   ticket?: string;
   /** Set if the attempt may be followed: always for a job, and for a handler with `dependencies`. */
@@ -111,6 +114,8 @@ export type RunFailureReason =
   | 'upstream_busy'
   /** The upstream refused this very request, with a 4xx that the contract does not declare. */
   | 'upstream_rejected'
+  /** The upstream answered 401 to the end user's token. */
+  | 'token_rejected'
   | 'upstream_bad_status'
   | 'upstream_bad_body';
 
@@ -177,7 +182,10 @@ export function checkSubject(domain: string): string {
 export type RunCheck = Pick<
   RunnableSkill,
   'name' | 'digest' | 'secrets' | 'variables' | 'http' | 'mcp' | 'from_folder'
->;
+> & {
+  /** For a skill with a `connection`: where its token may be sent. */
+  token_hosts?: string[];
+};
 
 export interface RunCheckResult {
   /** Why every call would fail before it began, whatever its input. */

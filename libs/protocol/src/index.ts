@@ -4,6 +4,7 @@ export * from './audit.js';
 export * from './backup.js';
 export * from './broker-names.js';
 export * from './calls.js';
+export * from './connections.js';
 export type * from './drafts.js';
 export * from './end-user.js';
 export * from './errors.js';

@@ -1,6 +1,7 @@
 import type { Contract, SkillSource } from '#contract';
 import type { CallRecord } from './audit.js';
 import type { ServiceName } from './broker-names.js';
+import type { ConnectedAccount, ConnectionToken, ConnectStart } from './connections.js';
 import type { Evidence } from './evidence.js';
 import type { LateResult } from './execution.js';
 import type { CallerCount } from './health.js';
@@ -83,6 +84,21 @@ export const INTERNAL_OPERATIONS = {
   /** Who has called these versions, the busiest first. */
   'mesh.audit.callers': internal<CallersRequest, CallerCount[]>('registry', 'audit'),
   'mesh.audit.reply': internal<{ request_id: string }, CallRecord | null>('router', 'audit'),
+  /** The current token for an attempt that outlasts its first. */
+  'mesh.connections.renew': internal<{ ticket: string }, ConnectionToken>('executor', 'router'),
+  /** The pages of connections. A `proof` says who is at the browser. */
+  'mesh.connections.start': internal<{ link: string; proof?: string }, ConnectStart>(
+    'gateway',
+    'router',
+  ),
+  'mesh.connections.finish': internal<
+    { connection: string; attempt?: string; query: string },
+    ConnectedAccount
+  >('gateway', 'router'),
+  'mesh.connections.own': internal<
+    { proof: string; disconnect?: string },
+    { user: string; accounts: ConnectedAccount[] }
+  >('gateway', 'router'),
   /** The report of a write whose result no router acknowledged. */
   'mesh.late': internal<LateResult, null>('executor', 'router'),
 };

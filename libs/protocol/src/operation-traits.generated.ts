@@ -65,6 +65,14 @@ export const OPERATION_TRAITS: Partial<Record<string, { repeatable: boolean; rol
   'oidc.status': { repeatable: true, roles: [] },
   'oidc.start': { repeatable: true, roles: [] },
   'oidc.finish': { repeatable: false, roles: [] },
+  'connections.add': { repeatable: true, roles: ['admin'] },
+  'connections.list': { repeatable: true, roles: ['publisher'] },
+  'connections.remove': { repeatable: true, roles: ['admin'] },
+  'connections.accounts': { repeatable: true, roles: ['agent', 'publisher', 'approver', 'admin'] },
+  'connections.disconnect': {
+    repeatable: true,
+    roles: ['agent', 'publisher', 'approver', 'admin'],
+  },
   backup: { repeatable: true, roles: ['admin'] },
   restore: { repeatable: true, roles: ['admin'] },
 };

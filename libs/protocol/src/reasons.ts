@@ -14,6 +14,7 @@ export type ErrorReason =
   | { kind: 'missing_permission'; permissions: string[] }
   | { kind: 'outside_domains' }
   | { kind: 'user_required' }
+  | { kind: 'not_connected'; connection: string }
   | { kind: 'own_request' }
   | { kind: 'already_decided' }
   | { kind: 'domains_required' }

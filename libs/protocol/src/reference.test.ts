@@ -13,7 +13,7 @@ const rows = readFileSync(new URL('../../../docs/reference/protocol.md', import.
   );
 
 it.each([...MESH_ERROR_CODES])('the reference gives the status and retryability of %s', (code) => {
-  const error = meshError(code, '');
+  const error = meshError(code, '', { reason: { kind: 'not_connected', connection: '' } });
   const status = httpStatusOf({ ok: false, error, meta: { request_id: '' } });
   const row = rows.find(([first]) => first === `\`${code}\``);
   expect(row?.slice(1, 3)).toEqual([String(status), error.retryable ? 'yes' : '']);

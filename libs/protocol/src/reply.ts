@@ -39,6 +39,8 @@ export interface ErrorBody {
   approval?: ApprovalRequest;
   /** With the repeat of a write that had no clear answer: what a person must grant to run it anew. */
   second_run?: ApprovalRequest;
+  /** With `CONNECTION_REQUIRED`: the link at which the end user, and nobody else, connects. */
+  connect_url?: string;
   /** With `JOB_RUNNING`: the job, as `jobs.get` gives it. */
   job?: Job;
   /** For a workflow that failed or was cancelled: the steps that were undone, last first. */

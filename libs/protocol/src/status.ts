@@ -10,7 +10,8 @@ export interface MeshStatus {
 }
 
 /** What the mesh keeps on the broker. Each is one stream or bucket, or several partitions. */
-export type StoreName = 'catalog' | 'files' | 'writes' | 'approvals' | 'audit' | 'notices';
+export type StoreName =
+  'catalog' | 'files' | 'writes' | 'approvals' | 'connections' | 'audit' | 'notices';
 
 export interface StoreStatus {
   store: StoreName;
@@ -24,6 +25,8 @@ export interface RouterStatus {
   problems: string[];
   /** Of the versions that take calls. */
   open_breakers: OpenBreaker[];
+  /** Absent if it was given none. */
+  mesh_key_id?: string;
 }
 
 export interface OpenBreaker {

@@ -2,7 +2,15 @@ import type { StreamInfo } from '@nats-io/jetstream';
 import { MEBIBYTE, SkillbusError, type StoreName } from '#protocol';
 import type { Storage } from './storage.js';
 
-const STORE_NAMES: StoreName[] = ['catalog', 'files', 'writes', 'approvals', 'audit', 'notices'];
+const STORE_NAMES: StoreName[] = [
+  'catalog',
+  'files',
+  'writes',
+  'approvals',
+  'connections',
+  'audit',
+  'notices',
+];
 
 /** The rest is kept for changes to what is there, such as a write's outcome or a revocation. */
 const SHARE_FOR_NEW_ENTRIES = 0.9;

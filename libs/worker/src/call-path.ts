@@ -16,6 +16,7 @@ import type { ConcurrencyLimiters } from './slots/concurrency-limiters.js';
 import { type Handler, Stack } from './stack.js';
 import { addSecrets, cancelRead, mask, requireSecrets, startDeadline, takeSlot } from './stages.js';
 import { traceCall, traceRun } from './tracing.js';
+import { addUserToken, type RenewToken } from './user-token.js';
 
 /** Any text will do: an empty reply would be taken for a heartbeat. */
 const PROBE_REPLY = 'held';
@@ -24,6 +25,7 @@ export interface CallPathOptions {
   limiters: ConcurrencyLimiters;
   masks: SkillMasks;
   resolveSecrets: ResolveSecrets;
+  renewToken: RenewToken;
   maxOutputBytes: number;
   /** How many jobs may run in handlers at once, over all skills. */
   maxHandlerJobs?: number;
@@ -37,6 +39,7 @@ export function callPath(
     limiters,
     masks,
     resolveSecrets,
+    renewToken,
     maxOutputBytes,
     maxHandlerJobs,
     logger,
@@ -58,6 +61,7 @@ export function callPath(
       // Around all that can fail or log, so that no text leaves with a secret in it.
       .through(mask(masks, maxOutputBytes, logger))
       .through(requireSecrets)
+      .through(addUserToken(renewToken))
       // The queue watches the deadline while the call waits. From here on the runner does.
       .through(startDeadline)
       // Inside the deadline, because it cancels a read by making that pass early.

@@ -3,6 +3,7 @@ import type { AttemptContext } from './attempts/attempt-context.js';
 import type { Attempt } from './attempts/attempt.js';
 import type { Deadline } from './deadline.js';
 import type { Slot } from './slots/concurrency-limiter.js';
+import type { UserToken } from './user-token.js';
 
 /** A router's request as it arrives, with the runner of its skill. */
 export interface Call {
@@ -32,6 +33,8 @@ export interface Run extends Omit<ResolvedSecrets, 'missing'> {
   log: (line: LogLine) => void;
   /** Masks another value, such as an access token, as if it were one of the secrets. */
   addSecret: (value: string) => void;
+  /** Set for a skill with a `connection`. */
+  userToken?: UserToken;
   /** Set for a job, and for a skill with `dependencies`. */
   attempt?: AttemptContext;
 }

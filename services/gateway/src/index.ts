@@ -4,6 +4,7 @@ import { APP_FILTER } from '@nestjs/core';
 import { MIN_BROKER_PAYLOAD_BYTES } from '#protocol';
 import type { ServiceDefinition } from '#service-kit';
 import { BodyLimits } from './body-limits.js';
+import { ConnectionsController } from './connections/connections.controller.js';
 import { EnvelopeFilter } from './envelope.filter.js';
 import { Forwarder } from './forwarder.js';
 import { GatewayConfig } from './gateway.config.js';
@@ -23,6 +24,7 @@ import { refuseOtherSites } from './sites.js';
     SessionController,
     OidcController,
     PersonController,
+    ConnectionsController,
   ],
   providers: [
     Forwarder,

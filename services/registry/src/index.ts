@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { AccessModule, AuditLogModule, MeshKeyModule, NoticesModule } from '#mesh-state';
 import type { ServiceDefinition } from '#service-kit';
 import { BackupModule } from './backup/backup.module.js';
+import { ConnectionsModule } from './connections/connections.module.js';
 import { DraftsModule } from './drafts/drafts.module.js';
 import { GuardsModule } from './guards/guards.module.js';
 import { KeysModule } from './keys/keys.module.js';
@@ -32,6 +33,7 @@ export { CatalogStore } from './storage/catalog-store.js';
     KeysModule,
     SessionsModule,
     GuardsModule,
+    ConnectionsModule,
     RulesModule,
     BackupModule,
   ],

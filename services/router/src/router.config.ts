@@ -21,6 +21,8 @@ export class RouterConfig extends ServiceConfig.with({
   approvalTtlMs: wholeNumber(1000, HOUR_MS).default(HOUR_MS),
   /** How long a model's identical call can count as [a repeat](../guides/repeated-writes.md). */
   repeatWindowMs: wholeNumber(1000, IDEMPOTENCY_WINDOW_MS / 2).default(60 * 60 * 1000),
+  /** How long the provider of a [connection](../guides/connections.md) has to give a token. */
+  connectionTimeoutMs: wholeNumber(100, 30_000).default(10_000),
   /** Whether searches that found no clear match go into the audit trail. */
   recordSearches: flag().default(true),
   /**

@@ -1,11 +1,20 @@
 import type { Versions } from '../compare/difference.js';
 import { type Contract, DEFAULT_DOMAIN } from '../contract.js';
 import { quoteAll } from '../messages.js';
-import { DOMAIN, HOST, HOST_PATH, PERMISSION, SETTING_NAME } from '../reading/syntax.js';
-import { readTexts } from '../reading/values.js';
+import type { Entry } from '../reading/entry.js';
+import {
+  CONNECTION_NAME,
+  DOMAIN,
+  HOST,
+  HOST_PATH,
+  PERMISSION,
+  SETTING_NAME,
+} from '../reading/syntax.js';
+import { readBoolean, readTexts } from '../reading/values.js';
 import { namesIn, templatesOf } from '../template.js';
 import { APPROVAL_FIELD } from './approval.js';
-import { type Fields, gains, loses, type Read } from './field.js';
+import { readConnection } from './connection.js';
+import { type Fields, gains, loses, type Read, type SkillReader } from './field.js';
 import { boolean, choice, text, texts } from './value-types.js';
 
 export const ACCESS_FIELDS = {
@@ -30,8 +39,9 @@ export const ACCESS_FIELDS = {
   },
   requires_user: {
     description: 'Refuses calls that name no end user in `On-Behalf-Of`.',
-    ...boolean,
-    default: false,
+    schema: boolean.schema,
+    read: readRequiresUser,
+    defaultText: '`true` with a `connection`, otherwise `false`',
     change: {
       area: 'access',
       breaks: ({ after }) => after.requires_user && 'calls that name no end user will be refused',
@@ -51,6 +61,19 @@ export const ACCESS_FIELDS = {
     },
   },
   approval: APPROVAL_FIELD,
+  connection: {
+    description:
+      "The [connection](../guides/connections.md) at which the skill uses each end user's own account.",
+    schema: text(CONNECTION_NAME).schema,
+    read: readConnection,
+    isCommon: true,
+    change: {
+      area: 'access',
+      breaks: ({ after: { connection } }) =>
+        connection !== undefined && `each end user will first have to connect ${connection}`,
+      weakens: ['sandbox', gains(({ connection }) => (connection ? [connection] : []))],
+    },
+  },
   secrets: {
     description:
       "The executor's secrets that a handler gets in `ctx.secrets`. Those that `http` or `mcp` name are added.",
@@ -77,6 +100,15 @@ export const ACCESS_FIELDS = {
     change: { area: 'access', weakens: ['sandbox', gains(({ files }) => files)] },
   },
 } satisfies Partial<Fields>;
+
+function readRequiresUser(entry: Entry, skill: SkillReader): boolean {
+  const hasConnection = skill.get('connection') !== undefined;
+  const written = readBoolean(entry);
+  if (hasConnection && written === false) {
+    entry.refuse("cannot be false, as `connection` uses an end user's account. Remove it.");
+  }
+  return written ?? hasConnection;
+}
 
 /** The names that are listed, and those that other fields use as placeholders. */
 function readSettingNames(kind: 'secret' | 'variable'): Read<string[]> {

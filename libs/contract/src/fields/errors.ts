@@ -24,7 +24,7 @@ export function readErrors(entry: Entry, skill: SkillReader): Record<string, Dec
   const declared = readMap(entry, example, (details, code) => {
     if (!ERROR_CODE.pattern.test(code)) {
       details.refuse(`is not an error code. ${ERROR_CODE.cure}`);
-    } else if (MESH_ERROR_CODES.some((reserved) => reserved === code)) {
+    } else if (isReserved(code, skill)) {
       details.refuse(`is one of the mesh's own codes. Give it a prefix, such as ORDER_${code}.`);
     }
     if (typeof details.value === 'string') return { message: details.value, retryable: false };
@@ -32,6 +32,12 @@ export function readErrors(entry: Entry, skill: SkillReader): Record<string, Dec
     return { message, retryable, ...rest };
   });
   return Object.fromEntries(Object.entries(declared).filter(([code]) => !entry.get(code).faulty));
+}
+
+/** A skill that keeps its users' tokens itself may have its own `CONNECTION_REQUIRED`. */
+function isReserved(code: string, { front }: SkillReader): boolean {
+  if (code === 'CONNECTION_REQUIRED') return front.get('connection').given;
+  return MESH_ERROR_CODES.some((reserved) => reserved === code);
 }
 
 export function readDeclaredCode(entry: Entry, { front }: SkillReader): string | undefined {

@@ -14,7 +14,7 @@ export function readExtra(skill: SkillReader, known: Map<string, Key>): JsonObje
     reportUnknownKey(front.get(key), intendedKey(key, known), executable);
   }
   const isForeign = (key: string) =>
-    !known.has(key) || (key === 'mode' && skill.get('mode') === undefined);
+    !known.has(key) || ((key === 'mode' || key === 'connection') && skill.get(key) === undefined);
   const kept = front.keys.filter((key) => isForeign(key) || front.get(key).faulty);
   return Object.fromEntries(kept.map((key) => [key, front.get(key).value ?? null]));
 }

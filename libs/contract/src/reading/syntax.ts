@@ -11,6 +11,11 @@ export const DOMAIN: Syntax = {
   cure: 'Use up to 64 letters, digits, _ and -, such as orders.',
 };
 
+export const CONNECTION_NAME: Syntax = {
+  pattern: /^[\w-]{1,64}$/,
+  cure: 'Write the name that "skillbus connections add" gave it, such as calendar.',
+};
+
 export const ERROR_CODE: Syntax = {
   pattern: /^[A-Z][A-Z0-9_]{0,63}$/,
   cure: 'Use up to 64 capitals, digits and _, such as ORDER_NOT_FOUND.',

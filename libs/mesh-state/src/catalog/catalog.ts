@@ -12,6 +12,7 @@ import {
   type EntryKind,
   type Release,
   type SkillVersion,
+  type StoredConnection,
   type StoredKey,
   type StoredReview,
   versionId,
@@ -33,6 +34,7 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
     release: new Map(),
     key: new Map(),
     domain: new Map(),
+    connection: new Map(),
     rule: new Map(),
     review: new Map(),
   };
@@ -94,6 +96,19 @@ export class Catalog implements OnModuleInit, OnModuleDestroy {
 
   domains(): Iterable<Domain> {
     return this.entries.domain.values();
+  }
+
+  get hasConnections(): boolean {
+    return this.entries.connection.size > 0;
+  }
+
+  connection(name: string): StoredConnection | undefined {
+    return this.entries.connection.get(name);
+  }
+
+  /** By name. */
+  connections(): StoredConnection[] {
+    return [...this.entries.connection.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
   /** By name, so that every replica applies them in the same order. */

@@ -1,6 +1,7 @@
 import type { Contract } from '#contract';
 import type {
   Caller,
+  Connection,
   Decision,
   Deprecation,
   KeyInfo,
@@ -40,6 +41,8 @@ export interface SkillVersion {
   published_by: Caller;
   /** Whether an executor published it from its folder. */
   from_folder: boolean;
+  /** Set for a skill with a `connection` that an admin published. */
+  by_admin?: true;
   /** No executor had its code when it was published, and none has published it since. */
   undeployed?: true;
   commit?: string;
@@ -102,11 +105,18 @@ export interface Domain {
   guard?: string;
 }
 
+export interface StoredConnection extends Connection {
+  sealed_secret?: string;
+  /** New when a change ends what users have granted. An account of another generation is not used. */
+  generation: string;
+}
+
 export interface Entries {
   version: SkillVersion;
   release: Release;
   key: StoredKey;
   domain: Domain;
+  connection: StoredConnection;
   rule: SearchRule;
   review: StoredReview;
 }

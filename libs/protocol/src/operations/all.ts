@@ -3,6 +3,7 @@ import { APPROVALS } from './approvals.js';
 import { AUDIT } from './audit.js';
 import { BACKUP } from './backup.js';
 import { CALLS } from './calls.js';
+import { CONNECTIONS } from './connections.js';
 import { DISCOVERY } from './discovery.js';
 import { JOBS } from './jobs.js';
 import { MONITORING } from './monitoring.js';
@@ -22,6 +23,7 @@ export const OPERATIONS = {
   ...PUBLISHING,
   ...RELEASES,
   ...ACCESS,
+  ...CONNECTIONS,
   ...BACKUP,
 };
 

@@ -30,7 +30,7 @@ export const BACKUP = {
     summary: 'Get one page of everything that the registry stores.',
     request: {
       after: matching(
-        /^\d{1,15}(\.\d{1,15})?$/,
+        /^\d{1,15}(\.\d{1,15}){0,2}$/,
         'the "next" of an earlier page. Leave it out for the first page',
       )
         .optional()

@@ -56,6 +56,7 @@ beforeEach(async () => {
     limiters: new ConcurrencyLimiters(),
     masks: new SkillMasks(),
     resolveSecrets: () => ({ secrets: { KEY: SECRET }, variables: {} }),
+    renewToken: () => Promise.reject(new Error('No router is running.')),
     maxOutputBytes: 1000,
     maxHandlerJobs: 3,
     logger,

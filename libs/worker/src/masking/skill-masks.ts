@@ -27,11 +27,11 @@ export class SkillMasks {
   });
   private readonly everSensitive = new Set<string>();
 
-  /** Adds a call's sensitive input to its skill's mask. */
-  forCall({ skill, sensitive_values }: RunRequest, secrets: string[]): SkillMask {
-    if (sensitive_values.length === 0) return this.forSkill(skill, secrets);
+  /** Adds a call's sensitive input, and its user's token, to its skill's mask. */
+  forCall({ skill, sensitive_values, connection }: RunRequest, secrets: string[]): SkillMask {
+    if (sensitive_values.length === 0 && !connection) return this.forSkill(skill, secrets);
     const shared = withRoom(this.forSkill(skill, secrets), secrets);
-    shared.mask.add(sensitive_values);
+    shared.mask.add(connection ? [...sensitive_values, connection.token] : sensitive_values);
     this.everSensitive.add(skill.name);
     // The cache measures an entry again only if it is a new object.
     this.recent.set(skill.name, { ...shared });

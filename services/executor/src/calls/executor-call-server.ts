@@ -29,6 +29,7 @@ export class ExecutorCallServer extends CallServer implements OnModuleDestroy {
         .on('dequeued', () => queued.dec()),
       masks,
       resolveSecrets: (skill) => secrets.resolve(skill),
+      renewToken: (ticket) => broker.ask('mesh.connections.renew', { ticket }),
       maxOutputBytes: maxPayloadBytes,
       // Each has a process to itself, perhaps for days, and ordinary calls need processes too.
       maxHandlerJobs: Math.ceil(maxHandlerProcesses / 2),

@@ -11,6 +11,7 @@ const SAMPLE_VALUE = 'x';
 export function checkHosts(
   http: HttpImplementation,
   given: SecretValues,
+  tokenHosts: string[] | undefined,
   provenance: Provenance,
   policy: HostPolicy,
 ): void {
@@ -21,5 +22,5 @@ export function checkHosts(
     hostHeader: renderHeaders(http.headers, values).host,
     tokenUrl: http.oauth && buildUrl(http.oauth.token_url, values),
   };
-  checkTargets(secretsOf(http), targets, provenance, policy);
+  checkTargets(secretsOf(http, tokenHosts), targets, provenance, policy);
 }

@@ -1,6 +1,7 @@
 import { type HttpImplementation, namesIn, templatesOf } from '#contract';
 import { bindingVariable, type HostPolicy } from '../policy/host-policy.js';
 import { allows, destinationOf } from '../policy/hosts.js';
+import { tokenFaultAt } from '../policy/token-hosts.js';
 import { failed, RunFailed } from '../run-failed.js';
 import type { Provenance } from '../skill-runner.js';
 
@@ -11,17 +12,20 @@ export interface Targets {
   tokenUrl?: URL;
 }
 
-/** By name. */
 export interface SecretsUsed {
+  /** By name, like `ofOauth`. */
   sent: string[];
   ofOauth?: string[];
+  /** If the end user's token is sent too: the hosts of its connection. */
+  tokenHosts?: string[];
 }
 
 /** An access token is worth as much as the secret that it was issued for, so that counts as sent. */
-export function secretsOf(http: HttpImplementation): SecretsUsed {
+export function secretsOf(http: HttpImplementation, tokenHosts?: string[]): SecretsUsed {
   return {
     sent: namesIn(templatesOf(http), 'secret'),
     ofOauth: namesIn(Object.values(http.oauth ?? {}), 'secret'),
+    tokenHosts,
   };
 }
 
@@ -30,18 +34,20 @@ export function secretsOf(http: HttpImplementation): SecretsUsed {
  * Redirects stay within an origin, so they need no check of their own.
  */
 export function checkTargets(
-  { sent, ofOauth = [] }: SecretsUsed,
+  { sent, ofOauth = [], tokenHosts }: SecretsUsed,
   { url, hostHeader, tokenUrl }: Targets,
   provenance: Provenance,
   policy: HostPolicy,
 ): void {
   const check = (target: URL, secrets: string[]): void => {
-    const fault = faultOf(target, secrets, provenance, policy);
+    const fault =
+      faultOf(target, secrets, provenance, policy) ??
+      (tokenHosts && tokenFaultAt(target, tokenHosts));
     if (fault !== undefined) throw refused(fault);
   };
   check(url, sent);
   if (tokenUrl) check(tokenUrl, ofOauth);
-  if (hostHeader === undefined || provenance === 'folder') return;
+  if (hostHeader === undefined || (provenance === 'folder' && !tokenHosts)) return;
   const site = `${url.protocol}//${hostHeader}`;
   if (!/^[\w.:[\]-]+$/.test(hostHeader) || !URL.canParse(site)) {
     throw refused('Its Host header is not a host.');

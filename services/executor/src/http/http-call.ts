@@ -11,7 +11,7 @@ import type { HttpConfig } from './config.js';
 import { checkTargets, secretsOf } from './destinations.js';
 import { diagnose } from './diagnosis.js';
 import type { Exchange, ExchangeLimits, UpstreamRequest } from './exchange.js';
-import { outcomeOf } from './outcome.js';
+import { outcomeOf, tokenRejected } from './outcome.js';
 import { MAX_REDIRECTS, pointsToResult, redirectOf } from './redirects.js';
 import { render, type TemplateValues } from './templates.js';
 import { basicCredentials, type Credentials, type Tokens } from './tokens.js';
@@ -36,9 +36,15 @@ export class HttpCall {
     private readonly run: Run,
     signal: AbortSignal,
   ) {
-    const { request, variables, secrets } = run;
+    const { request, variables, secrets, userToken } = run;
     const input = parseBigJson(request.input_json);
-    this.values = { input, user: request.user, variables, secrets };
+    this.values = {
+      input,
+      user: request.user,
+      token: userToken?.current.token,
+      variables,
+      secrets,
+    };
     this.limits = {
       connectTimeoutMs: http.connect_timeout_ms ?? dependencies.config.upstreamConnectTimeoutMs,
       responseTimeoutMs: http.response_timeout_ms,
@@ -55,7 +61,8 @@ export class HttpCall {
     if (this.http.basic_auth)
       this.run.addSecret(headers.authorization?.replace('Basic ', '') ?? '');
     const targets = { url, hostHeader: headers.host, tokenUrl: credentials?.tokenUrl };
-    checkTargets(secretsOf(this.http), targets, provenance, this.dependencies.policy);
+    const tokenHosts = this.run.userToken?.current.hosts;
+    checkTargets(secretsOf(this.http, tokenHosts), targets, provenance, this.dependencies.policy);
 
     const first = await this.sendAuthorized(request, credentials);
     if (this.run.request.skill.effect === 'read') return this.read(await this.follow(first));
@@ -69,7 +76,9 @@ export class HttpCall {
   }
 
   private read(result: Exchange, errors = this.http.errors): RunOutcome {
-    const outcome = outcomeOf(result, { ...this.http, errors });
+    const isTokenRejected =
+      this.run.userToken && result.stage === 'answered' && result.response.status === 401;
+    const outcome = isTokenRejected ? tokenRejected() : outcomeOf(result, { ...this.http, errors });
     if (outcome.status === 'ok') return outcome;
     const showPath = !hasSecretInPath(this.http.url);
     const diagnosis = diagnose(result, { showPath });

@@ -50,8 +50,8 @@ export class HttpRunner implements SkillRunner, OnApplicationShutdown {
     }
   }
 
-  check({ http }: RunCheck, { provenance }: SkillVersion, values: SecretValues): void {
-    if (http) checkHosts(http, values, provenance, this.dependencies.policy);
+  check({ http, token_hosts }: RunCheck, { provenance }: SkillVersion, values: SecretValues): void {
+    if (http) checkHosts(http, values, token_hosts, provenance, this.dependencies.policy);
   }
 
   onApplicationShutdown(): void {

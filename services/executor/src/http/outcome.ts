@@ -139,6 +139,12 @@ function isAboutRequest(status: number): boolean {
   return status >= 400 && status < 500 && !NOT_ABOUT_THE_REQUEST.has(status);
 }
 
+export function tokenRejected(): RunFailure {
+  const message =
+    "The upstream service did not take the user's token (HTTP 401), so nothing was done.";
+  return failed('token_rejected', 'no', message);
+}
+
 export function badStatus(status: number): RunFailure {
   const ran = REFUSED_UNSERVED.has(status) ? 'no' : OF_A_PROXY.has(status) ? 'maybe' : 'yes';
   if (status === 429 || status === 503) {

@@ -10,6 +10,8 @@ export type Escape = (value: string, placeholder: Placeholder, before: string) =
 export interface TemplateValues {
   input: BigJson;
   user?: string;
+  /** The end user's, for a skill with a `connection`. */
+  token?: string;
   variables: Record<string, string>;
   secrets: Record<string, string>;
   styles?: Record<string, FieldStyle>;
@@ -36,6 +38,7 @@ export function render(
 
 export function valueOf(placeholder: Placeholder, values: TemplateValues): BigJson | undefined {
   if (placeholder.kind === 'user') return values.user;
+  if (placeholder.kind === 'token') return values.token;
   const { kind, name } = placeholder;
   const source = { field: values.input, variable: values.variables, secret: values.secrets }[kind];
   const value = fieldOf(source, name) ?? undefined;
@@ -69,6 +72,8 @@ export function refuse(placeholder: Placeholder, fault: string): RunFailed {
       return unsafeInput(`This field ${fault}.`, pointerTo([placeholder.name]));
     case 'user':
       return unsafeInput(`The end user in On-Behalf-Of ${fault}.`);
+    case 'token':
+      return misconfigured(`The connection's token ${fault}.`);
     default:
       return misconfigured(`The ${placeholder.kind} ${placeholder.name} ${fault}.`);
   }

@@ -84,6 +84,7 @@ export class TestExecutor {
         limiters: new ConcurrencyLimiters(),
         masks,
         resolveSecrets: (skill) => secrets.resolve(skill),
+        renewToken: () => Promise.reject(new Error('No router is running.')),
         maxOutputBytes: config.maxPayloadBytes,
         logger,
       },

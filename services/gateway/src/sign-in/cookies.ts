@@ -39,5 +39,8 @@ export const SESSION_COOKIE = new PrivateCookie('skillbus_session', 'strict');
 /** Holds the proof of who is at the browser, and must come with a link from another site. */
 export const PERSON_COOKIE = new PrivateCookie('skillbus_person', 'lax');
 
+/** Holds an attempt to connect an account, and must come back from the provider's site. */
+export const CONNECT_COOKIE = new PrivateCookie('skillbus_connect', 'lax');
+
 /** Holds an attempt at OpenID Connect, and must come back with the visitor from the provider's site. */
 export const ATTEMPT_COOKIE = new PrivateCookie('skillbus_sign_in', 'lax');

@@ -1,5 +1,15 @@
 import { Controller } from '@nestjs/common';
-import { type Actor, AdminTrail, CATALOG_BUCKET, FILES_BUCKET, Operation } from '#mesh-state';
+import {
+  AccountStore,
+  type Actor,
+  AdminTrail,
+  type BucketChange,
+  Catalog,
+  CATALOG_BUCKET,
+  changesIn,
+  FILES_BUCKET,
+  Operation,
+} from '#mesh-state';
 import {
   BACKUP_KINDS,
   type BackupEntry,
@@ -11,16 +21,12 @@ import {
 } from '#protocol';
 import { Storage } from '#service-kit';
 
-interface KvMessage {
-  key: string;
-  value: Buffer;
-  sequence: number;
-}
-
 @Controller()
 export class BackupController {
   constructor(
     private readonly storage: Storage,
+    private readonly catalog: Catalog,
+    private readonly accounts: AccountStore,
     private readonly trail: AdminTrail,
   ) {}
 
@@ -48,40 +54,35 @@ export class BackupController {
   }
 
   /**
-   * A cursor is a sequence in the catalog and, once that is read to its end, one among the files.
-   * Files are stored before their version, so reading them last misses none.
+   * A cursor is a sequence in the catalog and, once that is read to its end, one among the files,
+   * and then one among the accounts. Files are stored before their version, so none is missed.
+   * The catalog is read from the broker, as the watched copy lacks retired versions.
    */
   private async *entriesAfter(
     cursor: string,
   ): AsyncGenerator<{ entry: BackupEntry; cursor: string }> {
-    const [inCatalog = 0, inFiles] = cursor.split('.').map(Number);
+    const [inCatalog = 0, inFiles, inAccounts] = cursor.split('.').map(Number);
     if (inFiles === undefined) {
-      for await (const change of this.changes(CATALOG_BUCKET, inCatalog)) {
+      for await (const change of changesIn(this.storage, CATALOG_BUCKET, inCatalog)) {
         yield { entry: catalogEntry(change), cursor: String(change.sequence) };
       }
     }
-    for await (const { key, value, sequence } of this.changes(FILES_BUCKET, inFiles ?? 0)) {
-      const entry = { kind: 'file', id: key, content: value.toString('base64') } as const;
-      yield { entry, cursor: `${inCatalog}.${sequence}` };
+    if (inAccounts === undefined) {
+      const files = changesIn(this.storage, FILES_BUCKET, inFiles ?? 0);
+      for await (const { key, value, sequence } of files) {
+        const entry = { kind: 'file', id: key, content: value.toString('base64') } as const;
+        yield { entry, cursor: `${inCatalog}.${sequence}` };
+      }
     }
-  }
-
-  /** Straight from the stream's leader: the watched copy lacks retired versions. */
-  private async *changes(bucket: string, after: number): AsyncGenerator<KvMessage> {
-    const { streams } = await this.storage.manager();
-    const prefix = `$KV.${bucket}.`;
-    const nextAfter = (sequence: number) => {
-      const next = { seq: sequence + 1, next_by_subj: `${prefix}>` };
-      return streams.getMessage(`KV_${bucket}`, next);
-    };
-    for (let message = await nextAfter(after); message; message = await nextAfter(message.seq)) {
-      const key = message.subject.slice(prefix.length);
-      yield { key, value: Buffer.from(message.data), sequence: message.seq };
+    if (!this.catalog.hasConnections) return;
+    for await (const { key, value, sequence } of this.accounts.sealedEntries('>', inAccounts)) {
+      const entry = { kind: 'account', id: key, content: value.toString() } as const;
+      yield { entry, cursor: `${inCatalog}.0.${sequence}` };
     }
   }
 }
 
-function catalogEntry({ key, value }: KvMessage): BackupEntry {
+function catalogEntry({ key, value }: BucketChange): BackupEntry {
   const kind = BACKUP_KINDS.find((known) => key.startsWith(`${known}.`));
   if (kind) return { kind, id: key.slice(kind.length + 1), content: value.toString() };
   throw SkillbusError.of(

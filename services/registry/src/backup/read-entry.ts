@@ -7,6 +7,13 @@ export type Restorable = {
   [Kind in EntryKind]: { kind: Kind; id: string; value: Entries[Kind] };
 }[EntryKind];
 
+/** It is read when it is restored, as that needs the mesh's key. */
+export interface RestorableAccount {
+  kind: 'account';
+  id: string;
+  sealed: string;
+}
+
 export interface RestorableFile {
   kind: 'file';
   id: string;
@@ -28,6 +35,10 @@ const IS_VALID: { [Kind in EntryKind]: (value: Entries[Kind], id: string) => boo
         Array.isArray(line.decisions),
     ),
   domain: ({ name, guard = '' }, id) => name === id && areStrings([guard]),
+  connection: (connection, id) =>
+    connection.name === id &&
+    areStrings([connection.authorize_url, connection.token_url, connection.generation]) &&
+    [connection.hosts, connection.scopes, connection.domains].every(areStrings),
   rule: (rule, id) =>
     rule.name === id &&
     areStrings([rule.skill]) &&
@@ -47,8 +58,9 @@ const IS_VALID: { [Kind in EntryKind]: (value: Entries[Kind], id: string) => boo
 };
 
 /** Throws `BAD_REQUEST` for an entry that is damaged, or in a newer format. */
-export function readEntry(entry: RestoreEntry): Restorable | RestorableFile {
+export function readEntry(entry: RestoreEntry): Restorable | RestorableFile | RestorableAccount {
   const { kind, id, content } = entry;
+  if (kind === 'account') return { kind, id, sealed: content };
   let cure = 'Use another backup.';
   try {
     const read = kind === 'file' ? readFile(id, content) : readStored(kind, id, content);

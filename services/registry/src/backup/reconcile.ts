@@ -7,6 +7,7 @@ import {
   type Line,
   type Release,
   type SkillVersion,
+  type StoredConnection,
   type StoredKey,
   type StoredReview,
   versionsOf,
@@ -31,7 +32,8 @@ export const RECONCILE: { [Kind in EntryKind]: Reconciler<Entries[Kind]> } = {
   release: unlessNew(reconcileRelease),
   key: reconcileKey,
   domain: unlessNew(reconcileDomain),
-  rule: unlessNew(reconcileRule),
+  connection: unlessNew(reconcileSetting('the backup has another connection of that name')),
+  rule: unlessNew(reconcileSetting('the backup has another rule of that name')),
   review: unlessNew(reconcileReview),
 };
 
@@ -80,14 +82,13 @@ function reconcileDomain(saved: Domain, current: Domain, overwrite: boolean): Re
   return overwritable(current, `the backup has the guard ${saved.guard}`);
 }
 
-function reconcileRule(
-  saved: SearchRule,
-  current: SearchRule,
-  overwrite: boolean,
-): Reconciled<SearchRule> {
-  if (isSame(saved, current)) return { entry: current, outcome: 'unchanged' };
-  if (overwrite) return { entry: saved, outcome: 'replaced' };
-  return overwritable(current, 'the backup has another rule of that name');
+function reconcileSetting<Value extends SearchRule | StoredConnection>(
+  difference: string,
+): Reconciler<Value, Value> {
+  return (saved, current, overwrite) => {
+    if (isSame(saved, current)) return { entry: current, outcome: 'unchanged' };
+    return overwrite ? { entry: saved, outcome: 'replaced' } : overwritable(current, difference);
+  };
 }
 
 /** A decision is never taken back. */
@@ -152,7 +153,10 @@ function union(first: string[], second: string[]): string[] {
   return [...new Set([...first, ...second])];
 }
 
-function isSame<Value extends Release | SearchRule>(first: Value, second: Value): boolean {
+function isSame<Value extends Release | SearchRule | StoredConnection>(
+  first: Value,
+  second: Value,
+): boolean {
   return canonicalJson(first) === canonicalJson(second);
 }
 

@@ -1,7 +1,13 @@
 import { Injectable, Optional } from '@nestjs/common';
 import { DEFAULT_DOMAIN, traitsOf, upstreamOf } from '#contract';
 import { decodeJson } from '#json';
-import { ExecutorLauncher, DeployedVersions, type SkillVersion } from '#mesh-state';
+import {
+  Catalog,
+  ExecutorLauncher,
+  DeployedVersions,
+  type SkillVersion,
+  whyCannotUse,
+} from '#mesh-state';
 import {
   type CannotRunReason,
   checkSubject,
@@ -19,6 +25,7 @@ export class ExecutorCheck {
   constructor(
     private readonly broker: Broker,
     private readonly deployed: DeployedVersions,
+    private readonly catalog: Catalog,
     @Optional() private readonly executors?: ExecutorLauncher,
   ) {}
 
@@ -26,13 +33,15 @@ export class ExecutorCheck {
     version: SkillVersion,
     isDryRun = false,
   ): Promise<CannotRunReason | undefined> {
-    const { domain } = version.contract;
+    const { domain, connection: wanted } = version.contract;
     const { needsExecutor, hasCode } = traitsOf(version.contract);
     if (!needsExecutor) return undefined;
     // An editor makes a dry run at every pause, and a half-typed domain must not get an executor.
     if (!isDryRun || domain === DEFAULT_DOMAIN) await this.executors?.ensure(domain);
 
-    const fault = await this.faultIn(version);
+    const connection = this.catalog.connection(wanted ?? '');
+    const forbidden = wanted && whyCannotUse(connection, version);
+    const fault = forbidden ?? (await this.faultIn(version, connection?.hosts));
     if (fault !== undefined) return { cause: 'refused', message: fault };
     if (hasCode) {
       if (await this.deployed.isDeployed(version)) return undefined;
@@ -46,14 +55,13 @@ export class ExecutorCheck {
     return { cause: 'no_executor', message };
   }
 
-  private async faultIn({
-    contract,
-    digest,
-    from_folder,
-  }: SkillVersion): Promise<string | undefined> {
+  private async faultIn(
+    { contract, digest, from_folder }: SkillVersion,
+    token_hosts?: string[],
+  ): Promise<string | undefined> {
     const { name, domain, secrets, variables, implementation } = contract;
     const check: RunCheck = {
-      ...{ name, digest, secrets, variables, from_folder },
+      ...{ name, digest, secrets, variables, from_folder, token_hosts },
       ...upstreamOf(implementation),
     };
     const { requester } = this.broker;

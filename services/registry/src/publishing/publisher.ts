@@ -4,6 +4,7 @@ import {
   type Actor,
   type Author,
   defaultLineOf,
+  isAdmin,
   mayPublishTo,
   maySee,
   type Release,
@@ -14,6 +15,7 @@ import { SkillbusError } from '#protocol';
 export interface Publisher extends Author {
   mayPublishTo(domain: string): boolean;
   maySee(skill: Contract): boolean;
+  isAdmin?: boolean;
   /** Set when no other skill is published with this one, so even a dry run must find its steps. */
   isAlone?: boolean;
   /** Set when it is an executor, publishing its own folder. */
@@ -29,6 +31,7 @@ export function publisherOf({ key, requestId }: Omit<Actor, 'caller'>): Publishe
   return {
     caller: key.caller,
     requestId,
+    isAdmin: isAdmin(key),
     mayPublishTo: (domain) => mayPublishTo(key, domain),
     maySee: (skill) => maySee(key, skill),
   };

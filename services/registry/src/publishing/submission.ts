@@ -70,6 +70,7 @@ export function readSubmission(
       published_at: new Date().toISOString(),
       published_by: publisher.caller,
       from_folder: publisher.folder !== undefined,
+      by_admin: (contract.connection !== undefined && publisher.isAdmin === true) || undefined,
       commit,
       image,
       override,

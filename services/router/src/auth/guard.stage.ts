@@ -60,6 +60,7 @@ function refusalIn(answer: Outcome, name: string): Failed | undefined {
     const why = typeof reason === 'string' ? `: ${shorten(reason, MAX_REASON_LENGTH)}` : '.';
     return refusal('FORBIDDEN', `This call to ${name} is not allowed${why}`);
   };
+  if (!answer.ok && answer.error.connect_url) return answer;
   if (!answer.ok && fateOf(answer.error) === 'answered') return refused(answer.error.message);
 
   // A fallback's answer could allow what the guard may since have forbidden.

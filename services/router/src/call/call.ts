@@ -4,6 +4,7 @@ import type {
   Approver,
   Attempt,
   CallRecord,
+  ConnectionToken,
   Degradation,
   KeyInfo,
   RequestHeaders,
@@ -98,6 +99,8 @@ export interface ValidCall extends ResolvedCall {
   cancellable?: true;
   /** Set on a canary's read that the live version takes over if it fails, so it is not retried. */
   canFailOver?: boolean;
+  /** The end user's token, for one attempt. It must never be stored. */
+  connection?: ConnectionToken;
 }
 
 /** A call at any point on the path. */

@@ -11,9 +11,9 @@ import {
   type Source,
   type Verdict,
 } from '#protocol';
+import type { Payload } from '../payload.js';
 import type { Skill } from '../skills/skill.js';
 import { asSentence } from './messages.js';
-import type { Payload } from '../payload.js';
 
 export type Outcome = Answer | Failed;
 
@@ -68,6 +68,8 @@ export interface Failed extends Provenance {
   unserved?: true;
   /** For a write that may have run: the attempt in doubt, if there is only one. */
   soleAttempt?: string;
+  /** Set when the upstream did not take the end user's token. */
+  isTokenRejected?: true;
   recorded?: false;
 }
 

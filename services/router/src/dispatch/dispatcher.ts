@@ -113,6 +113,7 @@ function runRequest(call: ValidCall, deadline: number): string {
     traceparent: traceIdOf(headers.traceparent) && headers.traceparent,
     deadline,
     cancellable: call.cancellable,
+    connection: call.connection,
     sensitive_values: [...call.mask.values],
     ticket: isWrite(call) ? encodeWriteContext(call) : undefined,
   };

@@ -32,6 +32,7 @@ const FAILURES: Record<RunFailureReason, [MeshErrorCode, Failed['remedy'], Verdi
   upstream_lost: ['UNAVAILABLE', 'retry', 'faulty'],
   upstream_busy: ['UNAVAILABLE', 'retry', 'faulty'],
   upstream_rejected: ['SKILL_FAILED', 'fallback', 'rejected'],
+  token_rejected: ['SKILL_FAILED', 'fallback', 'rejected'],
   upstream_bad_status: ['SKILL_FAILED', 'retry', 'faulty'],
   upstream_bad_body: ['INVALID_OUTPUT', 'retry', 'faulty'],
 };
@@ -64,6 +65,7 @@ export function failure(failed: Omit<RunFailure, 'status'>, { contract }: Skill)
   const error = meshError(code, message, { details, retry_after_ms });
   const outcome: Failed = { ok: false, error, ran, remedy, verdict, diagnosis };
   if (failed.collateral) outcome.verdict = 'excused';
+  if (failed.reason === 'token_rejected' && ran === 'no') outcome.isTokenRejected = true;
   if (SKILL_NOT_ENTERED.has(failed.reason)) outcome.unserved = true;
   return contract.effect === 'write' ? asFailedWrite(outcome) : outcome;
 }

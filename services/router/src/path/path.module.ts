@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
 import type { Stage } from '../call/stage.js';
 import { CancellationModule } from '../cancellation/cancellation.module.js';
+import { ConnectionsModule } from '../connections/connections.module.js';
 import { DeduplicationModule } from '../deduplication/deduplication.module.js';
 import { DispatchModule } from '../dispatch/dispatch.module.js';
 import { Dispatcher } from '../dispatch/dispatcher.js';
@@ -19,6 +20,7 @@ import { STAGES } from './stages.js';
   imports: [
     ApprovalsModule,
     CancellationModule,
+    ConnectionsModule,
     DeduplicationModule,
     DispatchModule,
     IdempotencyModule,

@@ -3,6 +3,8 @@ import { Authenticate } from '../auth/authenticate.stage.js';
 import { Authorize, ReauthorizeWrite } from '../auth/authorize.stage.js';
 import { Guard } from '../auth/guard.stage.js';
 import { CancelRead } from '../cancellation/cancel-read.stage.js';
+import { AttachToken } from '../connections/attach-token.stage.js';
+import { RequireConnection } from '../connections/require-connection.stage.js';
 import { Deduplicate } from '../deduplication/deduplicate.stage.js';
 import { Idempotency } from '../idempotency/idempotency.stage.js';
 import { Admit } from '../limits/admit.stage.js';
@@ -47,6 +49,9 @@ export const STAGES = new StageList()
   .through(Deduplicate)
   // Around all attempts and fallbacks: one key, one claim, one outcome.
   .through(Idempotency)
+  // Before the approval, so that nobody confirms a call that cannot run yet. Before the cache, so
+  // that a user who has disconnected gets no more answers from their account.
+  .through(RequireConnection)
   // Inside the claim, so that a resent write gets its outcome and needs no second approval.
   .through(RequireApproval)
   .through(RateLimitApproved)
@@ -62,6 +67,9 @@ export const STAGES = new StageList()
   .through(Breaker, { skip: ['replay'] })
   // Inside the breaker, which must not take a cancelled call for a timeout.
   .through(CancelRead)
+  // Inside the retries and the breaker: each attempt gets the current token, and one user's revoked
+  // account is found out before it counts as the skill's failure.
+  .through(AttachToken)
   .through(TraceAttempt)
   // Inside the breaker, as output that breaks the contract is the skill's fault.
   .through(ValidateOutput)

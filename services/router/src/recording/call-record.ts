@@ -60,7 +60,8 @@ export function addOutcome(record: NewCallRecord, call: MaskedCall, outcome: Out
     if (output !== undefined) record.payloads.output = outcome.output.with(output).json;
     record.source = outcome.source;
   } else {
-    record.error = maskedError(call, outcome);
+    // Whoever has a claimed user's link can connect an account in their name.
+    record.error = { ...maskedError(call, outcome), connect_url: undefined };
   }
   record.fallback = maskedFallback(call, outcome);
   record.repeat_of = outcome.repeats?.request_id;

@@ -6,6 +6,7 @@ import {
   Catalog,
   isLeaderless,
   mayPublishTo,
+  MeshKey,
   Operation,
 } from '#mesh-state';
 import type { AuditStreamStatus, KeyInfo, MeshStatus, RouterStatus, StoreStatus } from '#protocol';
@@ -28,10 +29,12 @@ export class StatusController {
     private readonly storage: Storage,
     circuits: Circuits,
     lifecycle: Lifecycle,
+    meshKey: MeshKey,
   ) {
     this.askRouter = peers.query('status', () => ({
       problems: lifecycle.reasonsNotReady(),
       open_breakers: circuits.openVersions(),
+      mesh_key_id: meshKey.id,
     }));
   }
 
@@ -48,11 +51,12 @@ export class StatusController {
   }
 
   private async routerStatus(id: string, key: KeyInfo): Promise<RouterStatus> {
-    const { problems, open_breakers } = (await this.askRouter(id, null, PEER_TIMEOUT_MS)) ?? SILENT;
+    const { open_breakers, ...status } =
+      (await this.askRouter(id, null, PEER_TIMEOUT_MS)) ?? SILENT;
     const own = open_breakers.filter(({ skill }) =>
       mayPublishTo(key, this.catalog.release(skill)?.domain ?? ''),
     );
-    return { problems, open_breakers: own };
+    return { ...status, open_breakers: own };
   }
 
   private async stores(): Promise<StoreStatus[]> {

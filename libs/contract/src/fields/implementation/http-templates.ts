@@ -7,6 +7,7 @@ import { readMap, readText, required } from '../../reading/values.js';
 import { Defaults } from '../../schema/defaults.js';
 import { Validator } from '../../schema/validator.js';
 import { parseTemplate, type TemplatePart } from '../../template.js';
+import { refuseToken } from '../connection.js';
 import { type SkillReader, validInputSchema } from '../field.js';
 
 const TEMPLATE = {
@@ -38,6 +39,12 @@ export function inputFieldsOf(skill: SkillReader): InputFields | undefined {
 }
 
 export function readTemplate(entry: Entry, fields?: InputFields): string {
+  const template = readAnyTemplate(entry, fields);
+  refuseToken(entry, template);
+  return template;
+}
+
+function readAnyTemplate(entry: Entry, fields?: InputFields): string {
   const isBoolean = typeof entry.value === 'boolean';
   const template = isBoolean ? JSON.stringify(entry.value) : (readText(entry, TEMPLATE) ?? '');
   for (const part of parseTemplate(template)) {
@@ -52,9 +59,13 @@ export function readTemplate(entry: Entry, fields?: InputFields): string {
   return template;
 }
 
-export function readTemplates(entry: Entry, fields?: InputFields): Record<string, string> {
+export function readTemplates(
+  entry: Entry,
+  fields?: InputFields,
+  read = readTemplate,
+): Record<string, string> {
   return readMap(entry, "{ name: '{field}' }", (template, name) =>
-    readTemplate(required(template, `${name}: '{field}'`), fields),
+    read(required(template, `${name}: '{field}'`), fields),
   );
 }
 
@@ -62,7 +73,11 @@ export function readHeaders(entry: Entry, fields?: InputFields): Record<string, 
   for (const name of entry.keys.filter((key) => !HEADER_NAME.pattern.test(key))) {
     entry.get(name).refuse(`is not a header name. ${HEADER_NAME.cure}`);
   }
-  return readTemplates(entry, fields);
+  const headers = readTemplates(entry, fields, readAnyTemplate);
+  for (const [name, template] of Object.entries(headers)) {
+    if (name.toLowerCase() === 'host') refuseToken(entry.get(name), template);
+  }
+  return headers;
 }
 
 /** For the entries of a map that sets up something which all calls share. */
