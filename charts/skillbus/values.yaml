@@ -60,6 +60,9 @@ domains: {}
 #    maxMcpProcesses: 16
 #    # For each handler process. Together they are held to the memory limit in `resources`.
 #    handlerLimits: { memoryMb: 512, scratchMb: 256, idleCpuMs: 3000, subprocesses: 128 }
+#    # In place of the global one. Make it as long as the domain's longest job that is a write and not
+#    # idempotent: such a job cannot move to another pod, and its outcome is unknown if it is cut off.
+#    shutdownSeconds: 3600
 #    # NetworkPolicy rules, in place of networkPolicy.defaultEgress.
 #    egress: []
 #    # A second Deployment like the first. It also takes skillsDir and the keys of `defaults`.

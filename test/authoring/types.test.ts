@@ -50,6 +50,9 @@ await client.invoke('qoute', { country: 'DE' });
 await client.invoke('a_tree', { name: 'a', children: [{ name: 'b', children: [{ name: 3 }] }] });
 
 export const handler: QuoteHandler = ({ grams }) => ({ price_cents: grams, from: null });
+export const nested: QuoteHandler = (_, ctx) => ctx.invoke('quote', { country: 'DE' });
+// @ts-expect-error
+export const misspelt: QuoteHandler = (_, ctx) => ctx.invoke('quote', { county: 'DE' });
 // @ts-expect-error
 export const unfilled: QuoteHandler = ({ broken }) => ({ price_cents: broken, from: null });
 `;

@@ -37,7 +37,7 @@ spec:
         {{- end }}
     spec:
       {{- include "skillbus.podSettings" (append .id $settings) | nindent 6 }}
-      terminationGracePeriodSeconds: {{ add $root.Values.shutdownSeconds 15 }}
+      terminationGracePeriodSeconds: {{ add .shutdownSeconds 15 }}
       containers:
         - name: {{ .service }}
           {{- toYaml .image | nindent 10 }}

@@ -26,12 +26,13 @@ One Skillbus service: its Deployment, disruption budget, autoscaler and network 
 {{- $files := merge (dict "NATS_PASSWORD" $password) (.files | default dict) ($broker.files | default dict) }}
 {{- $image := include "skillbus.image" $images | fromYaml }}
 
+{{- $shutdownSeconds := $settings.shutdownSeconds | default $root.Values.shutdownSeconds }}
 {{- $env := dict
   "SKILLBUS_NATS_URL" $broker.urls
   "SKILLBUS_STREAM_REPLICAS" $broker.streamReplicas
   "SKILLBUS_HTTP_HOST" "0.0.0.0"
   "SKILLBUS_LOG_LEVEL" $root.Values.logLevel
-  "SKILLBUS_SHUTDOWN_TIMEOUT_MS" (mul $root.Values.shutdownSeconds 1000) }}
+  "SKILLBUS_SHUTDOWN_TIMEOUT_MS" (mul $shutdownSeconds 1000) }}
 {{- with .metricsPort }}{{ $_ := set $env "SKILLBUS_METRICS_PORT" . }}{{ end }}
 {{- if eq .service "executor" }}{{ $_ := set $env "SKILLBUS_IMAGE" $image.image }}{{ end }}
 {{- with $root.Values.tracing.endpoint }}{{ $_ := set $env "OTEL_EXPORTER_OTLP_ENDPOINT" . }}{{ end }}
@@ -41,7 +42,7 @@ One Skillbus service: its Deployment, disruption budget, autoscaler and network 
 {{- $env = mergeOverwrite $env (.env | default dict) ($settings.extraEnv | default dict) }}
 
 {{- $component := .component | default .service }}
-{{- $resolved := dict "id" (list $root $component) "settings" $settings "image" $image "env" $env "files" $files "metricsPort" (.metricsPort | default 8080) }}
+{{- $resolved := dict "id" (list $root $component) "settings" $settings "shutdownSeconds" $shutdownSeconds "image" $image "env" $env "files" $files "metricsPort" (.metricsPort | default 8080) }}
 {{- $service := merge $resolved (omit . "env" "files") }}
 {{- include "skillbus.deployment" $service }}
 {{- include "skillbus.autoscaler" $service }}

@@ -1,3 +1,4 @@
+import type { Json } from '#json';
 import type { Caller } from '#protocol';
 import type { Skills, TypedArguments, TypedOutput, UntypedName } from './skills.js';
 
@@ -13,6 +14,8 @@ export interface HandlerContext {
   idempotencyKey: string;
   caller: Caller;
   user?: string;
+  /** True if the identity provider vouched for `user`, who is otherwise only the caller's claim. */
+  userVerified: boolean;
   /** Set when the call is traced. Send it as that header to whatever you call. */
   traceparent?: string;
   /** Aborted when the attempt's time is up, or when the job is cancelled or moves to another executor. */
@@ -49,7 +52,10 @@ interface HandlerInvoke {
     name: Name,
     ...input: TypedArguments<Skills[Name], never>
   ): Promise<TypedOutput<Skills[Name]>>;
-  <Name extends string>(name: UntypedName<Name>, input?: unknown): Promise<unknown>;
+  <Output = Json, Name extends string = string>(
+    name: UntypedName<Name>,
+    input?: unknown,
+  ): Promise<Output>;
 }
 
 type LogFunction = (...values: unknown[]) => void;

@@ -1,15 +1,24 @@
 import {
   type CallToolResult,
   Client,
+  CLIENT_CAPABILITIES_META_KEY,
   type FetchLike,
   ProtocolError,
   type Tool,
   type Transport,
 } from '@modelcontextprotocol/client';
+import { TasksClientExtension } from '@modelcontextprotocol/client/ext/tasks';
 import type { JsonObject } from '#json';
 import { HttpTransport } from './http-transport.js';
 import { ProgramTransport, type Spawn } from './program-transport.js';
 import type { Address } from './servers.js';
+import {
+  coreTasks,
+  extensionTasks,
+  type StartOptions,
+  type Tasks,
+  type TaskStart,
+} from './tasks.js';
 
 export type { CallToolResult as ToolResult, FetchLike as Fetch, Tool };
 
@@ -35,45 +44,75 @@ export interface ConnectOptions {
 export interface Connection {
   tools(timeoutMs: number): Promise<Tool[]>;
   call(tool: Tool, input: JsonObject, signal: AbortSignal): Promise<CallToolResult>;
+  /** Like `call`, but the server may answer with a task. */
+  start(
+    tool: Tool,
+    input: JsonObject,
+    options: Omit<StartOptions, 'toolDefinition'>,
+  ): Promise<TaskStart>;
+  tasks: Omit<Tasks, 'start'>;
+  /** The server keeps nothing for this connection, so another one can ask about the same task. */
+  isStateless: boolean;
   close(): Promise<void>;
+}
+
+interface Opened {
+  client: Client;
+  extension: TasksClientExtension;
 }
 
 /** Speaks whichever revision of MCP the server does, and offers it no sampling, roots or elicitation. */
 export async function connect(server: Server, options: ConnectOptions): Promise<Connection> {
-  let client: Client;
+  let opened: Opened;
+  let isStateless = false;
   if ('url' in server) {
     const transport = new HttpTransport(server, server.fetch, options.maxMessageBytes);
-    client = await open(transport, 'auto', options);
+    opened = await open(transport, 'auto', options);
+    isStateless = transport.sessionId === undefined;
   } else {
     // Some older servers exit when asked for their revisions, whereas a newer one refuses politely.
-    client = await start(server.spawn, 'legacy', options).catch((error: unknown) => {
+    opened = await start(server.spawn, 'legacy', options).catch((error: unknown) => {
       if (error instanceof ProtocolError) return start(server.spawn, 'auto', options);
       throw error;
     });
   }
+  const { client, extension } = opened;
   client.onclose = options.onClose;
   client.setNotificationHandler('notifications/tools/list_changed', () =>
     options.onToolsChanged?.(),
   );
 
+  const isModern = client.getProtocolEra() === 'modern';
+  const tasks = isModern ? extensionTasks(extension) : coreTasks(client);
+  // An ordinary call does not offer the extension, so that it is answered at once.
+  const withoutTasks = isModern && { _meta: { [CLIENT_CAPABILITIES_META_KEY]: {} } };
+
   return {
     tools: async (timeout) =>
       (await client.listTools(undefined, { timeout, cacheMode: 'bypass' })).tools,
-    call(tool, input, signal) {
-      // The router checks the output, with a validator that no schema can stall.
-      const toolDefinition = { ...tool, outputSchema: undefined };
-      const params = { name: tool.name, arguments: input };
-      return client.callTool(params, { signal, timeout: NO_TIMEOUT_MS, toolDefinition });
-    },
+    call: (tool, input, signal) =>
+      client.callTool(
+        { name: tool.name, arguments: input, ...withoutTasks },
+        { signal, ...optionsFor(tool) },
+      ),
+    start: (tool, input, options) =>
+      tasks.start({ name: tool.name, arguments: input }, { ...options, ...optionsFor(tool) }),
+    tasks,
+    isStateless,
     close: () => client.close(),
   };
+}
+
+function optionsFor(tool: Tool): { timeout: number; toolDefinition: Tool } {
+  // The router checks the output, with a validator that no schema can stall.
+  return { timeout: NO_TIMEOUT_MS, toolDefinition: { ...tool, outputSchema: undefined } };
 }
 
 async function start(
   spawn: Spawn,
   mode: 'legacy' | 'auto',
   options: ConnectOptions,
-): Promise<Client> {
+): Promise<Opened> {
   const transport = new ProgramTransport(spawn, options.maxMessageBytes);
   try {
     return await open(transport, mode, options);
@@ -86,12 +125,16 @@ async function open(
   transport: Transport,
   mode: 'legacy' | 'auto',
   { signal }: ConnectOptions,
-): Promise<Client> {
+): Promise<Opened> {
   signal?.throwIfAborted();
-  const client = new Client({ name: 'skillbus', version: '1' }, { versionNegotiation: { mode } });
+  const extension = new TasksClientExtension();
+  const client = new Client(
+    { name: 'skillbus', version: '1' },
+    { versionNegotiation: { mode }, extensions: [extension] },
+  );
   try {
     await client.connect(transport, { signal, timeout: START_TIMEOUT_MS });
-    return client;
+    return { client, extension };
   } catch (error) {
     await transport.close();
     throw error;

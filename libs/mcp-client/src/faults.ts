@@ -50,6 +50,17 @@ export function faultOf(error: unknown): Fault {
   return { kind: isUnsent ? 'unsent' : 'lost' };
 }
 
+/** Whether the same request may work later on the same connection, as after a fault of the network. */
+export function isTemporary(error: unknown): boolean {
+  const isClosed =
+    error instanceof SdkError &&
+    [SdkErrorCode.NotConnected, SdkErrorCode.ConnectionClosed].includes(error.code);
+  if (isClosed || error instanceof SessionExpired) return false;
+  const fault = faultOf(error);
+  if (fault.kind === 'status') return fault.status === 429 || fault.status >= 500;
+  return fault.kind === 'unsent' || fault.kind === 'lost';
+}
+
 /** "fetch failed" alone says nothing. */
 export function causesOf(error: unknown): string {
   const messages = chainOf(error).map(({ message }) => message);

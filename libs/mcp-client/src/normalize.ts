@@ -24,9 +24,11 @@ export const keepDigits: NumberReader = ({ literal, isInteger, isExact }) =>
  */
 export function normalizeResponse(text: string): string {
   if (!text.includes('null') && !mayHoldLongNumbers(text)) return text;
-  const parsed = parseJson(text, (number) =>
-    number.path[1] === 'structuredContent' ? keepDigits(number) : 'number',
-  );
+  const parsed = parseJson(text, (number) => {
+    // A task holds its tool's result one level down.
+    const member = number.path[number.path[1] === 'result' ? 2 : 1];
+    return member === 'structuredContent' ? keepDigits(number) : 'number';
+  });
   if (!parsed.ok || !isJsonObject(parsed.value)) return text;
   const { jsonrpc, result } = parsed.value;
   if (jsonrpc === undefined || !isJsonObject(result)) return text;
@@ -72,7 +74,7 @@ function withoutNulls(value: Json): Json {
   );
 }
 
-/** Since the revision that brought `resultType`, structured content may be any JSON. */
+/** Since the revision that brought `resultType`, structured content may be any JSON, and a task may have no end. */
 function allowsNull(owner: JsonObject, name: string): boolean {
-  return name === 'structuredContent' && typeof owner.resultType === 'string';
+  return ['structuredContent', 'ttlMs'].includes(name) && typeof owner.resultType === 'string';
 }

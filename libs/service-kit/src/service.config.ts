@@ -73,7 +73,7 @@ export class ServiceConfig extends Config.with({
   /** The largest input, and the largest output. Give routers and executors the same value. */
   maxPayloadBytes: wholeNumber(1024, 3 * MEBIBYTE).default(DEFAULT_MAX_PAYLOAD_BYTES),
   /** How long work may take to finish after SIGTERM. */
-  shutdownTimeoutMs: wholeNumber(0, 3_600_000).default(25_000),
+  shutdownTimeoutMs: wholeNumber(0, 86_400_000).default(25_000),
   /** Set by `skillbus dev`. Edits replace published versions, and code may run unconfined. */
   devMode: flag().default(false),
   ...AUDIT_STREAM,

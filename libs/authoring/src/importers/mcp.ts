@@ -77,9 +77,7 @@ function draftOf(
   mcp: JsonObject,
   { server, domain }: { server: string; domain?: string },
 ): Draft {
-  if (tool.execution?.taskSupport === 'required') {
-    throw new ImportError('It runs only as a task, whereas a skill answers within one call.');
-  }
+  const isJob = tool.execution?.taskSupport === 'required';
   const title = shorten(asLine(tool.title ?? tool.annotations?.title), MAX_TITLE_LENGTH);
   const { destructiveHint, idempotentHint, openWorldHint } = tool.annotations ?? {};
   const annotations = filled({ title, destructiveHint, idempotentHint, openWorldHint });
@@ -94,7 +92,7 @@ function draftOf(
       domain,
       description,
       effect,
-      timeout_ms: TIMEOUT_MS,
+      ...(isJob ? { mode: 'job' } : { timeout_ms: TIMEOUT_MS }),
       mcp: filled({ ...mcp, content, annotations }),
       errors: { [TOOL_ERROR]: 'The tool reported an error.' },
     },

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import type { EventAnswer, JobProgress, RunRequest, RunResult } from '#protocol';
 import type { StopReason } from '../deadline.js';
 import { EventQueue, type NewEvent } from './event-queue.js';
@@ -43,7 +44,7 @@ export class Attempt extends EventEmitter<{ change: [] }> {
   }
 
   reportProgress(progress: JobProgress): void {
-    if (!this.takesEvents) return;
+    if (!this.takesEvents || isDeepStrictEqual(progress, this.progress)) return;
     this.progress = progress;
     this.emit('change');
   }

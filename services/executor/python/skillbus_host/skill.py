@@ -40,6 +40,7 @@ class Context:
         self.idempotency_key: str = call["idempotency_key"]
         self._caller = Caller(call["caller"])
         self._user: str | None = call.get("user")
+        self._user_verified: bool = call.get("user_verified", False)
         # Set once the handler reads the caller or user, or calls a skill as them.
         # Its answer is then cached only for them.
         self.personal = False
@@ -62,6 +63,11 @@ class Context:
     def user(self) -> str | None:
         self.personal = True
         return self._user
+
+    @cached_property
+    def user_verified(self) -> bool:
+        self.personal = True
+        return self._user_verified
 
     def progress(self, fraction: float, message: str | None = None) -> None:
         if self._progress:

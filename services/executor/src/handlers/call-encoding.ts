@@ -7,7 +7,8 @@ export type CallEnd = RunOutcome | { status: 'revoked' };
 
 /** The input is JSON already, so it is spliced in. */
 export function callLine(id: number, request: RunRequest): string {
-  const { request_id, idempotency_key, caller, user, traceparent, deadline, job } = request;
+  const { request_id, idempotency_key, caller, user, user_verified, traceparent, deadline, job } =
+    request;
   const call: Omit<CallMessage, 'input'> = {
     type: 'call',
     id,
@@ -15,6 +16,7 @@ export function callLine(id: number, request: RunRequest): string {
     idempotency_key,
     caller,
     user,
+    user_verified,
     traceparent,
     deadline,
     job,

@@ -9,7 +9,7 @@ const STATE = Symbol('state');
 
 /** What the host keeps of a call, behind the context's accessors. */
 export interface CallState {
-  identity: Pick<HandlerContext, 'caller' | 'user'>;
+  identity: Pick<HandlerContext, 'caller' | 'user' | 'userVerified'>;
   deadline: AbortController;
   /** Set once the handler reads the caller or user, or calls a skill as them. Its answer is then cached only for them. */
   personal?: true;
@@ -20,6 +20,7 @@ type Context = HandlerContext & { [STATE]: CallState };
 const ACCESSORS: PropertyDescriptorMap = {
   caller: trackingReads('caller'),
   user: trackingReads('user'),
+  userVerified: trackingReads('userVerified'),
   // Making a signal takes longer than a quick handler runs, so it is left until one asks for it.
   signal: {
     enumerable: true,
@@ -51,7 +52,7 @@ export function contextFor(
   state: CallState,
 ): HandlerContext {
   const { id, job } = call;
-  const context: Omit<Context, 'caller' | 'user' | 'signal'> = {
+  const context: Omit<Context, keyof CallState['identity'] | 'signal'> = {
     requestId: call.request_id,
     idempotencyKey: call.idempotency_key,
     traceparent: call.traceparent,

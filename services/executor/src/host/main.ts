@@ -41,11 +41,11 @@ async function load(message: LoadMessage): Promise<void> {
 async function run(skill: Skill, call: CallMessage): Promise<HostOutcome> {
   if (Date.now() >= call.deadline) return { status: 'expired' };
 
-  const { id, request_id, caller, user } = call;
+  const { id, request_id, caller, user, user_verified: userVerified = false } = call;
   const { handler } = skill;
   const log = new Log({ id, request_id });
   const deadline = new AbortController();
-  const state: CallState = { identity: { caller, user }, deadline };
+  const state: CallState = { identity: { caller, user, userVerified }, deadline };
   const context = contextFor(call, skill, log, state);
 
   send({ type: 'started', id });

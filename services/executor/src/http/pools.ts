@@ -64,6 +64,9 @@ export class Pools {
       clientFactory: (proxyUrl, options) =>
         new Pool(proxyUrl, { ...options, headersTimeout: timeout }),
       keepAliveTimeout: IDLE_SOCKET_MS,
+      // An MCP server may be silent for longer than undici's five minutes. Each call has a signal.
+      headersTimeout: 0,
+      bodyTimeout: 0,
     });
   }
 }

@@ -33,7 +33,14 @@ export interface LoadMessage {
 }
 
 type CallFields =
-  'request_id' | 'idempotency_key' | 'caller' | 'user' | 'traceparent' | 'deadline' | 'job';
+  | 'request_id'
+  | 'idempotency_key'
+  | 'caller'
+  | 'user'
+  | 'user_verified'
+  | 'traceparent'
+  | 'deadline'
+  | 'job';
 
 export interface CallMessage extends Pick<RunRequest, CallFields> {
   type: 'call';

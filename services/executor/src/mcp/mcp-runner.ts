@@ -11,6 +11,7 @@ import { misconfigured, RunFailed, unsafeInput } from '../run-failed.js';
 import type { SecretValues, SkillRunner, SkillVersion } from '../skill-runner.js';
 import { McpConfig } from './config.js';
 import { guardedFetch } from './guarded-fetch.js';
+import { McpJob } from './mcp-job.js';
 import { changed, failureOf, toolOutcomeOf, timedOut, unreachable } from './outcome.js';
 import type { ServerLauncher } from './server-launcher.js';
 import { Session } from './session.js';
@@ -38,7 +39,13 @@ export class McpRunner implements SkillRunner {
     this.overStdio = new Sessions(this.config.maxMcpProcesses);
   }
 
-  async run(run: Run, { provenance }: SkillVersion): Promise<RunOutcome> {
+  async run(run: Run, version: SkillVersion): Promise<RunOutcome> {
+    const outcome = await this.runInSession(run, version);
+    const isUnsent = outcome.status === 'failed' && outcome.ran === 'no';
+    return isUnsent && hasTask(run) ? { ...outcome, ran: 'maybe' } : outcome;
+  }
+
+  private async runInSession(run: Run, { provenance }: SkillVersion): Promise<RunOutcome> {
     try {
       const { mcp } = run.request.skill;
       if (!mcp) throw misconfigured('The request carries no mcp definition.');
@@ -93,13 +100,21 @@ export class McpRunner implements SkillRunner {
         return timedOut('no');
       const listed = tools.get(mcp.tool);
       if (!listed) return changed(mcp.tool, 'is gone');
-      if (mcp.pin !== undefined && mcp.pin !== listed.pin) return changed(mcp.tool, 'has changed');
+      const hasChanged = mcp.pin !== undefined && mcp.pin !== listed.pin;
+      // A task that cannot be started again is only waited for.
+      const mayCallTool = !hasTask(run) || run.request.job?.repeatable;
+      if (hasChanged && mayCallTool) return changed(mcp.tool, 'has changed');
 
       return withGrace(run, async (graced) => {
         try {
-          return toolOutcomeOf(await session.call(listed.tool, input, graced), listed.tool, mcp);
+          const connection = await session.connection;
+          const result = await (run.request.job
+            ? new McpJob(connection, run, graced).result(listed.tool, input)
+            : connection.call(listed.tool, input, graced));
+          return toolOutcomeOf(result, listed.tool, mcp);
         } catch (error) {
-          if (graced.aborted) return timedOut('maybe');
+          if (error instanceof RunFailed && run.request.job) return error.failure;
+          if (graced.aborted || run.deadline.reason === 'cancelled') return timedOut('maybe');
           const failed = failureOf(error);
           if (!CONNECTION_FAULTS.includes(failed.reason)) return failed;
           return session.fail().isFirst ? failed : { ...failed, collateral: true };
@@ -142,6 +157,11 @@ export class McpRunner implements SkillRunner {
       fetch: guardedFetch(origin, this.pools, this.config.upstreamConnectTimeoutMs),
     };
   }
+}
+
+/** Whether an earlier attempt of this job has started a task on the server. */
+function hasTask({ request }: Run): boolean {
+  return request.job?.checkpoint_json !== undefined;
 }
 
 function inputOf({ request }: Run): JsonObject {

@@ -1,5 +1,4 @@
-import type { JsonObject } from '#json';
-import { type Connection, pinOf, type Tool, type ToolResult } from '#mcp-client';
+import { type Connection, pinOf, type Tool } from '#mcp-client';
 
 /** Not every server announces a change, so its tools are asked for again. */
 const LIST_MAX_AGE_MS = 1000;
@@ -15,7 +14,7 @@ export interface ListedTool {
 /** One connection to a server. */
 export class Session {
   private readonly ended = new AbortController();
-  private readonly connection: Promise<Connection>;
+  readonly connection: Promise<Connection>;
   private listing?: { tools: Promise<Map<string, ListedTool>>; staleAt: number };
   private replaceableAt = Infinity;
   private activeCalls = 0;
@@ -67,10 +66,6 @@ export class Session {
     );
     this.listing = listing;
     return listing.tools;
-  }
-
-  async call(tool: Tool, input: JsonObject, signal: AbortSignal): Promise<ToolResult> {
-    return (await this.connection).call(tool, input, signal);
   }
 
   /** Each call in flight reports a broken connection, though that is one fault. */
