@@ -1,6 +1,6 @@
 import { Command } from '@commander-js/extra-typings';
 import { indent } from '#authoring/text';
-import type { Approval } from '#protocol';
+import type { Approval, EarlierApproval } from '#protocol';
 import { fields } from '../terminal/fields.js';
 import { type JsonOption, print, printJson } from '../terminal/output.js';
 import { ask, askAllPages } from '../with-client.js';
@@ -58,19 +58,26 @@ function show(approval: Approval, { json }: JsonOption): void {
 }
 
 function describe(approval: Approval): string {
-  const { id, state, caller, decided_by, summary, outcome } = approval;
+  const { id, state, caller, job, earlier, decided_by, summary, outcome } = approval;
   const facts = fields({
     Approval: id,
     State: stateOf(approval),
     'Asked by': `${caller.name}${approval.caller_has_no_key ? ', who has no working key' : ''}`,
     Skill: approval.skill_disabled && 'disabled, so the call cannot run until it is enabled',
+    Job: job && `${job.id}, at its step ${job.step}`,
+    'Before it': earlier?.map(describeEarlier).join(', then '),
     'Decided by': decided_by?.name,
     Reason: approval.reason,
     Expires: ['pending', 'granted'].includes(state) ? approval.expires_at : undefined,
     'Spent in': approval.spent_by,
+    'Followed by': approval.followed_by,
     Outcome: outcome && [outcome.result.replace('_', ' '), outcome.code ?? []].flat().join(': '),
   });
   return `${facts}\n${indent(summary)}`;
+}
+
+function describeEarlier({ approver, decided_by }: EarlierApproval): string {
+  return approver === 'user' ? 'the user confirmed' : `${decided_by?.name ?? approver} approved`;
 }
 
 function stateOf({ state, approver, withdrawn }: Approval): string {

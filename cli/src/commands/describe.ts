@@ -31,7 +31,9 @@ async function show(skill: SkillDescription): Promise<void> {
       Timeout: skill.mode ? `${formatDuration(skill.timeout_ms)} in all` : `${skill.timeout_ms} ms`,
       Permissions: skill.permissions.join(', '),
       'End user': skill.requires_user ? 'required' : undefined,
-      Approval: skill.approver && `by the ${skill.approver}, for each call`,
+      Approval: skill.approvals
+        ?.map((rule) => `by the ${rule.by}, ${rule.if ? `if ${rule.if}` : 'for each call'}`)
+        .join('; then '),
       Status: skill.deprecated && describeDeprecation(skill.deprecated),
       Owner: skill.owner,
       Fingerprint: skill.fingerprint,
