@@ -388,7 +388,7 @@ describe('a sensitive input', () => {
     const reply = await mesh.agent.invoke('checkout', { card }, { idempotencyKey });
     expect(codeOf(reply)).toBe('OUTCOME_UNKNOWN');
     await recordOf(reply);
-    expect(await brokerFilesWith('"progress"')).not.toEqual([]);
+    expect(await brokerFilesWith('"has_begun"')).not.toEqual([]);
     expect(await brokerFilesWith(card)).toEqual([]);
   });
 });

@@ -8,6 +8,7 @@ const WAITS = {
   approval: 'an approval',
   sleep: 'a timer',
   retry: 'another try',
+  job: 'another job',
   settlement: 'an operator to settle it',
 };
 

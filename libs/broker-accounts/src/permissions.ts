@@ -59,7 +59,20 @@ const CLAIM = CLAIM_BUCKETS.flatMap((bucket) => [
   `$JS.API.STREAM.MSG.GET.KV_${bucket}`,
   `$KV.${bucket}.>`,
 ]);
+const DRIVE_JOBS = [
+  ...['SKILLBUS_RUNS', 'SKILLBUS_JOBS'].flatMap((stream) => [
+    ...open(stream),
+    ...consume(stream),
+    `$JS.API.STREAM.MSG.GET.${stream}`,
+    `$JS.API.CONSUMER.CREATE.${stream}`,
+  ]),
+  '$JS.API.STREAM.MSG.DELETE.SKILLBUS_JOBS',
+  '$JS.API.CONSUMER.LIST.SKILLBUS_JOBS',
+  'mesh.runs.>',
+  'mesh.jobs.>',
+];
 const LIMITED_STREAMS = [
+  'SKILLBUS_RUNS',
   ...AUDIT_STREAMS,
   ...[
     'skillbus_catalog',
@@ -82,6 +95,7 @@ const NEEDS: Record<CoreService, Permissions> = {
       ...read('catalog'),
       ...read('files'),
       ...CLAIM,
+      ...DRIVE_JOBS,
       ...write('approvals'),
       ...write('key_id'),
       ...write('connections'),

@@ -7,7 +7,7 @@ import { parseCondition } from './pipeline/mapping.js';
 export interface ConditionFacts {
   input: Json;
   user?: string;
-  /** Top-level fields of the input that are not known yet. */
+  /** Top-level fields of the input that are not known yet. `*` is all of them. */
   unknownFields?: string[];
 }
 
@@ -63,6 +63,8 @@ function readsUnknown(
   unknownFields: string[] | undefined,
 ): boolean {
   if (!unknownFields) return false;
-  if (node.type === 'Field' && current === data.input) return unknownFields.includes(node.name);
+  if (node.type === 'Field' && current === data.input) {
+    return unknownFields.includes(node.name) || unknownFields.includes('*');
+  }
   return (result === data || result === data.input) && outer?.type !== 'Subexpression';
 }

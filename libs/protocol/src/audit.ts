@@ -62,6 +62,8 @@ export interface CallRecord extends RecordBase, EndUser {
   source?: Source;
   fallback?: Degradation;
   repeat_of?: string;
+  /** The job that the call was answered by or with. The job's own record has it as its request id. */
+  job_id?: string;
   /** The id of the pipeline's step that it is about; `outer.inner` where pipelines nest. */
   step?: string;
   /** The request that a shadow repeats. */
@@ -175,7 +177,9 @@ export function userOf(record: AuditRecord): string | undefined {
   return typeof user === 'string' ? user : undefined;
 }
 
-/** Waiting for an approval is not an error. */
+const WAITS = ['APPROVAL_REQUIRED', 'JOB_RUNNING'];
+
+/** Waiting for an approval or a job is not an error. */
 export function isErrorOutcome(outcome: string | undefined): boolean {
-  return outcome !== undefined && outcome !== 'ok' && outcome !== 'APPROVAL_REQUIRED';
+  return outcome !== undefined && outcome !== 'ok' && !WAITS.includes(outcome);
 }

@@ -70,9 +70,10 @@ export interface JobWait {
    * - `approval`: a person must grant the job's `approval`.
    * - `sleep`: a `sleep` step.
    * - `retry`: something is unavailable, and the mesh will try again by itself.
+   * - `job`: a step is itself a job, which has not ended.
    * - `settlement`: nobody knows whether a step took effect, so an operator must say.
    */
-  for: 'approval' | 'sleep' | 'retry' | 'settlement';
+  for: 'approval' | 'sleep' | 'retry' | 'job' | 'settlement';
   step?: string;
   /** In words, for a person. */
   reason: string;
@@ -96,7 +97,7 @@ export interface JobStep {
 }
 
 export interface JobList {
-  /** Newest first. */
+  /** The latest changed first. */
   jobs: JobSummary[];
   next?: string;
 }

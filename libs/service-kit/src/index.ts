@@ -32,7 +32,7 @@ export {
   type ServiceDefinition,
   startService,
 } from './service.js';
-export { type ConditionalMessage, isOutOfRoom, isWriteConflict, Storage } from './storage.js';
+export { isOutOfRoom, isWriteConflict, type OutgoingMessage, Storage } from './storage.js';
 export {
   limitVariableOf,
   partitionCountOf,

@@ -5,6 +5,8 @@ import {
   type CounterConfiguration,
   Gauge,
   type GaugeConfiguration,
+  Histogram,
+  type HistogramConfiguration,
   Registry,
 } from 'prom-client';
 
@@ -26,6 +28,10 @@ export class Metrics {
 
   gauge<Label extends string>(options: GaugeConfiguration<Label>): Gauge<Label> {
     return this.getOrCreate(Gauge<Label>, options);
+  }
+
+  histogram<Label extends string>(options: HistogramConfiguration<Label>): Histogram<Label> {
+    return this.getOrCreate(Histogram<Label>, options);
   }
 
   /**

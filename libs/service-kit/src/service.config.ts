@@ -9,6 +9,7 @@ export const DEFAULT_STORE_BYTES = {
   catalog: 256 * MEBIBYTE,
   approvals: 256 * MEBIBYTE,
   files: 512 * MEBIBYTE,
+  runs: 1024 * MEBIBYTE,
   writes: 2048 * MEBIBYTE,
   audit: 1024 * MEBIBYTE,
 };

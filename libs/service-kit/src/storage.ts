@@ -23,10 +23,11 @@ import { NewerFormatError } from './stored-format.js';
 const REQUEST_TIMEOUT_MS = 2000;
 const SETUP_TIMEOUT_MS = 60_000;
 
-/** To be stored only if its subject's last message has the sequence `after`, which is 0 for none. */
-export interface ConditionalMessage {
+export interface OutgoingMessage {
   subject: string;
-  after: number;
+  /** It is stored only if its subject's last message has this sequence, which is 0 for none. */
+  after?: number;
+  headers?: Record<string, string>;
   body: string;
   /** When the broker drops it, in a stream that has `allow_msg_ttl`. It is at least a second. */
   ttlMs?: number;
@@ -62,32 +63,32 @@ export class Storage {
   }
 
   /** Gives the message's sequence, or rejects with a write conflict. */
-  async compareAndSet(message: ConditionalMessage): Promise<number> {
-    return (await this.publish(message.subject, message.body, conditionOf(message))).seq;
+  async compareAndSet(message: OutgoingMessage): Promise<number> {
+    return (await this.publish(message.subject, message.body, headersOf(message))).seq;
   }
 
   /**
    * Stores all of the messages or none, in a stream that has `allow_atomic`. Gives the sequence of
    * the first, which the others follow. Only a `JetStreamApiError` proves that none was stored.
    */
-  async compareAndSetAll(messages: ConditionalMessage[]): Promise<number> {
+  async compareAndSetAll(messages: OutgoingMessage[]): Promise<number> {
     const last = messages.at(-1);
     if (!last || !this.broker.requester.connected) throw new Error('No batch could be sent.');
     const id = randomBytes(12).toString('base64url');
-    const headersOf = (message: ConditionalMessage, position: number): Record<string, string> => ({
-      ...conditionOf(message),
+    const inBatch = (message: OutgoingMessage, position: number): Record<string, string> => ({
+      ...headersOf(message),
       'Nats-Batch-Id': id,
       'Nats-Batch-Sequence': String(position),
     });
     // The client's `startBatch` would wait for an answer to the first message.
     for (const [index, message] of messages.slice(0, -1).entries()) {
       const headers = new MsgHdrsImpl();
-      for (const [name, value] of Object.entries(headersOf(message, index + 1))) {
+      for (const [name, value] of Object.entries(inBatch(message, index + 1))) {
         headers.headers.set(name, [value]);
       }
       this.broker.connection.publish(message.subject, Buffer.from(message.body), { headers });
     }
-    const commit = { ...headersOf(last, messages.length), 'Nats-Batch-Commit': '1' };
+    const commit = { ...inBatch(last, messages.length), 'Nats-Batch-Commit': '1' };
     const { seq, count } = await this.publish(last.subject, last.body, commit);
     // A broker from before atomic batches would acknowledge the last message alone.
     if (count !== messages.length) throw new Error('The broker did not confirm the whole batch.');
@@ -164,10 +165,11 @@ export class Storage {
   }
 }
 
-function conditionOf({ after, ttlMs }: ConditionalMessage): Record<string, string> {
-  const condition = { [PubHeaders.ExpectedLastSubjectSequenceHdr]: String(after) };
-  if (ttlMs === undefined) return condition;
-  return { ...condition, [PubHeaders.MessageTTL]: `${Math.max(1, Math.ceil(ttlMs / 1000))}s` };
+function headersOf({ after, ttlMs, headers }: OutgoingMessage): Record<string, string> {
+  const all = { ...headers };
+  if (after !== undefined) all[PubHeaders.ExpectedLastSubjectSequenceHdr] = String(after);
+  if (ttlMs !== undefined) all[PubHeaders.MessageTTL] = `${Math.max(1, Math.ceil(ttlMs / 1000))}s`;
+  return all;
 }
 
 /** Whether a KV `create` or a revision-checked `update` lost to another writer. */

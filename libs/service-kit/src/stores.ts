@@ -6,6 +6,7 @@ const STORE_NAMES: StoreName[] = [
   'catalog',
   'files',
   'writes',
+  'runs',
   'approvals',
   'connections',
   'audit',

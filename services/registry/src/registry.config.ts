@@ -32,6 +32,8 @@ const STORE_LIMITS = {
   approvalsBytes: storeLimit('approvals'),
   /** For idempotency keys and outcomes, which are kept for a day. All partitions share it. */
   writesBytes: storeLimit('writes'),
+  /** For jobs, which are kept for a day after they end, and for pipelines that are under way. */
+  runsBytes: storeLimit('runs'),
 };
 
 /** @settings Registry */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { IDEMPOTENCY_WINDOW_MS, MAX_PARTITIONS, MEBIBYTE } from '#protocol';
-import { flag, httpUrl, ServiceConfig, wholeNumber } from '#service-kit';
+import { flag, httpUrl, oneOf, ServiceConfig, wholeNumber } from '#service-kit';
 
 const HOUR_MS = 60 * 60 * 1000;
 
@@ -23,6 +23,10 @@ export class RouterConfig extends ServiceConfig.with({
   repeatWindowMs: wholeNumber(1000, IDEMPOTENCY_WINDOW_MS / 2).default(60 * 60 * 1000),
   /** How long the provider of a [connection](../guides/connections.md) has to give a token. */
   connectionTimeoutMs: wholeNumber(100, 30_000).default(10_000),
+  /** How many jobs of one skill one caller can have queued. More are refused with `OVERLOADED`. */
+  maxQueuedJobs: wholeNumber(1, 1_000_000).default(10_000),
+  /** Which jobs send [a notice](notices.md) when they end. */
+  jobNotices: oneOf(['none', 'failed', 'all']).default('none'),
   /** Whether searches that found no clear match go into the audit trail. */
   recordSearches: flag().default(true),
   /**

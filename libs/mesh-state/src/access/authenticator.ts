@@ -50,6 +50,14 @@ export class Authenticator {
     return key?.created_at === created_at && this.stateOf(key) === 'active';
   }
 
+  /** A job outlasts the rotation of its key, and the expiry of the session that started it. */
+  mayContinueJobs({ id }: KeyInfo): boolean {
+    let key = this.catalog.key(id);
+    while (key?.replaced_by) key = this.catalog.key(key.replaced_by);
+    if (!key) return true;
+    return key.session ? this.stateOf(key) !== 'revoked' : this.stateOf(key) === 'active';
+  }
+
   private find(id: string, hash: string): StoredKey | undefined {
     const key = this.catalog.key(id);
     return key && timingSafeEqual(Buffer.from(key.hash), Buffer.from(hash)) ? key : undefined;

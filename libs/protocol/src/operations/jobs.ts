@@ -50,7 +50,9 @@ export const JOBS = {
         .optional()
         .describe('Only jobs with a step whose outcome is unknown.'),
     },
-    output: output<JobList>('`{jobs, next?}`, newest first.'),
+    output: output<JobList>(
+      '`{jobs, next?}`, the latest changed first. A page with `next` may be short.',
+    ),
   }),
 
   'jobs.cancel': operation({

@@ -32,6 +32,7 @@ export function receiptFrom(records: AuditRecord[]): Receipt | undefined {
     idempotency_key: call.idempotency_key,
     approval_id: call.approval_id,
     repeat_of: call.repeat_of,
+    job_id: call.job_id,
     input: call.input,
     input_hash: call.input_hash,
     input_bytes: call.input_bytes,

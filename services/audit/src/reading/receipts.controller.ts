@@ -73,6 +73,10 @@ export class ReceiptsController {
     const records = await recordsOfCall(this.database.lookups, requestId);
     const receipt = receiptFrom(records);
     if (!receipt || !mayRead(actor, receipt)) return undefined;
+    if (receipt.job_id !== undefined && isOpen(receipt)) {
+      const job = receiptFrom(await recordsOfCall(this.database.lookups, receipt.job_id));
+      return job ? { ...job, request_id: requestId, job_id: job.request_id, late: true } : receipt;
+    }
     if (receipt.outcome !== UNKNOWN || receipt.repeat_of === undefined) return receipt;
 
     // A repeat ran nothing itself: the true outcome is recorded under the request that did.
@@ -87,6 +91,10 @@ function mayRead(actor: Actor, receipt: Receipt): boolean {
 }
 
 /** Whether no record that is still in the stream could change it. */
-function isFinal({ outcome, late }: Receipt): boolean {
-  return outcome !== UNKNOWN && !late;
+function isFinal(receipt: Receipt): boolean {
+  return !isOpen(receipt) && !receipt.late;
+}
+
+function isOpen({ outcome }: Receipt): boolean {
+  return outcome === UNKNOWN || outcome === 'JOB_RUNNING';
 }

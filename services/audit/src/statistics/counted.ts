@@ -26,8 +26,9 @@ export function countsForSkill({ version, caller, outcome }: CallRecord): boolea
 }
 
 export function countedReplyOf(record: CallRecord): CountedReply | undefined {
-  // A repeat says nothing new about its skill.
-  if (!countsForSkill(record) || record.repeat_of !== undefined) return undefined;
+  // A repeat says nothing new about its skill, and a job is counted by its own record.
+  if (!countsForSkill(record) || (record.repeat_of ?? record.job_id) !== undefined)
+    return undefined;
   const { version, outcome = '', error, fallback } = record;
   if (fallback && !error) return { fate: 'degraded', outcome: fallback.reason };
   // That early, what is too large is the caller's input and not the skill's output.

@@ -12,6 +12,7 @@ import {
   stateOfKey,
 } from '#protocol';
 import { pageOf, sha256 } from '#service-kit';
+import { Jobs } from '../runs/jobs.js';
 import { ApprovalStore } from './approval-store.js';
 import { denied, granted, type StoredApproval, toApproval } from './approval.js';
 
@@ -25,6 +26,7 @@ export class ApprovalsController {
     private readonly catalog: Catalog,
     private readonly polls: LongPolls,
     private readonly trail: AdminTrail,
+    private readonly jobs: Jobs,
   ) {}
 
   @Operation('approvals.list')
@@ -75,7 +77,9 @@ export class ApprovalsController {
     decide: (approval: StoredApproval) => StoredApproval,
   ): Promise<Approval> {
     const before = requireVisible(actor, await this.store.get(id));
-    const after = requireVisible(actor, await this.store.change(id, decide));
+    const change = (): Promise<StoredApproval | undefined> => this.store.change(id, decide);
+    const changed = before.job ? this.jobs.wakeAfter(before.job.id, change) : change();
+    const after = requireVisible(actor, await changed);
     if (after.decided_at !== before.decided_at || after.state !== before.state) {
       const { skill, version, approver, caller, user, request_id, reason, job } = after;
       const asked = { asked_by: caller.name, asked_in: request_id, step: job?.step };

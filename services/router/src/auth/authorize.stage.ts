@@ -60,7 +60,7 @@ export class ReauthorizeWrite implements Stage<ValidCall> {
   }
 }
 
-function refusalIfDisabled(catalog: Catalog, name: string): Failed | undefined {
+export function refusalIfDisabled(catalog: Catalog, name: string): Failed | undefined {
   const disabled = catalog.release(name)?.disabled;
   if (!disabled) return undefined;
   const why = disabled.reason ? ` (${disabled.reason})` : '';

@@ -1,7 +1,6 @@
 import type { Json } from '#json';
 import { Mask } from '#masking';
 import type {
-  Approver,
   Attempt,
   CallRecord,
   ConnectionToken,
@@ -11,8 +10,10 @@ import type {
   EndUser,
 } from '#protocol';
 import { Payload } from '../payload.js';
+import type { JobRecord, SpentApproval } from '../runs/run-record.js';
+import type { Run } from '../runs/run.js';
 import type { Resolution } from '../skills/skill-directory.js';
-import type { Progress } from './pipeline-progress.js';
+import type { FollowedAttempt } from './followed-attempt.js';
 import type { Handler } from './stage.js';
 
 export interface CallRequest {
@@ -62,19 +63,14 @@ export interface ParsedCall extends AuthenticatedCall {
   forwardedKey?: string;
   /** Set on a job's own call and on its steps, which can wait for a person. */
   jobId?: string;
+  /** An undo is checked before its step runs, and is not checked again when it is needed. */
+  undo?: 'check' | 'run';
+  /** Holds this call's claim, where its request id is shared with other tries. */
+  claimant?: string;
   /** Set when an undo is checked before its step runs: the input's fields that are not known yet. */
   unknownFields?: string[];
   /** The approval that this call, or its parent, has spent. */
   approval?: SpentApproval;
-}
-
-interface SpentApproval {
-  id: string;
-  approver: Approver;
-  /** All who have agreed, in order. */
-  given?: Approver[];
-  /** The step of a job that it was given for. */
-  step?: string;
 }
 
 type Parent = { call: ValidCall; fallback?: Degradation; step?: string } & (
@@ -87,8 +83,13 @@ export interface ValidCall extends ResolvedCall {
   input: Json;
   /** The KV key of the claim that this write holds. */
   claim?: string;
-  /** Set when this call resumes a pipeline that was interrupted. */
-  progress?: Progress;
+  /** For a job's step: it may not run after this time, when its claim lapses. */
+  claimExpiresAt?: number;
+  /** For a call that starts a job: the id that its claim has given the job. */
+  runId?: string;
+  /** The stored record of this pipeline or job. */
+  run?: Run;
+  attempt?: FollowedAttempt;
   /** The version that this write's idempotency key was first tried on. */
   keyVersion?: string;
   /** Set for a model's write: the hash of the first call's input, which may differ in defaults. */
@@ -101,6 +102,11 @@ export interface ValidCall extends ResolvedCall {
   canFailOver?: boolean;
   /** The end user's token, for one attempt. It must never be stored. */
   connection?: ConnectionToken;
+}
+
+/** A job's own call, as its driver makes it. */
+export interface JobCall extends ValidCall {
+  run: Run<JobRecord>;
 }
 
 /** A call at any point on the path. */
@@ -158,6 +164,16 @@ export function callChainOf(call: ValidCall): ValidCall[] {
 /** The call and each call that it is a fallback for. The last of them holds the claim. */
 export function fallbackChainOf(call: ValidCall): ValidCall[] {
   return call.parent?.role === 'fallback' ? [call, ...fallbackChainOf(call.parent.call)] : [call];
+}
+
+export function isJobCall(call: ValidCall): call is JobCall {
+  return call.run?.isJob() === true;
+}
+
+/** How many pipelines and handlers it is a step of. */
+export function stepDepthOf(call: ValidCall): number {
+  if (isJobCall(call)) return call.run.record.request.depth;
+  return call.parent ? stepDepthOf(call.parent.call) + (call.parent.step ? 1 : 0) : 0;
 }
 
 export function stepPathOf({ parent }: AnyCall): string | undefined {

@@ -62,6 +62,7 @@ export function maskedError(call: MaskedCall, failed: Failed): ErrorBody {
   const message = isFromSkill ? maskableMessage(skill, error) : error.message;
   return {
     ...error,
+    job: undefined,
     approval: maskedApproval(error.approval),
     second_run: maskedApproval(error.second_run),
     message: isFromFallback ? WITHHELD : mask.text(message),

@@ -11,7 +11,7 @@ import {
   type Source,
   type Verdict,
 } from '#protocol';
-import type { Payload } from '../payload.js';
+import { Payload } from '../payload.js';
 import type { Skill } from '../skills/skill.js';
 import { asSentence } from './messages.js';
 
@@ -35,6 +35,9 @@ interface Provenance extends CacheScope {
   deduplication?: { key: string; isRepeat: boolean; ackId?: string };
   /** Whether an idempotency key now holds this outcome for good. */
   settled?: true;
+  /** Set when the call was answered by a job, or with one. The job has its own audit record. */
+  jobId?: string;
+  isUnfinishedJob?: true;
   /** For operators. */
   logs?: LogLine[];
 }
@@ -76,6 +79,10 @@ export interface Failed extends Provenance {
 /** The mesh refuses the call before anything has run. */
 export function refusal(code: MeshErrorCode, message: string, extras?: ErrorExtras): Failed {
   return { ok: false, error: meshError(code, message, extras), ran: 'no', remedy: 'none' };
+}
+
+export function emptyAnswer(): Answer {
+  return { ok: true, output: new Payload(null), source: 'live' };
 }
 
 /** The refusal that a check has thrown. Any other error is thrown again. */

@@ -3,7 +3,7 @@ import { traitsOf } from '#contract';
 import type { AccountEntry } from '#mesh-state';
 import { meshError, SkillbusError } from '#protocol';
 import { within } from '#service-kit';
-import { timeLeft, type ValidCall } from '../call/call.js';
+import { isJobCall, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
 import { failure } from '../dispatch/run-result.js';
@@ -22,7 +22,11 @@ export class AttachToken implements Stage<ValidCall> {
   ) {}
 
   handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
-    return call.skill.contract.connection === undefined ? next(call) : this.attach(call, next);
+    // A job's attempt that another router has sent has its token, and must be followed to its end.
+    const isSent = isJobCall(call) && call.run.record.handler?.attempt !== undefined;
+    return call.skill.contract.connection === undefined || isSent
+      ? next(call)
+      : this.attach(call, next);
   }
 
   private async attach(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {

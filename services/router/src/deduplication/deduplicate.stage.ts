@@ -124,5 +124,5 @@ export class Deduplicate implements Stage<ValidCall> {
 }
 
 function isInDoubt(outcome: Outcome): outcome is Failed {
-  return !outcome.ok && outcome.ran !== 'no' && !isDefinite(outcome);
+  return !outcome.ok && !outcome.isUnfinishedJob && outcome.ran !== 'no' && !isDefinite(outcome);
 }

@@ -82,6 +82,7 @@ export class WriteMatcher {
     if (!stored || stored.claim.state === 'released') return 'unstarted';
 
     const { claim, storedAt } = stored;
+    if (claim.job && claim.state === 'running') return 'undelivered';
     const isAwaited = !isAbandoned(write, (id) => this.cancelled.includes(call.key.caller, id));
     if (isRunning(claim, Date.now())) return isAwaited ? 'awaited' : 'undelivered';
     if (claim.state !== 'settled' || !isDefinite(settledOutcome(claim))) return 'unclear';

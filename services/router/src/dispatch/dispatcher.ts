@@ -1,29 +1,34 @@
 import { Injectable } from '@nestjs/common';
 import { traitsOf } from '#contract';
 import {
+  type Accepted,
+  attemptSubject,
   batchedWritesSubject,
   decodeRunResult,
   encodeRunRequest,
-  type HeldResult,
   type Instructions,
   meshError,
+  type RunResult,
   traceIdOf,
 } from '#protocol';
 import { Broker } from '#service-kit';
 import type { BatchedDelivery } from '#transport';
-import { forwardedKeyOf, isWrite, timeLeft, type ValidCall } from '../call/call.js';
+import { forwardedKeyOf, isJobCall, isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
 import { memoize } from '../memoize.js';
 import { Payload } from '../payload.js';
 import { RouterConfig } from '../router.config.js';
 import type { Skill } from '../skills/skill.js';
 import { BatchSize } from './batch-size.js';
+import { Follower, type RunEnd } from './follow.js';
 import { failure, readRunResult } from './run-result.js';
 import { StoredResults } from './stored-results.js';
 import { encodeWriteContext } from './write-context.js';
 
 /** Time for the executor's own report of a timeout to arrive, as it says more than silence. */
 const REPORT_ALLOWANCE_MS = 30;
+/** An executor accepts a job at once, and runs it only when it is told to start. */
+const ACCEPTANCE_WAIT_MS = 5000;
 /** A call that spent more of its time than this in a queue did not get a fair attempt. */
 const FAIR_QUEUE_SHARE = 0.2;
 
@@ -44,13 +49,12 @@ export class Dispatcher {
     call.mask.add(skill.redactInput(call.input).hidden);
     if (!traitsOf(skill.contract).executable) return instructionsOf(skill);
 
-    const left = timeLeft(call);
+    const left = Math.min(timeLeft(call), (call.claimExpiresAt ?? Infinity) - Date.now());
     const allowance = Math.min(REPORT_ALLOWANCE_MS, left / 10);
     const time = Math.min(timeout_ms, left - allowance);
-    if (time < 1) return outOfTime(skill);
+    if (time < 1 && !call.attempt?.isSent) return outOfTime(skill);
 
-    const request = runRequest(call, Math.round(Date.now() + time));
-    const delivery = await this.send(skill, request, time + allowance);
+    const delivery = await this.run(call, time, allowance);
     const wasCutShort = call.callerSetDeadline && time < timeout_ms;
 
     switch (delivery.status) {
@@ -60,10 +64,14 @@ export class Dispatcher {
         return executorLost(skill);
       case 'timed_out':
         return excuseTimeout(timedOut(skill, time), wasCutShort);
-      case 'answered': {
-        const result = decodeRunResult(delivery.message.data);
+      case 'ended': {
+        const { result } = delivery;
         const outcome = readRunResult(result, skill, this.config.maxPayloadBytes);
-        if (isWrite(call)) this.acknowledge(call, outcome, delivery.message.reply ?? result.held);
+        // Until it hears this, an executor holds on to a result, in case this router dies.
+        const mustBeStored =
+          isJobCall(call) || (isWrite(call) && (outcome.ok || outcome.ran !== 'no'));
+        if (delivery.acknowledge && mustBeStored) call.onStored.push(delivery.acknowledge);
+        else delivery.acknowledge?.();
         const ranOut = result.status === 'failed' && result.reason.endsWith('timed_out');
         const wasQueued = result.queued_ms > timeout_ms * FAIR_QUEUE_SHARE;
         return excuseTimeout(outcome, ranOut && (wasCutShort || wasQueued));
@@ -71,23 +79,40 @@ export class Dispatcher {
     }
   }
 
-  private async send(skill: Skill, request: string, timeoutMs: number): Promise<BatchedDelivery> {
+  private async run(call: ValidCall, time: number, allowance: number): Promise<RunEnd> {
+    const { attempt } = call;
+    const { domain } = call.skill.contract;
+    const deadline = Math.round(Date.now() + time);
+    if (!attempt?.isSent) {
+      const timeoutMs = attempt?.job ? ACCEPTANCE_WAIT_MS : time + allowance;
+      const delivery = await this.send(call, runRequest(call, deadline), timeoutMs);
+      if (delivery.status !== 'answered') return delivery;
+
+      const result = decodeRunResult(delivery.message.data) as RunResult | Accepted;
+      if (result.status !== 'accepted') {
+        const to = isWrite(call) && (delivery.message.reply ?? result.held);
+        const acknowledge = to ? () => this.storedResults.acknowledge(domain, to) : undefined;
+        return { status: 'ended', result, acknowledge };
+      }
+    }
+    if (!attempt) return { status: 'lost' };
+    const subject = attemptSubject(domain, attempt.id);
+    return new Follower(this.broker.requester, subject, attempt).follow(deadline);
+  }
+
+  private async send(
+    { skill, attempt }: ValidCall,
+    request: string,
+    timeoutMs: number,
+  ): Promise<BatchedDelivery> {
     const size = this.batchSizeOf(skill);
     const { batcher } = this.broker;
-    for (const [subject, batchSize] of routesTo(skill, size.current)) {
+    for (const [subject, batchSize] of routesTo(skill, attempt ? 1 : size.current)) {
       const delivery = await batcher.send(subject, request, { timeoutMs }, batchSize);
       if (delivery.status === 'answered') size.countAnswer();
       if (delivery.status !== 'not_delivered') return delivery;
     }
     return { status: 'not_delivered' };
-  }
-
-  /** Until it hears this, an executor holds on to a write's result, in case this router dies. */
-  private acknowledge(call: ValidCall, outcome: Outcome, to?: string | HeldResult): void {
-    if (!to) return;
-    const send = (): void => this.storedResults.acknowledge(call.skill.contract.domain, to);
-    if (!outcome.ok && outcome.ran === 'no') send();
-    else call.onStored.push(send);
   }
 }
 
@@ -115,6 +140,8 @@ function runRequest(call: ValidCall, deadline: number): string {
     cancellable: call.cancellable,
     connection: call.connection,
     sensitive_values: [...call.mask.values],
+    attempt: call.attempt?.id,
+    job: call.attempt?.job,
     ticket: isWrite(call) ? encodeWriteContext(call) : undefined,
   };
   return encodeRunRequest(skill.runnableJson, context, skill.inputJson(call.sent.with(input)));

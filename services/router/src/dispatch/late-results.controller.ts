@@ -67,11 +67,11 @@ export class LateResultsController {
   }
 
   private async updateClaim(
-    { claim, attempt, record }: WriteContext,
+    { claim, holder, attempt, record }: WriteContext,
     outcome: Outcome,
   ): Promise<boolean> {
     if (claim === undefined) return false;
-    const after = await this.claims.update(claim, record.request_id, (current) =>
+    const after = await this.claims.update(claim, holder ?? record.request_id, (current) =>
       afterLateResult(current, attempt, outcome),
     );
     if (after && isRunning(after, Date.now())) {

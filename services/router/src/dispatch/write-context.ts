@@ -7,6 +7,8 @@ import { callRecord } from '../recording/call-record.js';
 export interface WriteContext {
   attempt: string;
   claim?: string;
+  /** Absent if it is the record's request id. */
+  holder?: string;
   /** The version that runs, then each that it is a fallback for. */
   versions: { name: string; version: string }[];
   fallback?: Degradation;
@@ -22,6 +24,7 @@ export function encodeWriteContext(call: ValidCall): string {
   const context: WriteContext = {
     attempt: nextAttemptOf(call),
     claim: root.claim,
+    holder: root.claimant,
     versions: chain.map(({ name, skill }) => ({ name, version: skill.contract.version })),
     fallback: chain.at(-2)?.parent?.fallback,
     received_at: root.receivedAt,

@@ -1,13 +1,17 @@
 import { userScopeOf } from '#protocol';
 import { sha256 } from '#service-kit';
-import type { ValidCall } from '../call/call.js';
+import type { ParsedCall, ValidCall } from '../call/call.js';
 
-export function claimIdOf(call: ValidCall, idempotencyKey: string): string {
+export function claimIdOf(call: ParsedCall, idempotencyKey: string): string {
   const { key, name, parent } = call;
   const scope = parent
-    ? [parent.call.claim, parent.call.name, parent.step]
+    ? [stepScopeOf(parent.call), parent.call.name, parent.step]
     : [key.caller.id, userScopeOf(call)];
   return sha256(JSON.stringify([...scope, name, idempotencyKey]));
+}
+
+function stepScopeOf({ run, claim }: ValidCall): string | undefined {
+  return run?.isJob() ? run.record.id : claim;
 }
 
 /** An idempotency key holds for only one input. */

@@ -10,8 +10,8 @@ import {
   abandoned,
   type Claim,
   concluded,
+  holderOf,
   mayTakeOver,
-  type RunningClaim,
   takenOver,
   type Transition,
 } from './claim.js';
@@ -46,13 +46,13 @@ export class ClaimStore implements OnApplicationShutdown {
   }
 
   /** The claim that holds the key afterwards, ours or another's; undefined if that is not known. */
-  async take(id: string, claim: RunningClaim, waitMs: number): Promise<StoredClaim | undefined> {
+  async take(id: string, claim: Claim, waitMs: number): Promise<StoredClaim | undefined> {
     const taking = retryUpdate(() => this.createOrRead(id, claim), waitMs).catch(() => undefined);
     const holder = await within(waitMs, taking);
     if (holder) return holder;
 
     // Our claim may still be stored, and would then block the key for a write that never ran.
-    const release = (): Promise<unknown> => this.update(id, claim.origin.request_id, abandoned);
+    const release = (): Promise<unknown> => this.update(id, holderOf(claim), abandoned);
     taking.then(release).catch(() => undefined);
     return undefined;
   }
@@ -71,9 +71,19 @@ export class ClaimStore implements OnApplicationShutdown {
     return within(waitMs, finding).catch(() => undefined);
   }
 
-  /** Applies a transition, if that request still holds the key, and returns the claim after it. */
-  update(id: string, requestId: string, transition: Transition): Promise<Claim | null> {
-    return this.keepTrying(requestId, () => this.tryUpdate(id, requestId, transition));
+  /** Applies a transition, if that holder still has the key, and returns the claim after it. */
+  update(id: string, holder: string, transition: Transition): Promise<Claim | null> {
+    return this.keepTrying(holder, () => this.tryUpdate(id, holder, transition));
+  }
+
+  /** Like `update`, but it always writes, and begins from `claim` if the stored one has expired. */
+  async rewrite(id: string, claim: Claim, transition: (claim: Claim) => Claim): Promise<void> {
+    await this.keepTrying(holderOf(claim), async () => {
+      const { value, revision } = await this.buckets.read(id);
+      const held = value === undefined ? claim : CLAIM_FORMAT.decode(value);
+      if (holderOf(held) === holderOf(claim)) await this.put(id, transition(held), revision);
+      return null;
+    });
   }
 
   /** The last `update` of a claim that we took. Most are still as we left them, and need no read. */
@@ -86,7 +96,7 @@ export class ClaimStore implements OnApplicationShutdown {
         return next;
       } catch (error) {
         if (!isWriteConflict(error)) throw error;
-        return this.tryUpdate(id, request_id, (claim) => concluded(claim, outcome));
+        return this.tryUpdate(id, holderOf(taken.claim), (claim) => concluded(claim, outcome));
       }
     });
   }
@@ -114,7 +124,7 @@ export class ClaimStore implements OnApplicationShutdown {
     }
   }
 
-  private async createOrRead(id: string, claim: RunningClaim): Promise<StoredClaim> {
+  private async createOrRead(id: string, claim: Claim): Promise<StoredClaim> {
     const created = await this.create(id, CLAIM_FORMAT.encode(claim), claim.origin.caller);
     if (typeof created === 'number') return { claim, revision: created };
     const holder = CLAIM_FORMAT.decode(created.value);
@@ -144,9 +154,9 @@ export class ClaimStore implements OnApplicationShutdown {
     return revision;
   }
 
-  private async tryUpdate(id: string, requestId: string, next: Transition): Promise<Claim | null> {
+  private async tryUpdate(id: string, holder: string, next: Transition): Promise<Claim | null> {
     const stored = await this.read(id);
-    if (stored?.claim.origin.request_id !== requestId) return null;
+    if (!stored || holderOf(stored.claim) !== holder) return null;
 
     const claim = next(stored.claim);
     if (claim !== stored.claim) await this.replace(id, claim, stored.revision);

@@ -2,7 +2,7 @@ import type { Json } from '#json';
 import type { Degradation, ErrorBody } from '#protocol';
 import { type Origin, type Outcome, refusal, unknownOutcome } from '../call/outcome.js';
 import { Payload } from '../payload.js';
-import type { Progress } from '../call/pipeline-progress.js';
+import type { ProgressV1 } from './progress-v1.js';
 
 const POLL_AFTER_MS = 250;
 
@@ -10,9 +10,17 @@ interface ClaimBase {
   /** `caller` is the id of the key whose share of the store the claim takes. */
   origin: Origin & { caller?: string };
   input_hash: string;
-  /** Set for a pipeline, whose writes each have a claim of their own. */
+  /** Who may change it, if that is not the request in `origin`. */
+  holder?: string;
+  /** The id of the pipeline's or the job's record. Each of its writes has a claim of its own. */
+  run?: string;
+  /** It stays `running` until its job ends, which may be long after `expires_at`. */
+  job?: true;
+  /** An earlier try has left the pipeline unfinished. */
+  resumes?: true;
+  /** Release 0.1.0 marked a pipeline's claim so, and kept its progress here. */
   resumable?: true;
-  progress?: Progress;
+  progress?: ProgressV1;
 }
 
 /** What is stored under an idempotency key. */
@@ -46,8 +54,8 @@ export function concluded(claim: Claim, outcome: Outcome): Claim | null {
 
   if (outcome.ok || outcome.ran === 'yes') return settled(base, outcome);
   if (outcome.ran === 'maybe') {
-    const { resumable, progress } = claim;
-    return { ...base, resumable, progress, state: 'unknown', attempt: outcome.soleAttempt };
+    const { holder, run, job, progress } = claim;
+    return { ...base, holder, run, job, progress, state: 'unknown', attempt: outcome.soleAttempt };
   }
   const reachedSkill = outcome.verdict !== undefined && !outcome.unserved;
   return reachedSkill || claim.follows ? { ...base, state: 'released' } : null;
@@ -62,32 +70,44 @@ export function afterLateResult(claim: Claim, attempt: string, outcome: Outcome)
   return outcome.ran === 'no' && wasTheOnlyOne ? null : claim;
 }
 
-export function withProgress(claim: Claim, progress: Progress): Claim {
-  return claim.state === 'running' ? { ...claim, progress } : claim;
+/** A job's key gives that job's reply for good, even if nothing took effect. */
+export function afterJob(claim: Claim, outcome: Outcome): Claim {
+  if (claim.state === 'settled') return claim;
+  return outcome.ok || outcome.ran !== 'maybe'
+    ? settled(claim, outcome)
+    : { ...claim, state: 'unknown' };
+}
+
+export function holderOf(claim: Claim): string {
+  return claim.holder ?? claim.origin.request_id;
+}
+
+export function isResumable({ run, job, resumable }: Claim): boolean {
+  return !job && (run ?? resumable) !== undefined;
 }
 
 /** Whether an earlier try has released the key, or has left the same pipeline unfinished. */
-export function mayTakeOver(earlier: Claim, claim: RunningClaim, now: number): boolean {
+export function mayTakeOver(earlier: Claim, claim: Claim, now: number): boolean {
   if (earlier.state === 'released') return true;
   const isUnfinished = earlier.state !== 'settled' && !isRunning(earlier, now);
   const isSamePipeline =
-    earlier.resumable && claim.resumable && earlier.input_hash === claim.input_hash;
-  return isUnfinished && isSamePipeline === true;
+    isResumable(earlier) && isResumable(claim) && earlier.input_hash === claim.input_hash;
+  return isUnfinished && isSamePipeline;
 }
 
 /** Our claim on a key that `mayTakeOver` allows. */
-export function takenOver(earlier: Claim, claim: RunningClaim): Claim {
-  return {
-    ...claim,
-    origin: { ...earlier.origin, request_id: claim.origin.request_id },
-    progress: earlier.progress,
-    follows: true,
-  };
+export function takenOver(earlier: Claim, claim: Claim): Claim {
+  if (claim.state !== 'running') return claim;
+  const origin = { ...earlier.origin, request_id: claim.origin.request_id };
+  if (earlier.state === 'released') return { ...claim, origin, follows: true };
+  const { run = claim.run, progress } = earlier;
+  return { ...claim, origin, follows: true, resumes: true, run, progress };
 }
 
 /** The claim of a call that gave up waiting for it, and so never ran. */
 export function abandoned(claim: Claim): Claim | null {
-  return claim.progress ? { ...claim, state: 'unknown' } : null;
+  if (claim.state !== 'running') return claim;
+  return claim.resumes ? { ...claim, state: 'unknown' } : null;
 }
 
 /** What to tell a call whose key is already claimed. */
@@ -121,11 +141,9 @@ export function settledOutcome({ result }: Settled): Outcome {
   return { ...result, ok: true, output: new Payload(result.output), source, settled: true };
 }
 
-function settled(
-  { origin, input_hash }: Pick<Claim, 'origin' | 'input_hash'>,
-  outcome: Outcome,
-): Settled {
+function settled({ origin, input_hash, holder, run, job }: ClaimBase, outcome: Outcome): Settled {
   const { fallback } = outcome;
   const result = outcome.ok ? { output: outcome.output.value } : { error: outcome.error };
-  return { origin, input_hash, state: 'settled', result: { ...result, fallback } };
+  const base = { origin, input_hash, holder, ...(job && { run, job }) };
+  return { ...base, state: 'settled', result: { ...result, fallback } };
 }

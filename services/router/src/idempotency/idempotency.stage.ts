@@ -2,30 +2,36 @@ import { Injectable } from '@nestjs/common';
 import { validate as isUuid, version as uuidVersion } from 'uuid';
 import { traitsOf } from '#contract';
 import { userScopeOf } from '#protocol';
-import { sha256, within } from '#service-kit';
+import { newId, sha256, within } from '#service-kit';
 import { extendCall, isWrite, timeLeft, type ValidCall } from '../call/call.js';
-import { type Outcome, refusal, unknownOutcome } from '../call/outcome.js';
-import type { Progress } from '../call/pipeline-progress.js';
+import { type Outcome, refusal } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
 import { waitAfterWork, waitBeforeWork } from '../call/storage-wait.js';
 import { longestAttempts } from '../resilience/backoff.js';
 import { claimIdOf, inputHashOf } from './claim-id.js';
 import { ClaimStore } from './claim-store.js';
-import { answerToRepeat, type RunningClaim, settledOutcome } from './claim.js';
+import { ClaimedRuns } from './claimed-runs.js';
+import { answerToRepeat, holderOf, type RunningClaim, settledOutcome } from './claim.js';
 
 /** Time for a write's records to be stored, beyond that of its attempts. */
 const CLAIM_SLACK_MS = 1000;
+/** A job is stored within this time, unless its router has died. */
+const JOB_ACCEPTANCE_MS = 3000;
 const RANDOM_UUID = 4;
 
 /** Lets a write run at most once for each key, by claiming the key before anything is dispatched. */
 @Injectable()
 export class Idempotency implements Stage<ValidCall> {
-  constructor(private readonly claims: ClaimStore) {}
+  constructor(
+    private readonly claims: ClaimStore,
+    private readonly runs: ClaimedRuns,
+  ) {}
 
   handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const key = call.headers.idempotencyKey;
+    const needsClaim = isWrite(call) || call.skill.runsAsJob;
     // A fallback skill runs under the claim of the write that it replaces.
-    if (!isWrite(call) || key === undefined || call.parent?.role === 'fallback') return next(call);
+    if (!needsClaim || key === undefined || call.parent?.role === 'fallback') return next(call);
     return this.runOnce(call, key, next);
   }
 
@@ -39,22 +45,25 @@ export class Idempotency implements Stage<ValidCall> {
       const cause = 'The idempotency key could not be claimed in time, so the write did not run.';
       return refusal('UNAVAILABLE', `${cause} Try again shortly.`);
     }
-    const holder = taken.claim;
-    if (holder.origin.request_id !== call.requestId) {
-      return answerToRepeat(holder, mine.input_hash, Date.now());
+    const { claim } = taken;
+    const held = { claim: id, forwardedKey, keyVersion: claim.origin.version };
+    if (holderOf(claim) !== holderOf(mine)) {
+      const isSameJob = claim.job && claim.input_hash === mine.input_hash;
+      const start = (): Promise<Outcome> => next(extendCall(call, held));
+      const joined = isSameJob ? await this.runs.joinJob(call, claim, start) : undefined;
+      return joined ?? answerToRepeat(claim, mine.input_hash, Date.now());
     }
 
-    const { origin, progress } = holder;
-    const held = extendCall(call, {
-      claim: id,
-      forwardedKey,
-      keyVersion: origin.version,
-      progress,
-    });
-    const outcome = progress ? await resume(held, progress, next) : await next(held);
+    extendCall(call, held);
+    if (call.parent?.call.run?.isJob()) call.claimExpiresAt = mine.expires_at;
+    const outcome = await (claim.run === undefined ? next(call) : this.runs.run(call, claim, next));
+    // A job concludes its own claim.
+    if (outcome.jobId !== undefined) return outcome;
+
     const storing = this.claims.conclude(id, taken, outcome);
     call.pendingStores.push(storing);
     const stored = await within(waitAfterWork(call), storing).catch(() => undefined);
+    if (call.run && stored !== undefined && stored?.state !== 'unknown') this.runs.forget(call.run);
     // A late result may have been stored first. The caller gets what a repeat would get.
     if (stored?.state !== 'settled') return outcome;
     return { ...settledOutcome(stored), servedBy: outcome.servedBy };
@@ -62,7 +71,7 @@ export class Idempotency implements Stage<ValidCall> {
 
   /** A repeat needs no room, and a pipeline that was let in is not stopped halfway. */
   private async requireRoom(call: ValidCall, id: string): Promise<void> {
-    if (call.parent?.call.claim !== undefined) return;
+    if (call.parent?.call.claim ?? call.parent?.call.run) return;
     const refused = await this.claims.quota.refusalFor(call.key.caller.id);
     if (!refused) return;
     const earlier = await within(waitBeforeWork(call), this.claims.read(id)).catch(() => undefined);
@@ -82,21 +91,11 @@ export class Idempotency implements Stage<ValidCall> {
   }
 }
 
-/** The pipeline's approval was spent when it began, and a refusal now does not undo its writes. */
-async function resume(
-  call: ValidCall,
-  { approval }: Progress,
-  next: Handler<ValidCall>,
-): Promise<Outcome> {
-  const outcome = await next(extendCall(call, { approval }));
-  if (outcome.ok || outcome.ran !== 'no') return outcome;
-  const error = unknownOutcome(`The pipeline could not be resumed. ${outcome.error.message}`);
-  return { ...outcome, ran: 'maybe', error };
-}
-
 function claimFor(call: ValidCall): RunningClaim {
   const { contract, fingerprint } = call.skill;
-  const time = Math.min(timeLeft(call), longestAttempts(contract));
+  const { runsAsJob } = call.skill;
+  const time = Math.min(timeLeft(call), runsAsJob ? JOB_ACCEPTANCE_MS : longestAttempts(contract));
+  const run = runsAsJob || traitsOf(contract).composite ? newId() : undefined;
   return {
     state: 'running',
     origin: {
@@ -107,6 +106,8 @@ function claimFor(call: ValidCall): RunningClaim {
     },
     input_hash: inputHashOf(call),
     expires_at: Math.round(Date.now() + time + CLAIM_SLACK_MS),
-    resumable: traitsOf(contract).composite || undefined,
+    holder: runsAsJob ? run : call.claimant,
+    run,
+    job: runsAsJob || undefined,
   };
 }

@@ -24,6 +24,7 @@ function metaOf(call: AnyCall, outcome: Outcome): Meta {
     degraded: outcome.fallback !== undefined,
     fallback: outcome.fallback,
     age_ms: outcome.ok && outcome.producedAt ? Math.max(0, now - outcome.producedAt) : undefined,
+    job_id: outcome.jobId,
     repeat_of: outcome.repeats?.request_id,
     deduplicated: outcome.deduplication?.isRepeat ? true : undefined,
     ack_id: outcome.deduplication?.ackId,

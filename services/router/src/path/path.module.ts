@@ -8,8 +8,10 @@ import { DispatchModule } from '../dispatch/dispatch.module.js';
 import { Dispatcher } from '../dispatch/dispatcher.js';
 import { IdempotencyModule } from '../idempotency/idempotency.module.js';
 import { PeersModule } from '../peers/peers.module.js';
+import { PipelinesModule } from '../pipelines/pipelines.module.js';
 import { RecordingModule } from '../recording/recording.module.js';
 import { ResilienceModule } from '../resilience/resilience.module.js';
+import { RunsModule } from '../runs/runs.module.js';
 import { SkillsModule } from '../skills/skills.module.js';
 import { CallPath } from './call-path.js';
 import { InvokeController } from './invoke.controller.js';
@@ -25,8 +27,10 @@ import { STAGES } from './stages.js';
     DispatchModule,
     IdempotencyModule,
     PeersModule,
+    PipelinesModule,
     RecordingModule,
     ResilienceModule,
+    RunsModule,
     SkillsModule,
   ],
   controllers: [InvokeController],

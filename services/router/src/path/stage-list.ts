@@ -1,5 +1,5 @@
 import type { Type } from '@nestjs/common';
-import type { Call, ParsedCall, ResolvedCall } from '../call/call.js';
+import type { Call, ParsedCall, ResolvedCall, ValidCall } from '../call/call.js';
 import { asRefusal, type Outcome } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
 
@@ -8,6 +8,7 @@ interface Calls {
   request: Call;
   nested: ParsedCall;
   replay: ResolvedCall;
+  job: ValidCall;
 }
 
 /** A call may skip a stage only if it already has whatever that stage would add. */
@@ -30,13 +31,27 @@ export class StageList<Input = Call> {
     return new StageList([...this.listed, { type, skip }]);
   }
 
-  /** Chains the instances of `classes` once, so that a skipped stage costs a call nothing. */
+  after(stage: Type): StageList<Input> {
+    return new StageList(this.listed.slice(this.classes.indexOf(stage) + 1));
+  }
+
+  only(...stages: Type[]): StageList<Input> {
+    return new StageList(this.listed.filter(({ type }) => stages.includes(type)));
+  }
+
+  without(...stages: Type[]): StageList<Input> {
+    return new StageList(this.listed.filter(({ type }) => !stages.includes(type)));
+  }
+
+  /** Chains the stages' instances once, so that a skipped stage costs a call nothing. */
   chain<Kind extends keyof Calls>(
     kind: Kind,
     instances: Stage<unknown>[],
     last: Handler<Input>,
   ): Handler<Calls[Kind]> {
-    const stages = instances.filter((_, index) => !this.listed[index]?.skip.includes(kind));
+    const stages = this.listed
+      .filter(({ skip }) => !skip.includes(kind))
+      .flatMap(({ type }) => instances.filter((instance) => instance.constructor === type));
     return stages.reduceRight(
       (next, stage) => (call) => run(stage, call, next),
       last as Handler<unknown>,

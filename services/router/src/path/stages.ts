@@ -1,4 +1,5 @@
 import { RequireApproval } from '../approvals/require-approval.stage.js';
+import { FollowAttempt } from '../attempts/follow-attempt.stage.js';
 import { Authenticate } from '../auth/authenticate.stage.js';
 import { Authorize, ReauthorizeWrite } from '../auth/authorize.stage.js';
 import { Guard } from '../auth/guard.stage.js';
@@ -19,6 +20,7 @@ import { Fallback } from '../resilience/fallback.stage.js';
 import { Retry } from '../resilience/retry.stage.js';
 import { Reroute } from '../routing/reroute.stage.js';
 import { Resolve } from '../routing/resolve.stage.js';
+import { StartJob } from '../runs/start-job.stage.js';
 import { Parse } from '../validation/parse.stage.js';
 import { ValidateInput } from '../validation/validate-input.stage.js';
 import { ValidateOutput } from '../validation/validate-output.stage.js';
@@ -57,6 +59,8 @@ export const STAGES = new StageList()
   .through(RateLimitApproved)
   .through(RecordIntent)
   .through(ReauthorizeWrite, { skip: ['replay'] })
+  // A call to a job ends here. The job's driver then takes it through the rest.
+  .through(StartJob)
   // Outside the fallbacks, so that a fresh result is served even while the breaker is open.
   .through(Cache, { skip: ['replay'] })
   .through(Fallback, { skip: ['replay'] })
@@ -73,4 +77,12 @@ export const STAGES = new StageList()
   .through(TraceAttempt)
   // Inside the breaker, as output that breaks the contract is the skill's fault.
   .through(ValidateOutput)
-  .through(RunPipeline);
+  .through(RunPipeline)
+  .through(FollowAttempt);
+
+/** A job has its own way of waiting out a failure, and is cancelled by its id. */
+export const JOB_STAGES = STAGES.after(StartJob).without(Cache, Fallback, Breaker, CancelRead);
+
+/** An undo must not be refused when it is needed, so it is allowed before its step runs. */
+export const UNDO_CHECKS = STAGES.only(Resolve, Authorize, Guard, RequireApproval);
+export const UNDO_STAGES = STAGES.without(Guard, RequireApproval);

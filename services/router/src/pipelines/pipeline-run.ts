@@ -1,152 +1,189 @@
-import { Evaluator, ExpressionError } from '#contract';
 import type { Json, JsonObject } from '#json';
-import { Mask, MASKED } from '#masking';
 import type { Degradation } from '#protocol';
 import type { ValidCall } from '../call/call.js';
-import type { Answer, Failed, Outcome } from '../call/outcome.js';
+import type { Answer } from '../call/outcome.js';
 import { Payload } from '../payload.js';
-import type { Progress, StepResult } from '../call/pipeline-progress.js';
-import { callStep } from './call-step.js';
-import type { Plan, PlannedStep } from './plan.js';
-import { afterWrites, type Stop, stopAt, stopFor } from './step-failure.js';
+import { isFinished, isWait, type StepRecord, type Wait } from '../runs/run-record.js';
+import type { Run } from '../runs/run.js';
+import { combineWaits } from '../runs/waits.js';
+import type { StepEnd } from './call-step.js';
+import type { Plan, PlannedCallStep, PlannedStep } from './plan.js';
+import { failedStep, type Stop, stopAt, stopForSize } from './step-failure.js';
+import { BadExpression, StepInputs } from './step-inputs.js';
+import type { StepRunner } from './step-runner.js';
 
-/** Together, the steps' outputs must fit in one stored claim. */
-const MAX_RESULTS_BYTES = 4 * 1024 * 1024;
+type Progress = 'done' | 'stopped' | Wait;
 
-export interface RunContext {
-  maxPayloadBytes: number;
-  deadline: number;
-  /** Absent when the run has no claim of its own. `lost` means that another run has taken over. */
-  save?: (progress: Progress) => Promise<'saved' | 'lost' | 'unknown'>;
-}
-
-/** One run of a pipeline, from its start or from where an earlier run stopped. */
+/**
+ * One pass through a pipeline. Finished steps are taken from the run's record, so a pass picks up
+ * where the last one ended. After a failure it begins no step, but still ends those that have begun.
+ */
 export class PipelineRun {
-  private readonly evaluator = new Evaluator();
-  private readonly results: Map<string, StepResult>;
-  /** The sensitive values that came with the call, and that a resumed run is given again. */
-  private readonly given: Mask;
-  private mayHaveWritten: boolean;
-  private bytes: number;
+  private readonly inputs: StepInputs;
+  private readonly outputs = new Map<string, Json>();
 
   constructor(
     private readonly call: ValidCall,
-    private readonly context: RunContext,
+    private readonly run: Run,
+    private readonly steps: StepRunner,
+    maxPayloadBytes: number,
   ) {
-    const earlier = call.progress?.results ?? {};
-    this.results = new Map(Object.entries(earlier));
-    this.bytes = Buffer.byteLength(JSON.stringify(earlier));
-    this.mayHaveWritten = call.progress !== undefined;
-    this.given = new Mask(call.mask.values);
-    call.mask.add(call.progress?.hidden ?? []);
+    this.inputs = new StepInputs(maxPayloadBytes);
   }
 
-  async through({ stages, result }: Plan): Promise<Outcome> {
+  async through({ stages, result }: Plan): Promise<Answer | Stop | Wait> {
     for (const stage of stages) {
-      const stop = await this.runStage(stage.filter(({ id }) => !this.results.has(id)));
-      if (stop) return this.failure(stop);
+      const data = this.data();
+      const progress = await together(stage.map((step) => this.runStep(step, data)));
+      if (progress === 'stopped') break;
+      if (progress !== 'done') return progress;
     }
-    const mapped = this.evaluate('The result', () => this.evaluator.map(result, this.data()));
-    return 'failed' in mapped ? this.failure(mapped) : this.answer(mapped.value);
+    if (this.steps.stop) return this.steps.stop;
+    try {
+      return this.answer(this.inputs.value('The result', result, this.data()));
+    } catch (error) {
+      if (error instanceof BadExpression) return error.stop;
+      throw error;
+    }
   }
 
-  /** Every step is waited for, so that the outcome can say what each has done. */
-  private async runStage(steps: PlannedStep[]): Promise<Stop | undefined> {
-    if (steps.length === 0) return undefined;
-    const unsaved = await this.save();
-    if (unsaved) return unsaved;
-
-    const data = this.data();
-    const ends = await Promise.all(steps.map((step) => this.runStep(step, data)));
-    const stops = ends.filter((stop) => stop !== undefined);
-    return stops.find(({ isFinal }) => !isFinal) ?? stops[0];
+  private async runStep(step: PlannedStep, data: JsonObject): Promise<Progress> {
+    const { id } = step;
+    if (step.kind !== 'call' || !step.items) {
+      const progress = await this.unlessFaulty(() => this.runOne(id, step, data));
+      this.outputs.set(id, this.outputOf(id));
+      return progress;
+    }
+    const { items } = step;
+    return this.unlessFaulty(() => this.runEach(step, this.inputs.items(id, items, data), data));
   }
 
-  private async runStep(step: PlannedStep, data: JsonObject): Promise<Stop | undefined> {
-    const { id, condition } = step;
-    const input = this.evaluate(`The input of the step ${id}`, () => {
-      const isWanted = !condition || this.evaluator.holds(condition, data);
-      return isWanted ? (this.evaluator.map(step.input, data) ?? {}) : undefined;
-    });
-    if ('failed' in input) return input;
-    if (input.value === undefined) return this.keep(id, { output: null });
-
-    const { outcome, isWrite } = await callStep(
-      this.call,
-      step,
-      input.value,
-      this.context.deadline,
+  /** An item that waits keeps its place among those that may run at once. */
+  private async runEach(step: PlannedCallStep, items: Json[], data: JsonObject): Promise<Progress> {
+    const idOf = (index: number): string => `${step.id}[${index}]`;
+    const untaken = items.entries();
+    const work = async (): Promise<Progress> => {
+      let result: Progress = 'done';
+      for (const [index, item] of untaken) {
+        const progress = await this.unlessFaulty(() =>
+          this.runOne(idOf(index), step, { ...data, item }),
+        );
+        if (typeof progress === 'object') return progress;
+        if (progress === 'stopped') result = progress;
+      }
+      return result;
+    };
+    const progress = await together(Array.from({ length: step.max_parallel ?? 1 }, work));
+    this.outputs.set(
+      step.id,
+      items.map((_, index) => this.outputOf(idOf(index))),
     );
-    if (isWrite && (outcome.ok || outcome.ran !== 'no')) this.mayHaveWritten = true;
-    if (outcome.ok) {
-      const { producedAt, fallback } = outcome;
-      const output = outcome.output.value;
-      const degraded = fallback && degradation(step, fallback.reason, fallback.message);
-      return this.keep(id, { output, producedAt, degraded, wrote: isWrite || undefined });
+    return progress;
+  }
+
+  private async runOne(id: string, planned: PlannedStep, data: JsonObject): Promise<Progress> {
+    const { run, steps, inputs } = this;
+    const earlier = run.step(id);
+    if (earlier && isFinished(earlier)) return progressOf(earlier);
+    if (!earlier && !steps.mayGoOn()) return 'stopped';
+
+    const begin = (): StepRecord =>
+      earlier ??
+      run.begin({ id, kind: planned.kind, skill: 'skill' in planned ? planned.skill : undefined });
+    if (!earlier && !inputs.isWanted(id, planned, data)) {
+      run.finish(begin(), { state: 'skipped' });
+      return 'done';
     }
-    if (!step.optional) return stopAt(id, outcome, this.call);
-    const { code, message } = outcome.error;
-    return this.keep(id, { output: null, degraded: degradation(step, code, message) });
+
+    let step: StepRecord;
+    let end: StepEnd | Wait;
+    if (planned.kind === 'call') {
+      const target = inputs.call(id, planned, data);
+      const undo = planned.undo && inputs.previewUndo(id, planned.undo, data);
+      end = await steps.call((step = begin()), target, undo);
+    } else {
+      const summary = planned.kind === 'approve' ? inputs.summary(id, planned.summary, data) : '';
+      end = await steps.pause((step = begin()), planned, summary);
+    }
+    return isWait(end) ? end : this.conclude(step, planned, end, data);
   }
 
-  private keep(id: string, result: StepResult): Stop | undefined {
-    this.results.set(id, result);
-    this.bytes += Buffer.byteLength(JSON.stringify(result));
-    if (this.bytes <= MAX_RESULTS_BYTES) return undefined;
-    return stopFor('TOO_LARGE', `With the step ${id}, the steps' outputs are over 4 MiB together.`);
+  private conclude(
+    step: StepRecord,
+    planned: PlannedStep,
+    end: StepEnd,
+    data: JsonObject,
+  ): Progress {
+    const { run, steps } = this;
+    const { outcome } = end;
+    const { optional, undo } =
+      planned.kind === 'call' ? planned : { optional: false, undo: undefined };
+    if (outcome.ok) {
+      const { fallback } = outcome;
+      const output = outcome.output.value;
+      const isKept = run.finish(step, {
+        state: 'succeeded',
+        output,
+        wrote: end.isWrite ? 'yes' : undefined,
+        undo: undo && this.inputs.undo(step.id, undo, { ...data, output }),
+        degraded: fallback && degradation(step, fallback.reason, fallback.message),
+        produced_at: outcome.producedAt,
+      });
+      if (!isKept) steps.fail(stopForSize(step.id));
+      return isKept ? 'done' : 'stopped';
+    }
+    if (optional) {
+      const degraded = degradation(step, outcome.error.code, outcome.error.message);
+      run.finish(step, { ...failedStep(outcome, end.isWrite), degraded });
+      return 'done';
+    }
+    steps.fail(stopAt(step.id, outcome, this.call), step, end);
+    return 'stopped';
   }
 
-  private async save(): Promise<Stop | undefined> {
-    const state = (await this.context.save?.(this.progress())) ?? 'saved';
-    if (state === 'saved') return undefined;
-    if (state === 'lost') this.mayHaveWritten = true;
-    return stopFor('UNAVAILABLE', "The pipeline's progress could not be stored in time.");
+  private async unlessFaulty(work: () => Promise<Progress>): Promise<Progress> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof BadExpression)) throw error;
+      this.steps.fail(error.stop);
+      return 'stopped';
+    }
   }
 
-  private progress(): Progress {
-    const { mask, approval } = this.call;
-    const learnt = [...mask.values].filter((value) => !this.given.values.has(value));
-    const hidden = learnt.flatMap((value) => this.given.text(value).split(MASKED)).filter(Boolean);
-    return { results: Object.fromEntries(this.results), hidden, approval };
+  private outputOf(id: string): Json {
+    return this.run.step(id)?.output ?? null;
   }
 
   private data(): JsonObject {
-    const outputs = [...this.results].map(([id, { output }]) => [id, output] as const);
     const { input, user } = this.call;
-    return { input, steps: Object.fromEntries(outputs), ...(user !== undefined && { user }) };
-  }
-
-  private evaluate(what: string, work: () => Json | undefined): { value?: Json } | Stop {
-    try {
-      const value = work();
-      const { maxPayloadBytes } = this.context;
-      if (Buffer.byteLength(JSON.stringify(value ?? null)) <= maxPayloadBytes) return { value };
-      return stopFor('TOO_LARGE', `${what} is over the limit of ${maxPayloadBytes} bytes.`);
-    } catch (error) {
-      if (!(error instanceof ExpressionError)) throw error;
-      const message = `${what} could not be worked out.`;
-      return stopFor('SKILL_FAILED', message, `${message} ${error.message}`);
-    }
+    return { input, steps: Object.fromEntries(this.outputs), ...(user !== undefined && { user }) };
   }
 
   /** It is as degraded as any of its steps, and as old as the oldest. */
   private answer(output: Json = null): Answer {
-    const results = [...this.results.values()];
-    const fallback = results.find(({ degraded }) => degraded)?.degraded;
-    const times = results.flatMap(({ producedAt }) => producedAt ?? []);
+    const { steps } = this.run.record;
+    const fallback = steps.find(({ degraded }) => degraded)?.degraded;
+    const times = steps.flatMap(({ produced_at }) => produced_at ?? []);
     const producedAt = times.length > 0 ? Math.min(...times) : undefined;
     const source = fallback ? 'fallback' : 'live';
     const sensitiveValues = [...this.call.mask.values];
     return { ok: true, output: new Payload(output), source, fallback, producedAt, sensitiveValues };
   }
-
-  private failure(stop: Stop): Failed {
-    if (!this.mayHaveWritten) return stop.failed;
-    const written = [...this.results].filter(([, { wrote }]) => wrote).map(([id]) => id);
-    return afterWrites(stop, written, this.context.save !== undefined);
-  }
 }
 
-function degradation({ id, skill }: PlannedStep, reason: string, message: string): Degradation {
+/** Every step is waited for, even after an error, so that the record can say what each has done. */
+async function together(steps: Promise<Progress>[]): Promise<Progress> {
+  await Promise.allSettled(steps);
+  const all = await Promise.all(steps);
+  const wait = combineWaits(all.filter((progress) => typeof progress === 'object'));
+  return wait ?? (all.includes('stopped') ? 'stopped' : 'done');
+}
+
+function progressOf({ state, degraded }: StepRecord): Progress {
+  return state === 'failed' && !degraded ? 'stopped' : 'done';
+}
+
+function degradation({ id, skill }: StepRecord, reason: string, message: string): Degradation {
   return { kind: 'step', step: id, skill, reason, message };
 }

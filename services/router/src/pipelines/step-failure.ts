@@ -1,7 +1,8 @@
-import type { MeshErrorCode } from '#contract';
+import { type MeshErrorCode, shorten } from '#contract';
 import { fateOf, isMeshErrorCode, meshError } from '#protocol';
 import type { ValidCall } from '../call/call.js';
-import type { Failed } from '../call/outcome.js';
+import { type Failed, isDefinite } from '../call/outcome.js';
+import type { StepResult } from '../runs/run.js';
 
 /** Why a pipeline stopped. */
 export interface Stop {
@@ -9,6 +10,9 @@ export interface Stop {
   /** Whether running the pipeline again could only end the same way. */
   isFinal: boolean;
 }
+
+/** A run's record holds one for each step that failed. */
+const MAX_MESSAGE_LENGTH = 1000;
 
 /** What a caller can act on just as if it had called the step itself. */
 const PASSED_ON: string[] = ['FORBIDDEN', 'RATE_LIMITED'] satisfies MeshErrorCode[];
@@ -55,6 +59,18 @@ export function stopFor(code: MeshErrorCode, message: string, diagnosis = messag
     failed: { ok: false, error, ran: 'no', remedy: 'fallback', verdict, diagnosis },
     isFinal: !error.retryable,
   };
+}
+
+export function stopForSize(id: string): Stop {
+  return stopFor('TOO_LARGE', `With the step ${id}, the steps' outputs are over 4 MiB together.`);
+}
+
+/** A declared error says that nothing was done, unless it comes with a list of what was. */
+export function failedStep(failed: Failed, isWrite: boolean): StepResult {
+  const { code, message, not_undone } = failed.error;
+  const hasEffect = not_undone ? not_undone.length > 0 : failed.ran !== 'no' && !isDefinite(failed);
+  const wrote = isWrite && hasEffect ? 'partly' : undefined;
+  return { state: 'failed', error: { code, message: shorten(message, MAX_MESSAGE_LENGTH) }, wrote };
 }
 
 /** Once a write may have run, the error must say which did, and whether the rest can follow. */

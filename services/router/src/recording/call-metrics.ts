@@ -62,6 +62,8 @@ export class CallMetrics {
   }
 
   observe(call: AnyCall, outcome: Outcome): void {
+    // A job counts once, when it ends.
+    if (outcome.jobId !== undefined) return;
     const { contract } = outcome.servedBy ?? call.skill ?? {};
     const series = contract ? this.seriesOf(contract.name, contract.version) : this.unresolved;
     if (series) this.observeReply(series, call, outcome);

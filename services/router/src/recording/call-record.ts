@@ -64,6 +64,7 @@ export function addOutcome(record: NewCallRecord, call: MaskedCall, outcome: Out
     record.error = { ...maskedError(call, outcome), connect_url: undefined };
   }
   record.fallback = maskedFallback(call, outcome);
+  record.job_id = outcome.jobId;
   record.repeat_of = outcome.repeats?.request_id;
 }
 

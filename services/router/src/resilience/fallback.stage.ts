@@ -73,7 +73,7 @@ export class Fallback implements Stage<ValidCall> {
 
 /** The fallback skill gets the same input, and passes every check that a direct call would. */
 function callFallbackSkill(call: ValidCall, name: string, fallback: Degradation): Promise<Outcome> {
-  const { skill, liveVersion, input, keyVersion, progress, ...inherited } = call;
+  const { skill, liveVersion, input, keyVersion, run, undo, ...inherited } = call;
   const { version, fingerprint, ...headers } = call.headers;
   const parent = { call, role: 'fallback', fallback } as const;
   const receivedAt = Date.now();

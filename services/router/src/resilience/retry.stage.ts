@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { pause } from '#service-kit';
-import { isWrite, nextAttemptOf, timeLeft, type ValidCall } from '../call/call.js';
+import { isJobCall, isWrite, nextAttemptOf, timeLeft, type ValidCall } from '../call/call.js';
 import { codeOf, type Failed, type Outcome, verdictOf } from '../call/outcome.js';
 import { principalOf } from '../call/principal.js';
 import type { Handler, Stage } from '../call/stage.js';
@@ -16,7 +16,8 @@ export class Retry implements Stage<ValidCall> {
     const principal = principalOf(call);
     this.budgets.earn(digest, principal);
 
-    const retries = call.canFailOver || call.replayOf ? 0 : contract.retries;
+    // A job's driver does its waiting, which may be long.
+    const retries = call.canFailOver || call.replayOf || isJobCall(call) ? 0 : contract.retries;
     let outcome = await attempt(call, next);
     for (let retry = 0; retry < retries && mayRetry(call, outcome); retry++) {
       const delay = delayBeforeRetry(contract, retry, outcome.error.retry_after_ms);

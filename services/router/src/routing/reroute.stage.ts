@@ -116,8 +116,9 @@ export class Reroute implements Stage<ValidCall> {
     const { key, headers } = call;
     const checked = skill.checkInput(call.sent.value);
     const isAllowed =
-      // A pipeline that is half done goes on as it began.
-      (!call.progress || contract.version === call.keyVersion) &&
+      // A pipeline or a job that has begun goes on as it began.
+      (!call.run?.hasBegun || contract.version === call.keyVersion) &&
+      skill.runsAsJob === call.skill.runsAsJob &&
       contract.effect === call.skill.contract.effect &&
       fitsRange(contract.version, headers.version) &&
       mayCall(key, contract) &&

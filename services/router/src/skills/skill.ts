@@ -1,4 +1,5 @@
 import {
+  callStepsOf,
   compileInput,
   compileInputRedactor,
   compileOmitDefaults,
@@ -39,6 +40,10 @@ export interface Skill extends SkillVersion {
   subjects: string[];
   /** Whether the contract shows that its result differs from one end user to the next. */
   dependsOnUser: boolean;
+  /** A pipeline with an undo does too, so that the mesh undoes it even if its router dies. */
+  runsAsJob: boolean;
+  /** Whether its handler can use `ctx.invoke`. */
+  mayInvoke: boolean;
 }
 
 /** Schemas are compiled on first use, and dropped with the catalog's entry. */
@@ -77,6 +82,8 @@ function build(version: SkillVersion): Skill {
     } satisfies RunnableSkill),
     subjects: subjectsOf(version),
     dependsOnUser: contract.requires_user || sendsUserUpstream(contract),
+    runsAsJob: contract.mode === 'job' || callStepsOf(contract).some(({ undo }) => undo),
+    mayInvoke: traitsOf(contract).hasCode && contract.dependencies.length > 0,
   };
 }
 

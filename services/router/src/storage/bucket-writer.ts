@@ -1,6 +1,6 @@
 import { JetStreamApiError } from '@nats-io/jetstream';
 import { LRUCache } from 'lru-cache';
-import { type ConditionalMessage, isWriteConflict, type Storage } from '#service-kit';
+import { isWriteConflict, type OutgoingMessage, type Storage } from '#service-kit';
 
 /** A single broker stages each batch in files of its own, which costs as much as this many messages. */
 const SMALLEST_BATCH = 12;
@@ -11,13 +11,13 @@ const LARGEST_BATCHED_LENGTH = 8192;
 /** After a conflict, a caller stays out of batches this long, so its repeats spoil few of them. */
 const KEPT_APART_MS = 200;
 
-interface Waiting extends ConditionalMessage {
+interface Waiting extends OutgoingMessage {
   caller: string;
   settle(revision: number | Promise<number>): void;
 }
 
 /**
- * Sends the compare-and-sets of one bucket. While they are few, each goes alone and at once. When
+ * Sends the compare-and-sets of one bucket or stream. While they are few, each goes alone and at once. When
  * they pile up, they go as an atomic batch, which shares its disk syncs. The broker checks each
  * message's own condition either way, so batching changes no decision.
  */
@@ -31,7 +31,7 @@ export class BucketWriter {
   constructor(private readonly storage: Storage) {}
 
   /** Gives the new revision. After any rejection but a write conflict, the message may be stored. */
-  write(message: ConditionalMessage, caller: string): Promise<number> {
+  write(message: OutgoingMessage, caller: string): Promise<number> {
     if (message.body.length > LARGEST_BATCHED_LENGTH || this.keptApart.has(caller)) {
       return this.sendAlone(message, caller);
     }
@@ -84,7 +84,7 @@ export class BucketWriter {
     }
   }
 
-  private async sendAlone(message: ConditionalMessage, caller: string): Promise<number> {
+  private async sendAlone(message: OutgoingMessage, caller: string): Promise<number> {
     try {
       return await this.storage.compareAndSet(message);
     } catch (error) {

@@ -33,7 +33,7 @@ export class StoreQuota {
   private measuring = Promise.resolve();
 
   constructor(
-    private readonly store: 'writes' | 'approvals',
+    private readonly store: 'writes' | 'approvals' | 'runs',
     retentionMs: number,
     private readonly storage: Storage,
     buckets: ClaimBuckets,
