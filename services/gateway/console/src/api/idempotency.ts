@@ -30,15 +30,25 @@ export async function withIdempotencyKey(
   write: Write,
   send: (idempotencyKey: string) => Promise<Reply>,
 ): Promise<Reply> {
-  const [store, id] = [unsettledOf(write.skill), idOf(write)];
-  const keep = (entry?: Unsettled) => store.write({ ...store.read(), [id]: entry });
-  const { key, mayHaveRun } = store.read()?.[id] ?? { key: uuid(), mayHaveRun: false };
+  const earlier = unsettledOf(write.skill).read()?.[idOf(write)];
+  const { key, mayHaveRun } = earlier ?? { key: uuid(), mayHaveRun: false };
   // The page may be reloaded before the reply comes.
-  keep({ key, mayHaveRun: true });
+  keep(write, { key, mayHaveRun: true });
   const reply = await send(key);
-  if (reply.ok || reply.meta.settled) keep(undefined);
-  else keep({ key, mayHaveRun: mayHaveRun || reply.error.code === 'OUTCOME_UNKNOWN' });
+  const isUnknown = !reply.ok && reply.error.code === 'OUTCOME_UNKNOWN';
+  keep(write, { key, mayHaveRun: mayHaveRun || isUnknown });
+  releaseKeyIfFinal(write, reply);
   return reply;
+}
+
+/** The next run is then a new write. A job's final reply comes after that of its call. */
+export function releaseKeyIfFinal(write: Write, reply: Reply): void {
+  if (reply.ok || reply.meta.settled) keep(write, undefined);
+}
+
+function keep(write: Write, entry: Unsettled | undefined): void {
+  const store = unsettledOf(write.skill);
+  store.write({ ...store.read(), [idOf(write)]: entry });
 }
 
 /** Whether this write, or else another of its skill, was sent from this tab and has an unknown outcome. */

@@ -60,6 +60,9 @@ interface InvokeOptions extends Pick<RequestHeaders, 'user' | 'version' | 'appro
   isWrite: boolean;
 }
 
+/** A job that takes longer is shown with its progress. */
+const JOB_WAIT_MS = '500';
+
 /** The input is JSON text, so that the mesh gets exactly what was typed. It never rejects. */
 export function invoke(
   skill: string,
@@ -68,28 +71,32 @@ export function invoke(
 ): Promise<Reply> {
   const call = (idempotencyKey?: string) =>
     send<Json>(
-      { address: `invoke.${skill}`, headers: { ...headers, idempotencyKey }, body: input },
+      {
+        address: `invoke.${skill}`,
+        headers: { ...headers, idempotencyKey, waitMs: JOB_WAIT_MS },
+        body: input,
+      },
       { repeatable: true, mayWrite: isWrite, patienceMs: PATIENCE_MS },
     );
   return isWrite ? withIdempotencyKey({ skill, input, ...headers }, call) : call();
 }
 
-interface ReadOptions {
+interface ReadOptions<Output> {
   enabled?: boolean;
   /** How often to ask again while the page is in view. False for a read that the mesh records. */
-  everyMs?: number | false;
+  everyMs?: number | false | ((latest?: Output) => number | false);
 }
 
 /** Reads from the mesh, and follows what it read. The query's key is `[name, body]`. */
 export function useOperation<Name extends ControlOperation>(
   name: Name,
   body: RequestOf<Name>,
-  { enabled, everyMs = REFRESH_MS }: ReadOptions = {},
+  { enabled, everyMs = REFRESH_MS }: ReadOptions<OutputOf<Name>> = {},
 ): UseQueryResult<OutputOf<Name>> {
   return useQuery<OutputOf<Name>>({
     queryKey: [name, body],
     queryFn: ({ signal }) => request(name, body, signal),
     enabled,
-    refetchInterval: everyMs,
+    refetchInterval: ({ state }) => (typeof everyMs === 'function' ? everyMs(state.data) : everyMs),
   });
 }

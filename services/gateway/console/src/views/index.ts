@@ -3,6 +3,7 @@ import {
   FilePlus,
   GitBranch,
   History,
+  Hourglass,
   Inbox,
   KeyRound,
   LayoutGrid,
@@ -13,7 +14,7 @@ import type { ComponentType } from 'react';
 import type { RouteObject } from 'react-router';
 import type { OperationName } from '#protocol';
 import type { Language } from '../i18n/language.js';
-import { WaitingCount } from './approvals/waiting.js';
+import { WaitingCount } from './inbox/waiting-count.js';
 
 /** One folder of `views`: its pages, and its place in the menu. */
 export interface View {
@@ -72,6 +73,14 @@ export const VIEWS: View[] = [
     routes: [
       page('calls', 'CallsPage', () => import('./calls/calls-page.js')),
       page('calls/:id', 'CallPage', () => import('./calls/call-page.js')),
+    ],
+  },
+  {
+    needs: 'jobs.list',
+    menu: { to: '/jobs', label: { en: 'Jobs', zh: '任务' }, icon: Hourglass },
+    routes: [
+      page('jobs', 'JobsPage', () => import('./jobs/jobs-page.js')),
+      page('jobs/:id', 'JobPage', () => import('./jobs/job-page.js')),
     ],
   },
 

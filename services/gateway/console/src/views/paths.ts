@@ -19,6 +19,14 @@ export function reviewEditorPath(name: string, review: string): string {
   return withQuery(editorPath(name), { review });
 }
 
+export function approvalPath(id: string): string {
+  return `/approvals/${id}`;
+}
+
+export function jobPath(id: string): string {
+  return `/jobs/${id}`;
+}
+
 export function reviewPath(id: string): string {
   return `/approvals/reviews/${id}`;
 }

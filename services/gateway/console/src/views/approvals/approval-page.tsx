@@ -6,6 +6,7 @@ import { FOLLOW_MS } from '../../api/follow.js';
 import { useOperation } from '../../api/operations.js';
 import { useKey } from '../../api/session.js';
 import { Badge, Card, Code, Facts, Loaded, Page, Time } from '../../ui/index.js';
+import { approvalPath, jobPath } from '../paths.js';
 import { ApprovalStatus } from './approval-status.js';
 import { spellOut } from './spell-out.js';
 import { readSummary } from './summary.js';
@@ -32,13 +33,16 @@ export function ApprovalPage(): ReactNode {
 
 function Details({ approval }: { approval: Approval }): ReactNode {
   const text = useText();
-  const { id, state, input, caller, user } = approval;
+  const { id, state, input, caller, user, job } = approval;
+  const earlier = approval.earlier?.map(({ approver, decided_by }) =>
+    approver === 'user' ? text.theUser : decided_by?.name,
+  );
   const isOwn = useKey().caller.id === caller.id && approval.approver === 'operator';
   const isOpen = state === 'pending' || state === 'granted';
   const [grant, deny] = [useAction('approvals.grant'), useAction('approvals.deny')];
   const next = useWaitingCalls().data?.approvals.find((each) => each.id !== id);
   const onward = next && (
-    <Link className="button" to={`/approvals/${next.id}`}>
+    <Link className="button" to={approvalPath(next.id)}>
       {text.next}
     </Link>
   );
@@ -51,6 +55,8 @@ function Details({ approval }: { approval: Approval }): ReactNode {
             facts={[
               [text.caller, caller.name],
               [text.user, user && spellOut(user)],
+              [text.job, job && <Link to={jobPath(job.id)}>{text.atStep(job.step)}</Link>],
+              [text.earlier, earlier?.join(', ')],
               [text.domain, approval.domain],
               [text.asked, <Time at={approval.created_at} />],
               [text.expires, isOpen && <Time at={approval.expires_at} />],

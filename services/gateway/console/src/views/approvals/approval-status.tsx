@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import type { Approval } from '#protocol';
 import { may, useKey } from '../../api/session.js';
 import { Note, type Tone } from '../../ui/index.js';
-import { callPath } from '../paths.js';
+import { approvalPath, callPath } from '../paths.js';
 import { useText } from './text.js';
 
 const TONES = {
@@ -12,6 +12,8 @@ const TONES = {
   withdrawn: 'neutral',
   expired: 'neutral',
   spent: 'info',
+  followed: 'info',
+  passed: 'info',
   answered: 'good',
   degraded: 'warn',
   failed: 'bad',
@@ -20,9 +22,12 @@ const TONES = {
 } satisfies Record<string, Tone>;
 
 /** Green is kept for a call that has answered. */
-function statusOf({ state, outcome, withdrawn }: Approval): keyof typeof TONES | undefined {
+function statusOf(approval: Approval): keyof typeof TONES | undefined {
+  const { state, outcome, withdrawn, followed_by, job } = approval;
   if (state === 'pending') return undefined;
   if (withdrawn) return 'withdrawn';
+  if (followed_by) return 'followed';
+  if (job && state === 'spent') return 'passed';
   return state === 'granted' || state === 'spent' ? (outcome?.result ?? state) : state;
 }
 
@@ -36,18 +41,20 @@ export function ApprovalStatus({
 }): ReactNode {
   const text = useText();
   const maySeeCalls = may(useKey(), 'audit.query');
-  const { outcome, spent_by, skill } = approval;
+  const { outcome, spent_by, skill, followed_by, unknown_fields, job } = approval;
   const status = statusOf(approval);
-  const call = outcome?.request_id ?? spent_by;
+  const call = job ? undefined : (outcome?.request_id ?? spent_by);
   return (
     <>
       {status && (
         <Note tone={TONES[status]} action={action}>
           {text.statuses[status]} {outcome?.code && <code className="word">{outcome.code}</code>}{' '}
           {call && maySeeCalls && <Link to={callPath(call, skill)}>{text.openCall}</Link>}
+          {followed_by && <Link to={approvalPath(followed_by)}>{text.openNext}</Link>}
         </Note>
       )}
       {approval.second_run && !status && <Note tone="warn">{text.secondRunHint}</Note>}
+      {unknown_fields?.[0] && <Note>{text.unknownFields(unknown_fields.join(', '))}</Note>}
       {approval.skill_disabled && <Note tone="warn">{text.disabledHint}</Note>}
       {approval.caller_has_no_key && <Note tone="warn">{text.noKeyHint}</Note>}
     </>

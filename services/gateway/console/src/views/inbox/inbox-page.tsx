@@ -1,9 +1,11 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Approval, Review } from '#protocol';
+import type { Approval, JobSummary, Review } from '#protocol';
 import { hasRole, useKey } from '../../api/session.js';
 import { Badge, Card, Empty, ErrorNote, Loaded, Note, Page, Time } from '../../ui/index.js';
+import { useJobsToSettle } from '../jobs/queries.js';
+import { jobPath } from '../paths.js';
 import { ReviewBadge } from '../reviews/review-state.js';
 import '../approvals/approvals.css';
 import { spellOut } from '../approvals/spell-out.js';
@@ -24,8 +26,14 @@ export function InboxPage(): ReactNode {
   const { data, error } = useWaitingReviews();
   const reviews = data?.reviews.filter(({ submitted_by }) => submitted_by.id !== caller.id) ?? [];
   const own = useOwnReviews().data?.reviews ?? [];
+  const toSettle = useJobsToSettle().data;
   return (
     <Page title={text.title} lead={text.lead}>
+      {toSettle && toSettle.jobs.length > 0 && (
+        <Card title={text.jobsToSettle}>
+          <Jobs jobs={toSettle.jobs} />
+        </Card>
+      )}
       <Loaded query={calls}>
         {({ approvals }) => (
           <Card title={text.calls}>
@@ -39,7 +47,7 @@ export function InboxPage(): ReactNode {
           <Reviews reviews={reviews} />
         </Card>
       )}
-      {(calls.data?.next ?? data?.next) && <Note>{text.more}</Note>}
+      {(calls.data?.next ?? data?.next ?? toSettle?.next) && <Note>{text.more}</Note>}
       {granted.length > 0 && (
         <Card title={text.granted}>
           <Calls approvals={granted} />
@@ -66,10 +74,37 @@ function Calls({ approvals }: { approvals: Approval[] }): ReactNode {
           version={approval.version}
           who={text.from(approval.caller.name, approval.user)}
           at={approval.created_at}
-          gist={readSummary(approval).fields.join(' · ')}
+          gist={gistOf(approval)}
         >
+          {approval.job && <Badge tone="info">{text.atStep(approval.job.step)}</Badge>}
           {approval.second_run && <Badge tone="warn">{text.secondRun}</Badge>}
           {approval.caller_has_no_key && <Badge tone="warn">{text.noKey}</Badge>}
+        </Item>
+      ))}
+    </ul>
+  );
+}
+
+/** An `approve` step has no fields, only its own words. */
+function gistOf(approval: Approval): string {
+  const { headline, fields } = readSummary(approval);
+  return approval.job && fields.length === 0 ? headline : fields.join(' · ');
+}
+
+function Jobs({ jobs }: { jobs: JobSummary[] }): ReactNode {
+  const text = useText();
+  return (
+    <ul className="inbox">
+      {jobs.toReversed().map(({ id, skill, version, caller, user, waiting, updated_at }) => (
+        <Item
+          key={id}
+          to={jobPath(id)}
+          name={skill}
+          version={version}
+          who={text.from(caller.name, user)}
+          at={waiting?.since ?? updated_at}
+        >
+          {waiting?.step && <Badge tone="bad">{text.atStep(waiting.step)}</Badge>}
         </Item>
       ))}
     </ul>

@@ -110,7 +110,12 @@ function Behaviour({
         [facts.rate, rates.join(', ')],
         [facts.permissions, skill.permissions.join(', ')],
         [facts.user, skill.requires_user && yes],
-        [facts.approver, skill.approver],
+        [
+          facts.approver,
+          skill.approvals
+            ?.map((rule) => (rule.if ? `${rule.by} (${rule.if})` : rule.by))
+            .join(' → '),
+        ],
         [facts.secrets, contract?.secrets.join(', ')],
         [facts.network, contract?.network.join(', ')],
         [facts.files, (skill.files ?? contract?.files)?.join(', ')],

@@ -1,11 +1,14 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { ApprovalRequest, Reply } from '#protocol';
+import { type ApprovalRequest, type Reply, runningJobIn } from '#protocol';
 import { useOperation } from '../../api/operations.js';
 import { useFormat } from '../../i18n/format.js';
 import { Badge, Button, Code, JsonView, MeshMessage, Note } from '../../ui/index.js';
 import { Outcome } from '../calls/outcome.js';
-import { callPath } from '../paths.js';
+import { useText as useJobText } from '../jobs/text.js';
+import { callPath, jobPath } from '../paths.js';
+import { FollowedJob } from './followed-job.js';
+import type { Call } from './snippets.js';
 import { useText } from './text.js';
 
 const APPROVAL_REFRESH_MS = 2000;
@@ -17,8 +20,19 @@ interface ResultProps {
   onRun: (confirms?: ApprovalRequest) => void;
 }
 
-export function Result({ reply, mayOpen, onRun }: ResultProps): ReactNode {
+export function Result({ call, ...result }: ResultProps & { call: Call }): ReactNode {
+  const job = runningJobIn(result.reply);
+  if (!job) return <FinalReply {...result} />;
+  return (
+    <FollowedJob call={call} started={job}>
+      {(reply) => <FinalReply {...result} reply={reply} />}
+    </FollowedJob>
+  );
+}
+
+function FinalReply({ reply, mayOpen, onRun }: ResultProps): ReactNode {
   const text = useText();
+  const { openJob } = useJobText();
   const format = useFormat();
   const { request_id, skill, version, duration_ms, source, fallback, repeat_of } = reply.meta;
   const error = reply.ok ? undefined : reply.error;
@@ -46,7 +60,8 @@ export function Result({ reply, mayOpen, onRun }: ResultProps): ReactNode {
       {reply.ok && <JsonView label={text.output} value={reply.output} />}
       {error && !approval && (
         <Note tone="bad">
-          <MeshMessage error={error} />
+          <MeshMessage error={error} />{' '}
+          {error.job && <Link to={jobPath(error.job.id)}>{openJob}</Link>}
         </Note>
       )}
       {approval && <Code label={text.wouldRun}>{approval.summary}</Code>}

@@ -24,7 +24,7 @@ export function SnippetCard({ call }: { call: Call }): ReactNode {
     >
       <p className="muted">
         <Sentence>{language === 'nats' ? text.setKeyAndUrl : text.setKey}</Sentence>{' '}
-        {call.approver && text.approving[call.approver]}
+        {call.approvers.map((approver) => text.approving[approver]).join(' ')}
       </p>
       <Code label={language}>{SNIPPETS[language](call)}</Code>
     </Card>

@@ -10,7 +10,8 @@ export interface Call {
   user?: string;
   version?: string;
   isWrite: boolean;
-  approver?: Approver;
+  /** Whose approval it may need. */
+  approvers: Approver[];
 }
 
 /** A command-line program that can send a request. Headers and bodies are words of the shell. */
@@ -53,9 +54,10 @@ function nats(call: Call): string {
 }
 
 function script(call: Call, { command, separator, escape }: Tool): string {
-  const { skill, input, user, version, isWrite, approver } = call;
+  const { skill, input, user, version, isWrite, approvers } = call;
   const authorization = `"Authorization${separator}Bearer ${KEY}"`;
-  const named = namedHeaders({ user, version, approvalId: approver && ANY_APPROVAL });
+  const approvalId = approvers.length > 0 ? ANY_APPROVAL : undefined;
+  const named = namedHeaders({ user, version, approvalId });
   const headers = [
     authorization,
     ...Object.entries(named).map((entry) => quoted(entry.join(separator))),
@@ -64,14 +66,14 @@ function script(call: Call, { command, separator, escape }: Tool): string {
   const body = quoted(escape(stringify(readJson(input)) ?? input));
   const invoke = command(`invoke.${skill}`, headers, body);
   const start = isWrite ? ['write_id=$(openssl rand -hex 16)'] : [];
-  if (approver !== 'user') return [...start, invoke.join(' \\\n  ')].join('\n');
+  if (!approvers.includes('user')) return [...start, invoke.join(' \\\n  ')].join('\n');
 
   const grant = command('approvals.grant', [authorization], '"{\\"id\\":\\"$approval\\"}"');
   return [
     ...start,
     `call() {\n  ${invoke.join(' \\\n    ')}\n}`,
     'reply=$(call)',
-    `approval=$(printf %s "$reply" | sed -n 's/.*"approval":{"id":"\\([^"]*\\)".*/\\1/p')`,
+    `approval=$(printf %s "$reply" | sed -n 's/.*"approval":{"id":"\\([^"]*\\)","approver":"user".*/\\1/p')`,
     'if [ -n "$approval" ]; then',
     `  ${grant.join(' \\\n    ')} >/dev/null`,
     '  reply=$(call)',
@@ -90,12 +92,12 @@ const APPROVING = {
   operator: 'waitForOperatorMs: 5 * 60_000,',
 };
 
-function typescript({ origin, skill, input, user, version, approver }: Call): string {
+function typescript({ origin, skill, input, user, version, approvers }: Call): string {
   const body = JSON.stringify(readJson(input) === undefined ? input : readPortably(input), null, 2);
   const options = [
     user && `user: ${JSON.stringify(user)},`,
     version && `version: ${JSON.stringify(version)},`,
-    approver && APPROVING[approver],
+    ...approvers.map((approver) => APPROVING[approver]),
   ].filter(Boolean);
   const last = options.length > 0 ? `, {\n  ${options.join('\n  ')}\n}` : '';
   return [

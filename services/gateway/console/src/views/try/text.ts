@@ -39,7 +39,7 @@ export const useText = defineText({
     approving: {
       user: "The call needs the user's confirmation. This code gives it in your name, so the call takes effect.",
       operator:
-        'The call needs an operator. If it ends with APPROVAL_REQUIRED, run it again once it is approved.',
+        'The call may need an operator. If it ends with APPROVAL_REQUIRED, run it again once it is approved.',
     },
   },
   zh: {
@@ -76,7 +76,7 @@ export const useText = defineText({
     setKeyAndUrl: '请先把 `SKILLBUS_KEY` 设为你的密钥，把 `SKILLBUS_URL` 设为消息代理的地址。',
     approving: {
       user: '此调用需要用户确认。这段代码会以你的名义确认，因此调用会真实生效。',
-      operator: '此调用需要运维人员审批。如果得到 APPROVAL_REQUIRED，请在批准后再运行一次。',
+      operator: '此调用可能需要运维人员审批。如果得到 APPROVAL_REQUIRED，请在批准后再运行一次。',
     },
   },
 });

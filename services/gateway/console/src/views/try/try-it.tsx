@@ -44,7 +44,7 @@ export function TryIt(): ReactNode {
     user: user.trim() || undefined,
     version,
     isWrite,
-    approver: skill.approver,
+    approvers: [...new Set(skill.approvals?.map(({ by }) => by))],
   };
   const reply = trial.data;
   const error = reply?.ok === false ? reply.error : undefined;
@@ -106,6 +106,7 @@ export function TryIt(): ReactNode {
             {reply && !isOutdated && (
               <>
                 <Result
+                  call={last ?? call}
                   reply={reply}
                   mayOpen={internals !== undefined}
                   onRun={(confirms) => trial.run({ call, confirms })}

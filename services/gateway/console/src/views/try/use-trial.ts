@@ -11,10 +11,10 @@ export interface Trial {
 
 export function useTrial(skill: string): Action<Trial, Reply> {
   return useTask(
-    async ({ call: { input, user, version, isWrite, approver }, confirms }: Trial) => {
+    async ({ call: { input, user, version, isWrite, approvers }, confirms }: Trial) => {
       if (confirms) await request('approvals.grant', { id: confirms.id });
       // The mesh finds the grant for exactly this call, whenever and on whichever page it was asked for.
-      const approvalId = confirms?.id ?? (approver && ANY_APPROVAL);
+      const approvalId = confirms?.id ?? (approvers.length > 0 ? ANY_APPROVAL : undefined);
       return invoke(skill, input, { user, version, isWrite, approvalId });
     },
     { keepAs: `try.${skill}` },

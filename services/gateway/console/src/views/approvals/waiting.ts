@@ -1,10 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
 import type { ApprovalList, ReviewList } from '#protocol';
 import { usePending } from '../../api/follow.js';
 import { useOperation } from '../../api/operations.js';
 import { may, useKey } from '../../api/session.js';
-import { Badge } from '../../ui/index.js';
 
 const FOR_OPERATORS = { approver: 'operator', second_runs: true } as const;
 
@@ -24,8 +22,8 @@ export function useWaitingReviews(): UseQueryResult<ReviewList> {
   return useOperation('reviews.list', {}, { enabled: may(useKey(), 'reviews.list') });
 }
 
-/** It is always in the menu, so its long polls keep every page of approvals current. */
-export function WaitingCount(): ReactNode {
+/** How many calls and publications wait for a decision. Their lists are read again as that changes. */
+export function useWaitingDecisions(): number {
   const calls = usePending('approvals.follow', FOR_OPERATORS, {
     refreshes: ['approvals.list', 'approvals.get'],
   });
@@ -37,5 +35,5 @@ export function WaitingCount(): ReactNode {
       enabled: may(useKey(), 'reviews.follow'),
     },
   );
-  return calls + reviews > 0 && <Badge tone="warn">{calls + reviews}</Badge>;
+  return calls + reviews;
 }
