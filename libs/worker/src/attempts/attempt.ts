@@ -20,9 +20,10 @@ export class Attempt extends EventEmitter<{ change: [] }> {
   constructor(readonly request: RunRequest) {
     super();
     this.hasStarted = !request.job;
-    // A job that is not repeatable comes back with a checkpoint only if that was `resumable`.
+    // The checkpoint of an MCP skill is always `resumable`: it names the server's task.
     const { repeatable = false, checkpoint_json } = request.job ?? {};
-    this.isResumable = repeatable || checkpoint_json !== undefined;
+    this.isResumable =
+      repeatable || (request.skill.mcp !== undefined && checkpoint_json !== undefined);
   }
 
   get canBeHandedOn(): boolean {
