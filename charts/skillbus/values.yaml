@@ -166,6 +166,8 @@ audit:
 storeLimits:
   # A day of idempotency claims, each with its write's output.
   writesMiB: 2048
+  # Jobs, until a day after they end.
+  runsMiB: 1024
   approvalsMiB: 256
   catalogMiB: 256
   filesMiB: 512
@@ -192,6 +194,12 @@ requireReview: false
 
 # How long a model's identical call is taken for a repeat of a write that it has no clear answer to.
 repeatWindowMinutes: 60
+
+jobs:
+  # How many jobs of one skill one caller can have queued.
+  maxQueued: 10000
+  # Which jobs tell the webhook of their end: none, failed or all.
+  notices: none
 
 # To the console. A person's own key always works.
 signIn:

@@ -13,7 +13,7 @@ const DEFAULTS = new Map(
 );
 
 /** Streams and accounts of the broker, and the image tag in docker-compose.yml. */
-const NOT_SETTINGS = /^SKILLBUS_(AUDIT(_\d+)?|NOTICES|AGENTS|EXECUTORS|MESH|TAG)$/;
+const NOT_SETTINGS = /^SKILLBUS_(AUDIT(_\d+)?|NOTICES|RUNS|JOBS|AGENTS|EXECUTORS|MESH|TAG)$/;
 
 function isDeclared(name: string): boolean {
   return [...DEFAULTS.keys()].some((variable) => {
@@ -57,6 +57,9 @@ test.each([
   ['partitions.writes', 'WRITE_PARTITIONS', 1],
   ['gateway.receiveTimeoutSeconds', 'HTTP_RECEIVE_TIMEOUT_MS', 1000],
   ['requireReview', 'REQUIRE_REVIEW', 1],
+  ['storeLimits.runsMiB', 'RUNS_BYTES', 2 ** 20],
+  ['jobs.maxQueued', 'MAX_QUEUED_JOBS', 1],
+  ['jobs.notices', 'JOB_NOTICES', 1],
   ['repeatWindowMinutes', 'REPEAT_WINDOW_MS', 60_000],
   ['signIn.sessionMinutes', 'SESSION_MS', 60_000],
   ['signIn.oidc.scopes', 'OIDC_SCOPES', 1],

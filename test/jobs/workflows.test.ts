@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import type { Skillbus } from '#client';
 import type { Json } from '#json';
-import { hasEnded, type Job } from '#protocol';
+import { hasEnded, type Job, type JobState } from '#protocol';
 import { eventually, type MockUpstream, startUpstream, TestMesh } from '../support/index.js';
-import { codeOf, recordsOf, skill } from '../support/skill.js';
+import { codeOf, recordsOf, repeat, skill } from '../support/skill.js';
 
 type Trouble = number | 'hang up' | Promise<unknown>;
 
@@ -83,10 +83,12 @@ beforeAll(async () => {
   const seats = booking('seats', { for_each: 'input.names', input: { what: '{{ item }}' } });
   const boss = { id: 'boss', approve: { by: 'operator', summary: 'A trip to {{ input.city }}' } };
   const costlyUndo = { skill: 'refund', input: { what: '{{ output.what }}' } };
+  const secret = { type: 'string', sensitive: true };
+  const card = { input_schema: { what: secret } };
   mesh = await TestMesh.start({
     routers: 2,
     env: {
-      router: { SKILLBUS_JOB_NOTICES: 'all' },
+      router: { SKILLBUS_JOB_NOTICES: 'all', SKILLBUS_MAX_QUEUED_JOBS: '300' },
       audit: {
         SKILLBUS_WEBHOOK_URL: webhook.url,
         SKILLBUS_WEBHOOK_SECRET: 'a secret for the tests',
@@ -110,6 +112,16 @@ beforeAll(async () => {
       ...workflow('hurried', [booking('flight'), boss], { timeout_ms: 3000 }),
       ...workflow('refundable', [booking('flight', { undo: costlyUndo }), booking('car')]),
       ...workflow('repeatable', [{ skill: 'put', input: { what: 'note' } }]),
+      ...served('put_card', 'put', card),
+      ...served('book_card', 'book', card),
+      ...workflow(
+        'secret_trip',
+        ['put_card', 'book_card'].map((name) => ({
+          skill: name,
+          input: { what: '{{ input.card }}' },
+        })),
+        { input_schema: { card: secret } },
+      ),
       ...workflow('holiday', [booking('visa'), { skill: 'trip' }]),
     },
   });
@@ -384,6 +396,47 @@ describe('a job', () => {
     expect((await owner.request('jobs.list', { skill: 'repeatable' })).jobs).toHaveLength(1);
     expect((await owner.request('jobs.list', { states: ['failed'] })).jobs).toEqual([]);
     expect((await mesh.admin.request('jobs.list', { limit: 1 })).jobs[0]?.id).toBe(ids[0]);
+  });
+
+  test("is not held up by another caller's backlog, which has a limit", async () => {
+    const flooder = await mesh.clientFor({ unattended: true });
+    const release = hold('book flood');
+    const ids: string[] = [];
+    const refused = await eventually(async () => {
+      const replies = await repeat(50, 10, () =>
+        flooder.invoke('crowd', { names: ['flood'] }, { waitMs: 0, timeoutMs: 1000 }),
+      );
+      ids.push(...replies.flatMap(({ meta }) => meta.job_id ?? []));
+      return replies.find((reply) => codeOf(reply) === 'OVERLOADED');
+    });
+    expect(refused).toMatchObject({
+      error: { message: expect.stringContaining('300 jobs of crowd') },
+    });
+    expect(codeOf(await mesh.agent.invoke('repeatable'))).toBe('ok');
+
+    const last = ids.at(-1)!;
+    await flooder.request('jobs.cancel', { id: last });
+    expect((await ended(last, flooder)).state).toBe('cancelled');
+    release();
+    const unfinished = { states: ['queued', 'running', 'waiting'] as JobState[] };
+    await eventually(
+      async () => (await flooder.request('jobs.list', unfinished)).jobs.length === 0,
+      { timeoutMs: 100_000, intervalMs: 250 },
+    );
+  }, 150_000);
+
+  test('shows a sensitive value to nobody but its caller', async () => {
+    const card = '4000-1234-5678-9010';
+    trouble[`book ${card}`] = 409;
+    const reply = await mesh.agent.invoke('secret_trip', { card });
+    const id = reply.meta.job_id!;
+    const records = await eventually(async () => {
+      const found = await recordsOf(mesh, { request_id: id });
+      return found.some(({ kind }) => kind === 'reply') && found;
+    });
+    const job = await mesh.admin.request('jobs.get', { id });
+    expect(ledger).toEqual([`put ${card}`]);
+    expect(JSON.stringify([records, job])).not.toContain(card);
   });
 
   test('is finished or undone with no resend when every router dies in the middle of a write', async () => {

@@ -1,5 +1,7 @@
 {{- $env := dict "SKILLBUS_WRITE_PARTITIONS" .Values.partitions.writes }}
 {{- $_ := set $env "SKILLBUS_REPEAT_WINDOW_MS" (mul .Values.repeatWindowMinutes 60000) }}
+{{- $_ := set $env "SKILLBUS_MAX_QUEUED_JOBS" (int .Values.jobs.maxQueued) }}
+{{- $_ := set $env "SKILLBUS_JOB_NOTICES" .Values.jobs.notices }}
 {{- $files := dict }}
 
 {{- with .Values.embeddings }}

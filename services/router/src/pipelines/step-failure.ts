@@ -15,7 +15,11 @@ export interface Stop {
 const MAX_MESSAGE_LENGTH = 1000;
 
 /** What a caller can act on just as if it had called the step itself. */
-const PASSED_ON: string[] = ['FORBIDDEN', 'RATE_LIMITED'] satisfies MeshErrorCode[];
+const PASSED_ON: string[] = [
+  'FORBIDDEN',
+  'RATE_LIMITED',
+  'CONNECTION_REQUIRED',
+] satisfies MeshErrorCode[];
 
 /** Turns a step's failure into the pipeline's, with the pipeline's error codes and verdict. */
 export function stopAt(id: string, step: Failed, { skill }: ValidCall): Stop {
@@ -41,7 +45,8 @@ export function stopAt(id: string, step: Failed, { skill }: ValidCall): Stop {
     return { failed: { ...base, error, verdict: 'rejected' }, isFinal: true };
   }
   if (isMeshErrorCode(code) && PASSED_ON.includes(code)) {
-    const error = meshError(code, told, { retry_after_ms });
+    const { reason, connect_url } = step.error;
+    const error = meshError(code, told, { retry_after_ms, reason, connect_url });
     return { failed: { ...base, error, remedy: 'none', verdict: 'excused' }, isFinal: false };
   }
   const substitute = retryable ? 'UNAVAILABLE' : 'SKILL_FAILED';
