@@ -67,7 +67,7 @@ setTimeout(() => {
 
 const bookings = new Bookings(plans);
 const upstream = new Upstream(bookings);
-await upstream.become('well');
+await upstream.start();
 const mesh = await TestMesh.start({
   brokers: 3,
   routers: 2,
@@ -75,7 +75,11 @@ const mesh = await TestMesh.start({
   domains: ['default', 'default'],
   skills: { ...SKILLS, ...WORKFLOW_SKILLS },
   env: {
-    executor: { SKILLBUS_VAR_UPSTREAM: upstream.url, ...without(options.without) },
+    executor: {
+      SKILLBUS_VAR_UPSTREAM: upstream.url,
+      SKILLBUS_VAR_STEADY_UPSTREAM: upstream.steadyUrl,
+      ...without(options.without),
+    },
     router: without(options.without),
   },
 });
@@ -92,7 +96,7 @@ try {
   process.exitCode = failed === 0 ? 0 : 1;
 } finally {
   await mesh.stop();
-  await upstream.become('refusing');
+  await upstream.stop();
 }
 
 /** A check with no cases has shown nothing, which only a schedule shorter than the deck excuses. */
@@ -129,10 +133,11 @@ async function run(): Promise<Check[]> {
   }
 
   summarise(log, injector.revocationLagsMs);
-  const [records, ofWorkflows] = await Promise.all([replyRecords(), workflows.finish()]);
+  await workflows.finish();
+  const records = await replyRecords();
   return [
     ...checkHistory({ calls: log, ledger: upstream.ledger, records }),
-    ...ofWorkflows,
+    ...workflows.check(records),
     check(
       'a key revoked just after a broker node dies stops working on every router',
       injector.revocationLagsMs,

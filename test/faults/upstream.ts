@@ -24,8 +24,13 @@ const LEISURELY_MS = [500, 600, 640, 660, 680, 690, 700, 900, 1350, 1380, 1500];
  */
 export class Upstream {
   readonly ledger: LedgerEntry[] = [];
+  /** A second address, at which it is always well. */
+  steadyUrl = '';
   private readonly server = createServer(
-    (request, response) => void this.answer(request, response),
+    (request, response) => void this.answer(request, response, this.mood),
+  );
+  private readonly steadyServer = createServer(
+    (request, response) => void this.answer(request, response, 'well'),
   );
   private mood: Mood = 'well';
   private port = 0;
@@ -34,6 +39,17 @@ export class Upstream {
 
   get url(): string {
     return `http://127.0.0.1:${this.port}`;
+  }
+
+  async start(): Promise<void> {
+    await this.become('well');
+    await once(this.steadyServer.listen(0, '127.0.0.1'), 'listening');
+    this.steadyUrl = `http://127.0.0.1:${(this.steadyServer.address() as AddressInfo).port}`;
+  }
+
+  async stop(): Promise<void> {
+    this.steadyServer.close().closeAllConnections();
+    await this.become('refusing');
   }
 
   async become(mood: Mood): Promise<void> {
@@ -46,14 +62,22 @@ export class Upstream {
     }
   }
 
-  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  private async answer(
+    request: IncomingMessage,
+    response: ServerResponse,
+    mood: Mood,
+  ): Promise<void> {
     const [, route = '', ...path] = (request.url ?? '').split('/').map(decodeURIComponent);
+    if (route === 'bookings') {
+      const booking = this.bookings.apply(path, String(request.headers['idempotency-key']));
+      if (!booking) return void response.writeHead(409).end();
+      if (mood === 'garbling') booking.wasGarbled = true;
+      return respond(response, { receipt: booking.receipt }, mood, booking.workflow);
+    }
+
     const [id = ''] = path;
     const requestId = String(request.headers['x-request-id']);
-    let output: object | undefined = { route, made_for: requestId };
-    if (route === 'bookings') {
-      output = this.bookings.apply(path, String(request.headers['idempotency-key']));
-    } else if (request.method === 'POST') this.ledger.push({ write: id, requestId, at: clock() });
+    if (request.method === 'POST') this.ledger.push({ write: id, requestId, at: clock() });
 
     const body = await text(request).catch(() => '');
     if (body.includes('"fail"'))
@@ -62,11 +86,18 @@ export class Upstream {
       await sleep(LEISURELY_MS[this.ledger.length % LEISURELY_MS.length]);
 
     // The spare route stays well, so that fallback skills have something to answer with.
-    const mood = route === 'spare' ? 'well' : this.mood;
-    if (mood === 'slow') await sleep(SLOW_MS);
-    if (!output) return void response.writeHead(409).end();
-    const garbage = id.length % 2 === 0 ? '<html>' : '{"route": 5}';
-    response.setHeader('Content-Type', 'application/json');
-    response.end(mood === 'garbling' ? garbage : JSON.stringify(output));
+    await respond(response, { route, made_for: requestId }, route === 'spare' ? 'well' : mood, id);
   }
+}
+
+async function respond(
+  response: ServerResponse,
+  output: object,
+  mood: Mood,
+  id: string,
+): Promise<void> {
+  if (mood === 'slow') await sleep(SLOW_MS);
+  const garbage = id.length % 2 === 0 ? '<html>' : '{"route": 5}';
+  response.setHeader('Content-Type', 'application/json');
+  response.end(mood === 'garbling' ? garbage : JSON.stringify(output));
 }

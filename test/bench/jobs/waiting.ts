@@ -48,6 +48,8 @@ export async function measureWaiting(jobs: number, seconds: number): Promise<voi
 
 async function start(mesh: TestMesh, sleeps: boolean): Promise<void> {
   const reply = await mesh.agent.invoke('remind', { sleeps }, sleeps ? { waitMs: 0 } : {});
+  // The queue is bounded, and jobs are accepted faster than they are put to sleep.
+  if (codeOf(reply) === 'OVERLOADED') return sleep(1000).then(() => start(mesh, sleeps));
   if (codeOf(reply) !== (sleeps ? 'JOB_RUNNING' : 'ok')) throw new Error(JSON.stringify(reply));
 }
 

@@ -9,6 +9,8 @@ export interface Booking {
   receipt: string;
   /** By `performance.now`. */
   at: number;
+  /** Its answer was garbage, so the mesh may not know that it took effect. */
+  wasGarbled?: boolean;
 }
 
 /**
@@ -25,7 +27,7 @@ export class Bookings {
   }
 
   /** `path` is `action/keyed/workflow/step`, and for an undo its receipt. Undefined means refused. */
-  apply(path: string[], idempotencyKey: string): { receipt: string } | undefined {
+  apply(path: string[], idempotencyKey: string): Booking | undefined {
     const [verb, keyed, workflow = '', step = '', receipt = `r${this.ledger.length}`] = path;
     const action = verb as Booking['action'];
     const plan = this.plans.get(workflow);
@@ -37,6 +39,6 @@ export class Bookings {
       this.ledger.push(booking);
       if (keyed === 'keyed') this.byKey.set(idempotencyKey, booking);
     }
-    return { receipt: booking.receipt };
+    return booking;
   }
 }

@@ -14,19 +14,24 @@ const TURN = 'no step goes before its turn';
 const LAST_FIRST = 'undos go last first, each with the output of its step';
 const TRUE = 'what a workflow says is what the ledger shows';
 const CAUSE = 'a job fails only for a cause of its own, and a cancelled one stops';
+const RECORDED = 'every job that has ended has exactly one reply record';
 
 const PLAN: Plan = { id: 't', skill: 'trip', seats: 0, ifLost: 'retry' };
 const meta = { request_id: 'r' };
 const wait = { for: 'settlement', step: 'pay', reason: 'Nobody knows.', since: '' } as const;
 
-type Example = Partial<Omit<Story, 'plan'>> & { plan?: Partial<Plan>; ledger: string };
+type Example = Partial<Omit<Story, 'plan'>> & {
+  plan?: Partial<Plan>;
+  ledger: string;
+  records?: string[];
+};
 
 const ok = (receipts: string) =>
   ({ ok: true, output: { receipts: receipts.split(' ') }, meta }) as const;
 const failure = (extras: ErrorExtras, code: MeshErrorCode = 'SKILL_FAILED') =>
   ({ ok: false, error: meshError(code, '', extras), meta }) as const;
 
-/** In a ledger, `-hotel` is an undo. A step's receipt is its name, unless `:` gives another. */
+/** In a ledger, `-hotel` is an undo, and `?` marks a garbled answer. A receipt is its step's name, or follows `:`. */
 const complete: Example = { ledger: 'flight hotel pay', reply: ok('flight hotel pay') };
 const undone: Example = {
   plan: { failsAt: 'pay' },
@@ -41,13 +46,24 @@ const hotelLeft: Example = {
 const hotelRefused = { ...hotelLeft, plan: { failsAt: 'pay', undoFailsAt: 'hotel' } };
 const cancelled = { ...undone, reply: failure({ undone: ['hotel', 'flight'] }, 'CALL_CANCELLED') };
 
-function brokenBy({ plan, ledger, ...story }: Example, msApart = 1): string[] {
+function brokenBy({ plan, ledger, records = [], ...story }: Example, msApart = 1): string[] {
   const bookings = ledger.split(' ').map((entry, place) => {
-    const [step = '', receipt = step] = entry.replace('-', '').split(':');
+    const [step = '', receipt = step] = entry.replace(/[-?]/g, '').split(':');
     const action = entry.startsWith('-') ? 'undo' : 'do';
-    return { workflow: PLAN.id, step, action, receipt, at: place * msApart } as const;
+    return {
+      workflow: PLAN.id,
+      step,
+      action,
+      receipt,
+      at: place * msApart,
+      wasGarbled: entry.endsWith('?'),
+    } as const;
   });
-  return checkWorkflows([{ settlements: [], ...story, plan: { ...PLAN, ...plan } }], bookings)
+  return checkWorkflows(
+    [{ settlements: [], ...story, plan: { ...PLAN, ...plan } }],
+    bookings,
+    records.map((outcome) => ({ request_id: 'job', outcome })),
+  )
     .filter(({ violations }) => violations.length > 0)
     .map(({ claim }) => claim);
 }
@@ -56,6 +72,15 @@ test.each<[string, Example]>([
   ['is complete', { ...complete, state: 'succeeded' }],
   ['is undone', { ...undone, state: 'failed' }],
   ['names the step whose undo was refused', hotelRefused],
+  [
+    'names a step whose answer was garbage',
+    { ...hotelLeft, plan: {}, ledger: 'flight hotel? -flight' },
+  ],
+  [
+    'doubts an undo whose answer was garbage',
+    { ...hotelLeft, ledger: 'flight hotel -hotel? -flight' },
+  ],
+  ['is in the audit trail', { ...complete, jobId: 'job', records: ['ok'] }],
   ['was cancelled', { ...cancelled, plan: { cancelAfterMs: 1 }, state: 'cancelled' }],
   ['was granted', { ...complete, plan: { approval: 'grant' }, grantedAt: 1 }],
   ['was given up', { ...undone, plan: {}, settlements: [{ wait, outcome: 'failed' }] }],
@@ -93,6 +118,10 @@ test.each<[string, string, Example]>([
   ['omits an undo', TRUE, { ...undone, reply: failure({ undone: ['hotel'] }) }],
   ['lists undos first first', TRUE, { ...undone, reply: failure({ undone: ['flight', 'hotel'] }) }],
   ['hides a step in effect', TRUE, { ...hotelRefused, reply: failure({ undone: ['flight'] }) }],
+  ['doubts an undo for no reason', TRUE, { ...hotelLeft, ledger: 'flight hotel -hotel -flight' }],
+  ['has no record', RECORDED, { ...complete, jobId: 'job' }],
+  ['has two records', RECORDED, { ...complete, jobId: 'job', records: ['ok', 'ok'] }],
+  ['has a wrong record', RECORDED, { ...undone, jobId: 'job', records: ['ok'] }],
   ['fails for no cause', CAUSE, { ...undone, plan: {} }],
   ['is cancelled by nobody', CAUSE, cancelled],
   ['ignores its cancellation', CAUSE, { ...complete, isCancelled: true }],

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Job, JobState, JobWait, Reply, Settlement } from '#protocol';
-import { type Check, check, groupBy } from '../checks.js';
+import { codeOf } from '../../support/skill.js';
+import { type Check, check, groupBy, type History } from '../checks.js';
 import type { Booking } from './bookings.js';
 import { type Plan, stagesOf } from './plans.js';
 import { SLEEP_MS } from './skills.js';
@@ -26,6 +27,8 @@ export interface Story {
 interface Case extends Story {
   /** In the order in which the upstream saw them. */
   bookings: Booking[];
+  /** The outcomes of its job's reply records in the audit trail. */
+  recorded: (string | undefined)[];
 }
 
 type Rule = (each: Case) => boolean;
@@ -40,11 +43,22 @@ const RULES: Record<string, Rule> = {
   'undos go last first, each with the output of its step': undoesInOrder,
   'what a workflow says is what the ledger shows': agreesWithLedger,
   'a job fails only for a cause of its own, and a cancelled one stops': endsAsPlanned,
+  'every job that has ended has exactly one reply record': ({ jobId, reply, recorded }) =>
+    !jobId || !reply || isDeepStrictEqual(recorded, [codeOf(reply)]),
 };
 
-export function checkWorkflows(stories: Story[], ledger: Booking[]): Check[] {
+export function checkWorkflows(
+  stories: Story[],
+  ledger: Booking[],
+  records: History['records'],
+): Check[] {
   const bookingsOf = groupBy(ledger, ({ workflow }) => workflow);
-  const cases = stories.map((each) => ({ ...each, bookings: bookingsOf.get(each.plan.id) ?? [] }));
+  const recordsOf = groupBy(records, ({ request_id }) => request_id);
+  const cases = stories.map((each) => ({
+    ...each,
+    bookings: bookingsOf.get(each.plan.id) ?? [],
+    recorded: (recordsOf.get(each.jobId ?? '') ?? []).map(({ outcome }) => outcome),
+  }));
   return Object.entries(RULES).map(([claim, holds]) =>
     check(claim, cases, (each) => !holds(each) && describe(each)),
   );
@@ -54,11 +68,14 @@ function namesItsWaits({ settlements }: Case): boolean {
   return settlements.every(({ wait }) => wait.reason !== '' && wait.step !== undefined);
 }
 
-/** Only a step whose undo the upstream refuses may keep its effect. */
+/** A step may keep its effect only if its undo is refused, or if it gave no output to undo it by. */
 function isCompleteOrUndone(each: Case): boolean {
   const { plan, reply } = each;
   if (!reply) return true;
-  if (!reply.ok) return inEffect(each).every((step) => step === plan.undoFailsAt);
+  if (!reply.ok)
+    return inEffect(each).every(
+      (step) => step === plan.undoFailsAt || wasGarbled('do', step, each),
+    );
   const steps = inEffect(each);
   return stagesOf(plan)
     .flat()
@@ -97,16 +114,17 @@ function agreesWithLedger(each: Case): boolean {
     return isDeepStrictEqual(reply.output.receipts, stagesOf(plan).flat().map(receiptOf));
   }
   const { undone = [], not_undone = [] } = reply.error;
+  const left = not_undone.map(({ step }) => step);
+  // It cannot know that an undo took effect if the answer was garbage.
+  const isInDoubt = (step: string) => left.includes(step) && wasGarbled('undo', step, each);
+  const undos = only('undo', each).map(({ step }) => step);
   const places = undone.map((step) => stageOf(plan, step));
   return (
     haveSameSteps(
       undone,
-      only('undo', each).map(({ step }) => step),
+      undos.filter((step) => !isInDoubt(step)),
     ) &&
-    haveSameSteps(
-      not_undone.map(({ step }) => step),
-      inEffect(each),
-    ) &&
+    haveSameSteps(left, [...inEffect(each), ...undos.filter(isInDoubt)]) &&
     isDeepStrictEqual(
       places,
       places.toSorted((a, b) => b - a),
@@ -115,12 +133,13 @@ function agreesWithLedger(each: Case): boolean {
 }
 
 /** A short pipeline may also fail for lack of time, whereas a job waits for the mesh to recover. */
-function endsAsPlanned({ plan, reply, isCancelled, settlements }: Case): boolean {
+function endsAsPlanned({ plan, reply, isCancelled, settlements, bookings }: Case): boolean {
   if (!reply || plan.skill === 'short_trip') return true;
   if (reply.ok) return !isCancelled;
   if (stateOf(reply) === 'cancelled') return plan.cancelAfterMs !== undefined;
   const wasGivenUp = settlements.some(({ outcome }) => outcome === 'failed');
-  return plan.failsAt !== undefined || plan.approval === 'deny' || wasGivenUp;
+  const metGarbage = bookings.some(({ action, wasGarbled }) => action === 'do' && wasGarbled);
+  return plan.failsAt !== undefined || plan.approval === 'deny' || wasGivenUp || metGarbage;
 }
 
 export function stateOf(reply: Reply<unknown>): JobState {
@@ -130,6 +149,10 @@ export function stateOf(reply: Reply<unknown>): JobState {
 
 function only(action: Booking['action'], { bookings }: Case): Booking[] {
   return bookings.filter((booking) => booking.action === action);
+}
+
+function wasGarbled(action: Booking['action'], step: string, each: Case): boolean {
+  return only(action, each).some((booking) => booking.step === step && booking.wasGarbled);
 }
 
 function inEffect(each: Case): string[] {

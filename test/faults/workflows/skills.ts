@@ -1,7 +1,8 @@
 import type { Files } from '../../support/index.js';
 import { skill } from '../../support/skill.js';
 
-export const SLEEP_MS = 1000;
+/** Long enough to need a timer. */
+export const SLEEP_MS = 2000;
 
 const STEP = {
   effect: 'write',
@@ -21,8 +22,9 @@ const http = (path: string) => ({
   errors: { 409: 'REFUSED' },
 });
 
+/** A handler that throws cannot say whether it has written, so its upstream never goes away. */
 const BOOK_IN_CODE = `async ({ id, step }, { variables }) => {
-  const url = variables.UPSTREAM + '/bookings/do/unkeyed/' + id + '/' + step;
+  const url = variables.STEADY_UPSTREAM + '/bookings/do/unkeyed/' + id + '/' + step;
   const response = await fetch(url, { method: 'POST' });
   return response.status === 409 ? fail('REFUSED') : response.json();
 }`;
@@ -54,7 +56,7 @@ const PAY = booking('pay', 'book_in_code');
 const CODED_TRIP = `async ({ id, seats }, ctx) => {
   const receipts = ctx.resumed ?? [];
   for (const step of seats.slice(receipts.length)) {
-    const { receipt } = await ctx.invoke('book', { id, step });
+    const { receipt } = await ctx.invoke('book_in_code', { id, step });
     receipts.push(receipt);
     await sleep(200);
     await ctx.checkpoint(receipts);
@@ -65,7 +67,7 @@ const CODED_TRIP = `async ({ id, seats }, ctx) => {
 /** Each workflow's output is the receipts of its steps, in the order of `stagesOf`. */
 export const WORKFLOW_SKILLS: Files = {
   ...skill('book', { ...STEP, http: http('do/unkeyed/{id}/{step}') }),
-  ...skill('book_in_code', STEP, BOOK_IN_CODE),
+  ...skill('book_in_code', { ...STEP, variables: ['STEADY_UPSTREAM'] }, BOOK_IN_CODE),
   ...skill('book_keyed', { ...STEP, idempotent: true, http: http('do/keyed/{id}/{step}') }),
   ...skill('unbook', { ...UNDO, http: http('undo/unkeyed/{id}/{step}/{receipt}') }),
   ...skill('unbook_keyed', {
@@ -98,7 +100,7 @@ export const WORKFLOW_SKILLS: Files = {
   }),
   ...skill(
     'coded_trip',
-    { ...WORKFLOW, mode: 'job', idempotent: true, dependencies: ['book'], concurrency: 64 },
+    { ...WORKFLOW, mode: 'job', idempotent: true, dependencies: ['book_in_code'], concurrency: 64 },
     CODED_TRIP,
   ),
 };

@@ -41,6 +41,7 @@ async function start(story: Story, { caller, signal }: People): Promise<Job | un
     const reply = await caller.invoke<{ receipts: string[] }>(plan.skill, input, options);
     if (!reply.ok && reply.error.job) return reply.error.job;
     if (reply.ok || !(reply.error.retryable || reply.error.code === 'OUTCOME_UNKNOWN')) {
+      story.jobId = reply.meta.job_id;
       story.reply = reply;
       break;
     }
@@ -57,7 +58,7 @@ async function follow(story: Story, first: Job, people: People): Promise<void> {
     if (job.waiting?.for === 'settlement') {
       await people.untilSettling();
       job = await look(job, people, { wait_ms: 0 });
-      if (job.waiting?.for === 'settlement') await settle(story, job.id, job.waiting, people);
+      if (job.waiting?.for === 'settlement') await settle(story, job, job.waiting, people);
     }
     const after = story.plan.approval && job.after;
     job = await look(job, people, { wait_ms: POLL_MS, after });
@@ -96,10 +97,18 @@ async function cancel(story: Story, { id }: Job, { caller, signal }: People): Pr
 }
 
 /** As an operator would: by asking the upstream what became of the step. */
-async function settle(story: Story, id: string, wait: JobWait, people: People): Promise<void> {
+async function settle(
+  story: Story,
+  { id, steps }: Job,
+  wait: JobWait,
+  people: People,
+): Promise<void> {
   const { plan } = story;
   const { step = '' } = wait;
-  const [name, action = 'do'] = step.split('.');
+  const action = step.endsWith('.undo') ? 'undo' : 'do';
+  // The mesh names the steps of a job in code.
+  const done = steps.filter(({ state }) => state === 'succeeded');
+  const name = plan.skill === 'coded_trip' ? seatsOf(plan)[done.length] : step.replace('.undo', '');
   const booking = people.ledger.find(
     (each) => each.workflow === plan.id && each.step === name && each.action === action,
   );

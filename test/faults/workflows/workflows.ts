@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Skillbus } from '#client';
 import { eventually, type TestMesh } from '../../support/index.js';
 import { pick } from '../callers/load.js';
-import { type Check, groupBy } from '../checks.js';
+import { type Check, groupBy, type History } from '../checks.js';
 import type { Booking } from './bookings.js';
 import { checkWorkflows, stateOf, type Story } from './checks.js';
 import type { Plan } from './plans.js';
@@ -52,15 +52,18 @@ export class Workflows {
     }
   }
 
-  /** Settles those that wait for an operator, and judges all once they have ended. */
-  async finish(): Promise<Check[]> {
+  /** Settles those that wait for an operator, and waits for all to end. */
+  async finish(): Promise<void> {
     const { parked = [] } = this;
     this.parked = undefined;
     for (const resume of parked) resume();
     await this.until(() => this.underWay === 0);
     this.givenUp.abort();
     this.summarise();
-    return this.stories.length > 0 ? checkWorkflows(this.stories, this.ledger) : [];
+  }
+
+  check(records: History['records']): Check[] {
+    return this.stories.length > 0 ? checkWorkflows(this.stories, this.ledger, records) : [];
   }
 
   private async play(story: Story, caller: Skillbus): Promise<void> {
