@@ -6,7 +6,15 @@ import { type Job, type Reply, runningJobIn, unwrap } from '#client';
 import { JOB_TOOLS } from '#tool-formats';
 import { openApiDocument, Toolbox, type ToolOutcome } from '#tools';
 import { aiSdkTools, askUserWhenStuck } from '#tools/ai-sdk';
-import { eventually, ROOT, runCli, spawnCli, TestMesh, TestProcess } from '../support/index.js';
+import {
+  CLI,
+  eventually,
+  ROOT,
+  runCli,
+  spawnCli,
+  TestMesh,
+  TestProcess,
+} from '../support/index.js';
 import { connectMcp, MCP_CLIENTS, type McpSetup } from '../support/mcp-client.js';
 import { codeOf, skill } from '../support/skill.js';
 import { type Gates, startGates } from './gates.js';
@@ -44,6 +52,16 @@ beforeAll(async () => {
       ...skill('send', { ...code, effect: 'write' }, HANDLER),
       ...skill('ask_user', asking('user')),
       ...skill('ask_operator', asking('operator')),
+      ...skill('never_answers', {
+        effect: 'write',
+        timeout_ms: 1000,
+        http: { method: 'POST', url: `${gates.url}/held/never` },
+      }),
+      ...skill('unsure', {
+        mode: 'job',
+        effect: 'write',
+        steps: [{ id: 'pay', skill: 'never_answers' }],
+      }),
       ...skill('ping', { domain: 'plain', http: { method: 'GET', url: `${gates.url}/ping` } }),
     },
   });
@@ -178,7 +196,7 @@ describe('the TypeScript client', () => {
   });
 
   it('does not wait for a confirmation that it cannot ask for', async () => {
-    const reply = await mesh.agent.invoke('ask_user', newInput());
+    const reply = await mesh.agent.invoke('ask_user', newInput(), { waitMs: 600_000 });
     expect(running(reply).approval).toMatchObject({ approver: 'user' });
   });
 
@@ -235,6 +253,14 @@ describe('a toolbox', () => {
     },
   );
 
+  it('starts a cancelled job anew once the model knows that it was cancelled', async () => {
+    const json = JSON.stringify(newInput());
+    const first = handleIn(await toolboxOf().call('report', json));
+    await toolboxOf({ waitMs: 30_000 }).call(CANCEL, first);
+    const second = await eventually(async () => handleIn(await toolboxOf().call('report', json)));
+    expect(second).not.toBe(first);
+  });
+
   it('cancels a job, but never that of another user, caller or scope', async () => {
     const input = newInput();
     const handle = handleIn(await toolboxOf({ user: 'ada' }).call('report', JSON.stringify(input)));
@@ -262,7 +288,12 @@ describe('a toolbox', () => {
       doGenerate: ({ toolChoice }) => {
         const content =
           toolChoice?.type === 'none' ? [{ type: 'text', text: 'It waits.' }] : [call];
-        return Promise.resolve({ content, usage, finishReason: {}, warnings: [] } as never);
+        return Promise.resolve({
+          content,
+          usage,
+          finishReason: { unified: 'tool-calls' },
+          warnings: [],
+        } as never);
       },
     });
     const { text, steps } = await generateText({
@@ -421,6 +452,26 @@ describe('the command line', () => {
     gates.open(input.gate);
     const { code, stdout } = await runCli(['jobs', 'wait', id], as(mesh.agentKey));
     expect({ code, output: JSON.parse(stdout) }).toEqual({ code: 0, output: input });
+  });
+
+  it('draws a bar on a terminal, and offers to cancel the job at Ctrl-C', async () => {
+    const keys = [
+      ['████████············ 40% running: Reading orders', '\x03'],
+      ['Cancel the job?', 'y\n'],
+    ];
+    const command = [process.execPath, CLI, 'invoke', 'report', JSON.stringify(newInput())];
+    const args = [join(ROOT, 'test/jobs/in_terminal.py'), JSON.stringify(keys), ...command];
+    const terminal = new TestProcess('python3', args, as(mesh.agentKey));
+    expect((await terminal.exited).code).toBe(130);
+    expect(terminal.stdout).toContain('CALL_CANCELLED');
+  });
+
+  it('says how to settle a step whose outcome is unknown, and settles it', async () => {
+    const stuck = await runCli(['invoke', 'unsure', '--wait', '0s'], as(mesh.agentKey));
+    const [, id = ''] = /skillbus jobs settle (\S+) pay /.exec(stuck.stderr) ?? [];
+    const settle = ['jobs', 'settle', id, 'pay', 'done', '--output', '{"paid": true}'];
+    expect((await runCli(settle, as(mesh.adminKey))).code).toBe(0);
+    expect(await mesh.agent.job(id).wait()).toMatchObject({ output: { paid: true } });
   });
 
   it('starts a job without waiting, which an operator can list, read and cancel', async () => {

@@ -16,7 +16,7 @@ export interface Gates extends MockUpstream {
 export async function startGates(): Promise<Gates> {
   const opened = new Set<string>();
   const abandoned = new Set<string>();
-  const events = new EventEmitter();
+  const events = new EventEmitter().setMaxListeners(0);
   const open = (name: string) => {
     opened.add(name);
     events.emit(`open ${name}`);

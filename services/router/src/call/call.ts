@@ -87,6 +87,8 @@ export interface ValidCall extends ResolvedCall {
   claimExpiresAt?: number;
   /** For a call that starts a job: the id that its claim has given the job. */
   runId?: string;
+  /** For a model's call that starts a job: the `ack_id` of the job's reply. */
+  jobAckId?: string;
   /** The stored record of this pipeline or job. */
   run?: Run;
   attempt?: FollowedAttempt;

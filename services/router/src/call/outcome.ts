@@ -38,6 +38,8 @@ interface Provenance extends CacheScope {
   /** Set when the call was answered by a job, or with one. The job has its own audit record. */
   jobId?: string;
   isUnfinishedJob?: true;
+  /** The job has ended, and has left no doubt about what was done. */
+  isClearJob?: boolean;
   /** For operators. */
   logs?: LogLine[];
 }

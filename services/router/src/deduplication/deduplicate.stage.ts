@@ -19,6 +19,7 @@ const POLL_MS = 100;
 /**
  * A model cannot resend an idempotency key, so its repeats are recognized by their skill and input.
  * A repeat is given the first write's key, and the next stage then answers with that write's outcome.
+ * A job counts as a write here, as even one that only reads should not be started twice.
  */
 @Injectable()
 export class Deduplicate implements Stage<ValidCall> {
@@ -39,8 +40,10 @@ export class Deduplicate implements Stage<ValidCall> {
 
   handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     const { toolCallId } = call.headers;
-    if (toolCallId === undefined || call.parent || !isWrite(call)) return next(call);
-    return this.runOnce(call, toolCallId, next);
+    if (toolCallId === undefined || call.parent) return next(call);
+    return isWrite(call) || call.skill.runsAsJob
+      ? this.runOnce(call, toolCallId, next)
+      : next(call);
   }
 
   private async runOnce(
@@ -77,6 +80,7 @@ export class Deduplicate implements Stage<ValidCall> {
     extendCall(call, {
       headers: { ...call.headers, idempotencyKey: write.key },
       inputHash: write.input_hash,
+      jobAckId: call.skill.runsAsJob ? encodeAckId({ identity, writeId: write.id }) : undefined,
     });
 
     const run = (): Promise<Outcome> => this.runUntilEnded(call, next);
@@ -91,7 +95,7 @@ export class Deduplicate implements Stage<ValidCall> {
     if (isRepeat) this.repeats.inc({ skill: call.name });
     if (isRepeat && isInDoubt(outcome)) outcome = await this.offerSecondRun(call, outcome);
     const ackId =
-      isDefinite(outcome) && !this.isCancelled(call)
+      isClear(outcome) && !this.isCancelled(call)
         ? encodeAckId({ identity, writeId: write.id, callId })
         : undefined;
     return { ...outcome, deduplication: { key: write.key, isRepeat, ackId } };
@@ -123,6 +127,10 @@ export class Deduplicate implements Stage<ValidCall> {
   }
 }
 
+function isClear(outcome: Outcome): boolean {
+  return isDefinite(outcome) || outcome.isClearJob === true;
+}
+
 function isInDoubt(outcome: Outcome): outcome is Failed {
-  return !outcome.ok && !outcome.isUnfinishedJob && outcome.ran !== 'no' && !isDefinite(outcome);
+  return !outcome.ok && !outcome.isUnfinishedJob && outcome.ran !== 'no' && !isClear(outcome);
 }

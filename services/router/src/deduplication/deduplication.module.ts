@@ -11,6 +11,6 @@ import { WriteMatcher } from './write-matcher.js';
   imports: [ApprovalsModule, CancellationModule, IdempotencyModule, StorageModule],
   controllers: [AcknowledgementsController],
   providers: [WriteHistories, WriteMatcher],
-  exports: [WriteMatcher],
+  exports: [WriteHistories, WriteMatcher],
 })
 export class DeduplicationModule {}

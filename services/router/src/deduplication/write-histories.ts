@@ -43,6 +43,14 @@ export class WriteHistories {
     };
   }
 
+  /** A history lasts for a day after its last change, and a job may take longer. */
+  renew(caller: Caller, { identity }: AckId): Promise<void> {
+    return retryUpdate(async () => {
+      const stored = await this.read(caller, identity);
+      if (stored.history.length > 0) await stored.replace(stored.history);
+    }, KEEP_TRYING_MS);
+  }
+
   acknowledge(caller: Caller, { identity, writeId, callId }: AckId): Promise<void> {
     return retryUpdate(async () => {
       const stored = await this.read(caller, identity);

@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Outcome } from '../call/outcome.js';
+import { decodeAckId } from '../deduplication/ack-id.js';
+import { WriteHistories } from '../deduplication/write-histories.js';
 import { ClaimStore } from '../idempotency/claim-store.js';
 import { afterJob, type RunningClaim } from '../idempotency/claim.js';
 import type { JobRecord } from '../runs/run-record.js';
@@ -9,12 +11,16 @@ const RENEW_AFTER_MS = 6 * 60 * 60 * 1000;
 /** A claim lasts for a day after its last change. A job's must last until a day after its end. */
 @Injectable()
 export class JobClaims {
-  constructor(private readonly claims: ClaimStore) {}
+  constructor(
+    private readonly claims: ClaimStore,
+    private readonly histories: WriteHistories,
+  ) {}
 
   async renew(job: JobRecord): Promise<void> {
-    const { claim } = job.request;
+    const { claim, key, ack_id } = job.request;
     if (!claim || Date.now() < claim.renewed_at + RENEW_AFTER_MS) return;
     await this.claims.rewrite(claim.id, claimOf(job, claim), (held) => held);
+    if (ack_id) await this.histories.renew(key.caller, decodeAckId(ack_id));
     claim.renewed_at = Date.now();
   }
 

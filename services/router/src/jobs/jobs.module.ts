@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ApprovalsModule } from '../approvals/approvals.module.js';
+import { DeduplicationModule } from '../deduplication/deduplication.module.js';
 import { IdempotencyModule } from '../idempotency/idempotency.module.js';
 import { PathModule } from '../path/path.module.js';
 import { RecordingModule } from '../recording/recording.module.js';
@@ -18,6 +19,7 @@ import { Lanes } from './lanes.js';
 @Module({
   imports: [
     ApprovalsModule,
+    DeduplicationModule,
     IdempotencyModule,
     PathModule,
     RecordingModule,

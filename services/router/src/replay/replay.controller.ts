@@ -87,6 +87,7 @@ function whyNotReplayable(
   { contract }: Skill,
   allowWrite: boolean,
 ): string | undefined {
+  if (contract.mode === 'job') return 'It is a job, which may take longer than a replay can wait.';
   if (fateOf(record.error) === 'refused') return `It was refused, with ${record.outcome ?? ''}.`;
   if (record.input_redacted) return 'Its input has sensitive fields, which were not recorded.';
   if (record.input === undefined) return 'Its input was not recorded.';

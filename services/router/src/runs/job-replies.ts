@@ -4,7 +4,8 @@ import { Lifecycle } from '#service-kit';
 import { timeLeft, type ValidCall } from '../call/call.js';
 import type { Outcome } from '../call/outcome.js';
 import { Payload } from '../payload.js';
-import { endOf, jobOf } from './job-view.js';
+import { JobCalls } from './job-calls.js';
+import { endOf, hasClearEnd, jobOf } from './job-view.js';
 import { Jobs, type StoredJob } from './jobs.js';
 import type { JobRecord, StoredOutcome } from './run-record.js';
 
@@ -13,11 +14,13 @@ import type { JobRecord, StoredOutcome } from './run-record.js';
 export class JobReplies {
   constructor(
     private readonly jobs: Jobs,
+    private readonly calls: JobCalls,
     private readonly lifecycle: Lifecycle,
   ) {}
 
   async awaitEnd(call: ValidCall, job: StoredJob): Promise<Outcome> {
     const { is_short, expires_at } = job.record;
+    if (!is_short) this.calls.remember(call, job.record.id);
     const usualWait = is_short ? expires_at - Date.now() : DEFAULT_JOB_WAIT_MS;
     // A caller may send `Wait-Ms` with every call, and it means nothing to a skill that is no job.
     const asked = is_short && !call.parent ? undefined : call.headers.waitMs;
@@ -37,7 +40,12 @@ export function outcomeOfJob(job: StoredJob): Outcome {
   const ended = endOf(job.record);
   if (ended) {
     const settled = request.claim && true;
-    return { ...liveOutcomeOf(job.record, ended), jobId: id, settled };
+    return {
+      ...liveOutcomeOf(job.record, ended),
+      jobId: id,
+      settled,
+      isClearJob: hasClearEnd(job.record),
+    };
   }
 
   const view = jobOf(job, { withReply: false });

@@ -1,4 +1,5 @@
 import type { Job, JobState, JobStep, JobSummary, Meta, Reply } from '#protocol';
+import { isDefinite } from '../call/outcome.js';
 import type { JobRecord, StepRecord, StoredOutcome } from './run-record.js';
 
 export function jobStateOf(record: JobRecord): JobState {
@@ -13,6 +14,16 @@ export function jobStateOf(record: JobRecord): JobState {
 
 export function endOf({ outcome, ended_at }: JobRecord): StoredOutcome | undefined {
   return ended_at === undefined ? undefined : outcome;
+}
+
+/** Whether it has ended so that its caller can tell what was done, and may safely start it anew. */
+export function hasClearEnd(record: JobRecord): boolean {
+  const outcome = endOf(record);
+  if (!outcome) return false;
+  if (outcome.ok || isDefinite(outcome) || record.request.effect === 'read') return true;
+  // A handler may have written by itself, but a workflow does so only in its steps.
+  const { not_undone } = outcome.error;
+  return not_undone && !record.handler ? not_undone.length === 0 : outcome.ran === 'no';
 }
 
 export function summaryOf(record: JobRecord): JobSummary {
@@ -86,6 +97,7 @@ function replyOf(record: JobRecord, outcome: StoredOutcome): Reply {
     source: outcome.ok ? outcome.source : undefined,
     degraded: outcome.fallback !== undefined,
     fallback: outcome.fallback,
+    ack_id: hasClearEnd(record) ? request.ack_id : undefined,
     attempts: record.attempts.length,
     duration_ms: updated_at - created_at,
   };

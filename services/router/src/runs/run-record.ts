@@ -82,6 +82,8 @@ export interface JobRequest extends EndUser {
   input: Json;
   forwarded_key?: string;
   claim?: { id: string; input_hash: string; request_id: string; renewed_at: number };
+  /** For a model's call: what to acknowledge once the model has the job's reply. */
+  ack_id?: string;
   /** How many steps deep it is. */
   depth: number;
   /** The job that it is a step of. */

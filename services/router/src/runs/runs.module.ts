@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { StorageModule } from '../storage/storage.module.js';
+import { JobCalls } from './job-calls.js';
 import { JobChanges } from './job-changes.js';
 import { JobQueue } from './job-queue.js';
 import { JobReplies } from './job-replies.js';
@@ -7,7 +8,7 @@ import { JobRules } from './job-rules.js';
 import { Jobs } from './jobs.js';
 import { RunStore } from './run-store.js';
 
-const providers = [JobChanges, JobQueue, JobReplies, JobRules, Jobs, RunStore];
+const providers = [JobCalls, JobChanges, JobQueue, JobReplies, JobRules, Jobs, RunStore];
 
 @Module({ imports: [StorageModule], providers, exports: providers })
 export class RunsModule {}

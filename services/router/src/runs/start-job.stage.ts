@@ -65,9 +65,8 @@ export class StartJob implements Stage<ValidCall> {
   }
 }
 
-function misuseOf({ skill, name, parent, replayOf }: ValidCall): Failed | undefined {
+function misuseOf({ skill, name, parent }: ValidCall): Failed | undefined {
   if (skill.contract.mode !== 'job') return undefined;
-  if (replayOf) return refusal('BAD_REQUEST', `${name} is a job, and cannot be replayed. Call it.`);
   if (!parent || (parent.role === 'step' && parent.call.run?.isJob())) return undefined;
   const cure = `Give ${parent.call.name} "mode: job" and call it as a step.`;
   return refusal(
@@ -113,6 +112,7 @@ function newJobRecord(call: ValidCall): JobRecord {
               request_id: call.requestId,
               renewed_at: now,
             },
+      ack_id: call.jobAckId,
       depth: stepDepthOf(call),
       parent: parent?.call.run?.isJob() ? parent.call.run.record.id : undefined,
       replay_of: call.replayOf,
