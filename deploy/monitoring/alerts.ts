@@ -123,6 +123,25 @@ const mesh = [
   }),
 ];
 
+const jobs = [
+  alert('SkillbusJobsStuck', {
+    // Each router reports the count for the whole mesh.
+    expr: 'max by (namespace, reason) (skillbus_jobs_stuck) > 0',
+    lasting: '5m',
+    severity: 'warning',
+    summary: 'Jobs are stuck, waiting for a {{ $labels.reason }}',
+    description: '{{ $value }} of them cannot go on. The console lists them under Jobs.',
+  }),
+  alert('SkillbusUndoFailed', {
+    // It is one event, so the window is what keeps the alert in sight.
+    expr: 'sum by (namespace) (increase(skillbus_job_undos_total{result="failed"}[1h])) > 0',
+    lasting: '1m',
+    severity: 'critical',
+    summary: 'A failed workflow could not undo one of its steps',
+    description: 'What that step did is still in effect, and a person must reverse it.',
+  }),
+];
+
 const trends = [
   alert('SkillbusDeprecatedUseRising', {
     expr: deprecatedUseRising(),
@@ -160,5 +179,6 @@ function deprecatedUseRising(): string {
 export const RULE_GROUPS = [
   { name: 'skillbus.skills', rules: skills },
   { name: 'skillbus.mesh', rules: mesh },
+  { name: 'skillbus.jobs', rules: jobs },
   { name: 'skillbus.trends', interval: '4m', rules: trends },
 ];

@@ -2,7 +2,7 @@ import { BigValueTextMode } from '@grafana/grafana-foundation-sdk/common';
 import { MappingType } from '@grafana/grafana-foundation-sdk/dashboard';
 import { board, layOut, row } from './board.js';
 import { figures, graph } from './panels.js';
-import { conditions, inMesh, rate } from './queries.js';
+import { conditions, inMesh, percentile, rate } from './queries.js';
 
 const ready = inMesh('skillbus_service_ready');
 const RED_AT_ZERO: Parameters<typeof figures>[1] = [
@@ -50,6 +50,46 @@ layOut(mesh, [
     // Each router reports the count for the whole mesh.
     queries: { pending: `max(${inMesh('skillbus_pending_approvals')})` },
     span: 4,
+  }),
+
+  row('Jobs'),
+  graph({
+    title: 'Unfinished jobs',
+    description: 'A waiting job waits for a person, a pause or another try.',
+    unit: 'short',
+    queries: { '{{state}}': `max by (state) (${inMesh('skillbus_jobs')})` },
+  }).min(0),
+  graph({
+    title: 'Stuck jobs',
+    description: 'They need an operator to settle a step, or have been retried for ten minutes.',
+    unit: 'short',
+    queries: { '{{reason}}': `max by (reason) (${inMesh('skillbus_jobs_stuck')})` },
+  }).min(0),
+  graph({
+    title: 'Jobs that ended',
+    description: 'By how they ended.',
+    unit: 'ops',
+    queries: { '{{state}}': rate(inMesh('skillbus_jobs_ended_total'), 'state') },
+  }).noValue('None'),
+  graph({
+    title: 'Job duration',
+    description: "Each skill's 95th percentile, from start to end and with all waits.",
+    unit: 's',
+    queries: {
+      '{{skill}}': percentile(0.95, inMesh('skillbus_job_duration_seconds_bucket'), 'skill'),
+    },
+  }).noValue('None'),
+  graph({
+    title: 'Undos',
+    description: 'After a failed undo, its step is still in effect and must be reversed by hand.',
+    unit: 'ops',
+    queries: { '{{result}}': rate(inMesh('skillbus_job_undos_total'), 'result') },
+  }),
+  graph({
+    title: 'Jobs taken over',
+    description: 'By one router from another that died, stalled or stopped.',
+    unit: 'ops',
+    queries: { jobs: rate(inMesh('skillbus_job_takeovers_total')) },
   }),
 
   row('Audit'),

@@ -20,7 +20,9 @@ const CRITICAL = `skillbus_skill_info{${A},critical="true"}`;
 const ORDINARY = `skillbus_skill_info{${A},critical="false"}`;
 const DEPRECATED = `skillbus_deprecation_info{${A}}`;
 const DEPRECATED_CALLS = `skillbus_deprecated_invocations_total{${A}}`;
+const UNSETTLED = 'skillbus_jobs_stuck{reason="settlement"}';
 
+const undos = (result: string) => `skillbus_job_undos_total{result="${result}"}`;
 const perMinute = (events: number) => `0+${events}x30`;
 const steady = (value: number | string) => `${value}+0x30`;
 
@@ -194,6 +196,29 @@ export const ALERT_CASES: AlertCase[] = [
     quiet: {
       'after one failed round': { skillbus_audit_archive_failures_total: '0+0x14 1+0x15' },
       'once it works again': { skillbus_audit_archive_failures_total: '0+1x15 15+0x14' },
+    },
+  },
+  {
+    alert: 'SkillbusJobsStuck',
+    labels: { reason: 'settlement' },
+    fires: { 'for one job': { [UNSETTLED]: steady(1) } },
+    quiet: {
+      'for none': { [UNSETTLED]: steady(0) },
+      'while a late result may still come': { [UNSETTLED]: '0+0x27 1+0x2' },
+      'once it is settled': { [UNSETTLED]: '1+0x27 0+0x2' },
+    },
+  },
+  {
+    alert: 'SkillbusUndoFailed',
+    labels: {},
+    at: '90m',
+    fires: {
+      'after one failed undo': { [undos('failed')]: '0+0x40 1+0x49' },
+      'also if its router has restarted since': { [undos('failed')]: '0+0x40 1+0x9 0+0x39' },
+    },
+    quiet: {
+      'for undos that work': { [undos('undone')]: '0+1x90', [undos('failed')]: '0+0x90' },
+      'an hour later': { [undos('failed')]: '0+0x20 1+0x69' },
     },
   },
   {

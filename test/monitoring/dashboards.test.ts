@@ -39,6 +39,7 @@ const SKILLS = {
   ...skill('crashing', { retries: 0 }, '() => process.exit(1)'),
   ...skill('old', { status: 'deprecated', replacement: 'steady' }, '() => 1'),
   ...skill('unused', {}, '() => 1'),
+  ...skill('errand', { mode: 'job', steps: [{ skill: 'steady' }] }),
 };
 
 let mesh: TestMesh;
@@ -47,6 +48,7 @@ let prometheus: Prometheus;
 function callFor(n: number): Promise<unknown> {
   const { agent } = mesh;
   if (n % 200 === 0) return agent.invoke('crashing');
+  if (n % 50 === 25) return agent.invoke('errand');
   if (n % 50 === 0) return agent.invoke('slow');
   if (n % 7 === 0) return agent.invoke(['steady', 'broken', 'old', 'invented'][n % 4]!);
   if (n % 13 === 0) return agent.invoke('troubled', { n: n % 2 === 0 ? 'seven' : 4 });
@@ -67,6 +69,7 @@ beforeAll(async () => {
     'sum(increase(skillbus_slow_attempts_total{namespace="prod"}[1m])) > 5',
     'min(count_over_time(skillbus_handler_stops_total[1m])) > 5',
     'min(count_over_time(up[1m])) > 8',
+    'min(sum by (namespace) (increase(skillbus_jobs_ended_total[1m]))) > 0',
   ];
   const call = (n: number) => Promise.all([callFor(n), n % 5 === 0 && mesh.agent.invoke('guide')]);
   await underLoad(4, call, () =>
@@ -131,6 +134,7 @@ describe.each([
       steady: green,
       old: green,
       guide: green,
+      errand: green,
       crashing: expect.any(Number),
     });
     expect(await panel('skillbus-skill: Health', 'skill')).toEqual({ troubled: amber });

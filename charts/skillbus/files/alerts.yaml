@@ -143,6 +143,26 @@ groups:
           summary: Audit records cannot be moved to the archive
           description: They stay in the database, which grows. The audit service's log says why.
           runbook_url: docs/guides/runbook.md#skillbusarchivefailing
+  - name: skillbus.jobs
+    rules:
+      - alert: SkillbusJobsStuck
+        expr: max by (namespace, reason) (skillbus_jobs_stuck) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Jobs are stuck, waiting for a {{ $labels.reason }}
+          description: "{{ $value }} of them cannot go on. The console lists them under Jobs."
+          runbook_url: docs/guides/runbook.md#skillbusjobsstuck
+      - alert: SkillbusUndoFailed
+        expr: sum by (namespace) (increase(skillbus_job_undos_total{result="failed"}[1h])) > 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: A failed workflow could not undo one of its steps
+          description: What that step did is still in effect, and a person must reverse it.
+          runbook_url: docs/guides/runbook.md#skillbusundofailed
   - name: skillbus.trends
     interval: 4m
     rules:

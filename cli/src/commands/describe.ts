@@ -30,6 +30,7 @@ async function show(skill: SkillDescription): Promise<void> {
       Mode: skill.mode && 'job: it may outlast a request, and can be followed and cancelled',
       Timeout: skill.mode ? `${formatDuration(skill.timeout_ms)} in all` : `${skill.timeout_ms} ms`,
       Permissions: skill.permissions.join(', '),
+      Internal: skill.internal && 'only other skills and its publishers can call it',
       'End user': skill.requires_user ? 'required' : undefined,
       Approval: skill.approvals
         ?.map((rule) => `by the ${rule.by}, ${rule.if ? `if ${rule.if}` : 'for each call'}`)

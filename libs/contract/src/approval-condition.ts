@@ -7,7 +7,7 @@ import { parseCondition } from './pipeline/mapping.js';
 export interface ConditionFacts {
   input: Json;
   user?: string;
-  /** Top-level fields of the input that are not known yet. `*` is all of them. */
+  /** Set while the input is not complete: the fields that are known to be left out of it. */
   unknownFields?: string[];
 }
 
@@ -23,7 +23,7 @@ export function ruleApplies(rule: ApprovalRule, facts: ConditionFacts): boolean 
   const values = new Map<Expression, unknown>();
   const evaluator = new Evaluator((visit) => {
     values.set(visit.node, visit.result);
-    if (comparesUnlike(visit, values) || readsUnknown(visit, data, facts.unknownFields)) {
+    if (comparesUnlike(visit, values) || (facts.unknownFields && readsUnknown(visit, data))) {
       throw new ExpressionError('it cannot be worked out');
     }
   });
@@ -56,15 +56,11 @@ function typeOf(value: unknown): string {
   return Array.isArray(value) ? 'array' : typeof value;
 }
 
-/** The whole input may only be passed through, on the way to one of its known fields. */
-function readsUnknown(
-  { node, outer, current, result }: Visit,
-  data: JsonObject,
-  unknownFields: string[] | undefined,
-): boolean {
-  if (!unknownFields) return false;
-  if (node.type === 'Field' && current === data.input) {
-    return unknownFields.includes(node.name) || unknownFields.includes('*');
-  }
+/**
+ * A field that is absent may still come, from the step's output or as a default. The whole input may
+ * only be passed through, on the way to one of its fields.
+ */
+function readsUnknown({ node, outer, current, result }: Visit, data: JsonObject): boolean {
+  if (node.type === 'Field' && !Object.hasOwn(Object(current) as object, node.name)) return true;
   return (result === data || result === data.input) && outer?.type !== 'Subexpression';
 }

@@ -47,6 +47,8 @@ export interface Contract {
   concurrency: { limit: number; queue: number };
 
   permissions: string[];
+  /** Only other skills and its own publishers can see and call it. */
+  internal?: true;
   requires_user: boolean;
   risk: 'normal' | 'high';
   approval?: 'none' | Approver | ApprovalRule[];

@@ -47,6 +47,8 @@ export interface SkillDescription
     AgentView,
     Pick<Contract, 'version' | 'domain' | 'timeout_ms' | 'idempotent' | 'tags' | 'owner'> {
   kind: Implementation['kind'];
+  /** Only its publishers are told of such a skill. */
+  internal?: true;
   /** The highest approver that a call with this key may need, if it may need one. */
   approver?: Approver;
   /** Present with `approver`: the approvals that such a call may need, in order. */

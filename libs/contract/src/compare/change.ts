@@ -8,6 +8,7 @@ export type Safeguard =
   | 'single_run'
   | 'undo'
   | 'permissions'
+  | 'internal'
   | 'end_user'
   | 'domain'
   | 'input_limit'

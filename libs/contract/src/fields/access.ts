@@ -37,6 +37,20 @@ export const ACCESS_FIELDS = {
       weakens: ['permissions', loses(({ permissions }) => permissions)],
     },
   },
+  internal: {
+    description:
+      'Hides the skill from agents, so that [only other skills call it](access.md#internal-skills).',
+    schema: boolean.schema,
+    read: (entry) => (boolean.read(entry) ? true : undefined),
+    defaultText: '`false`',
+    isCommon: true,
+    wrongNames: ['internal_only', 'is_internal'],
+    change: {
+      area: 'access',
+      breaks: ({ after }) => after.internal === true && 'agents will no longer be able to call it',
+      weakens: ['internal', ({ before, after }) => before.internal === true && !after.internal],
+    },
+  },
   requires_user: {
     description: 'Refuses calls that name no end user in `On-Behalf-Of`.',
     schema: boolean.schema,

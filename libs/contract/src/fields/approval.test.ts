@@ -107,6 +107,7 @@ describe("an approval's condition", () => {
 
   it.each([
     ['input.booking', true],
+    ['input.may_have_a_default', true],
     ['input.booking.price != `null`', true],
     ['input.tags[?$.input.booking]', true],
     ["contains(keys(input), 'booking')", true],

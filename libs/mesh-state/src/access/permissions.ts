@@ -1,7 +1,7 @@
 import type { Contract } from '#contract';
 import { type ErrorReason, type KeyInfo, type Role, SkillbusError } from '#protocol';
 
-type Guarded = Pick<Contract, 'domain' | 'permissions'>;
+type Guarded = Pick<Contract, 'domain' | 'permissions' | 'internal'>;
 
 const EVERY_DOMAIN = ['*'];
 
@@ -70,7 +70,7 @@ export function mayCall(key: KeyInfo, skill: Guarded): boolean {
 }
 
 export function maySee(key: KeyInfo, skill: Guarded): boolean {
-  return mayCall(key, skill) || mayPublishTo(key, skill.domain);
+  return (!skill.internal && mayCall(key, skill)) || mayPublishTo(key, skill.domain);
 }
 
 function grants(held: string, needed: string): boolean {

@@ -21,7 +21,8 @@ export class PublishingController {
     const publisher: Publisher = {
       ...meshAuthor(`executor:${own}`),
       mayPublishTo: (domain) => domain === own,
-      maySee: ({ domain, permissions }) => domain === own || permissions.length === 0,
+      maySee: ({ domain, permissions, internal }) =>
+        domain === own || (permissions.length === 0 && !internal),
       folder: { beside: request.beside, isEditable: this.config.devMode },
     };
     return this.publishing.publish(publisher, request);

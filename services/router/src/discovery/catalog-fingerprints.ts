@@ -8,7 +8,7 @@ import { summaryOf } from './description.js';
 const FINGERPRINT_LENGTH = 16;
 
 /** The skills that are seen by the same keys. */
-interface VisibilityGroup extends Pick<Contract, 'domain' | 'permissions'> {
+interface VisibilityGroup extends Pick<Contract, 'domain' | 'permissions' | 'internal'> {
   id: string;
   /** The sum of their hashes, so that one skill can change without the others being read. */
   sum: bigint;
@@ -40,9 +40,9 @@ export class CatalogFingerprints {
   private add(name: string): void {
     const served = this.catalog.offered(name);
     if (!served) return;
-    const { domain, permissions } = served.contract;
-    const id = JSON.stringify([domain, permissions]);
-    const group = this.groups.get(id) ?? { id, domain, permissions, sum: 0n };
+    const { domain, permissions, internal } = served.contract;
+    const id = JSON.stringify([domain, permissions, internal]);
+    const group = this.groups.get(id) ?? { id, domain, permissions, internal, sum: 0n };
     // In `skillbus dev` an edit keeps the version, and only the digest covers the whole contract.
     const shown = [summaryOf(this.catalog, served), served.digest];
     const hash = BigInt(`0x${sha256(JSON.stringify(shown))}`);

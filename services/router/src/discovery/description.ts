@@ -22,6 +22,7 @@ export function descriptionOf(
   return {
     ...agentView(contract),
     ...{ version, fingerprint, domain, kind, timeout_ms, idempotent, tags, owner },
+    internal: contract.internal,
     approver,
     approvals: approver && approvalRulesOf(contract, key),
     deprecated: deprecationOf(catalog.release(name), contract),

@@ -69,6 +69,7 @@ export class RunPipeline implements Stage<ValidCall> {
       try {
         const { skill } = await this.directory.resolve(call.key, step.skill, {
           range: step.version,
+          isNested: true,
         });
         requirePermissionsFor(skill.contract, call.key);
       } catch (error) {

@@ -5,6 +5,7 @@ import {
   DeployedVersions,
   lineOf,
   mayCall,
+  maySee,
   type SkillVersion,
   stateOf,
 } from '#mesh-state';
@@ -122,6 +123,7 @@ export class Reroute implements Stage<ValidCall> {
       contract.effect === call.skill.contract.effect &&
       fitsRange(contract.version, headers.version) &&
       mayCall(key, contract) &&
+      (call.parent !== undefined || maySee(key, contract)) &&
       (call.user !== undefined || !contract.requires_user) &&
       fitsFingerprint(this.catalog, skill, headers.fingerprint);
     if (!checked.ok || !isAllowed) return undefined;

@@ -14,6 +14,7 @@ export class Resolve implements Stage<ParsedCall, ResolvedCall> {
     const resolution = await this.directory.resolve(key, name, {
       range: headers.version,
       fingerprint: headers.fingerprint,
+      isNested: call.parent !== undefined,
       // One user, or else one idempotency key, stays on one version for as long as the weight does.
       stickiness: user ?? headers.idempotencyKey ?? call.requestId,
     });

@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import type { Contract } from '#contract';
-import { type Actor, Catalog, mayCall, Operation } from '#mesh-state';
+import { type Actor, Catalog, mayCall, maySee, Operation } from '#mesh-state';
 import {
   findHeaderProblem,
   type KeyInfo,
@@ -43,7 +43,9 @@ export class SearchController {
   ): Promise<SearchResult> {
     const [cosines] = await Promise.all([this.embeddings.cosinesTo(query), this.catalog.refresh()]);
     const isVisible = (skill: Contract): boolean =>
-      (domain === undefined || skill.domain === domain) && mayCall(key, skill);
+      (domain === undefined || skill.domain === domain) &&
+      mayCall(key, skill) &&
+      maySee(key, skill);
 
     return this.skills.read((index) => {
       let withoutEmbedding = 0;

@@ -21,7 +21,11 @@ export interface Resolution {
   deprecated?: Deprecation;
 }
 
-type Request = Omit<VersionQuery, 'mayPinAny'> & { fingerprint?: string };
+type Request = Omit<VersionQuery, 'mayPinAny'> & {
+  fingerprint?: string;
+  /** Another skill makes the call, so it may be to an internal skill. */
+  isNested?: boolean;
+};
 
 /** The catalog as one key sees it. */
 @Injectable()
@@ -37,7 +41,7 @@ export class SkillDirectory {
 
   /** The version that serves this request. Throws if none does, saying what there is instead. */
   async resolve(key: KeyInfo, name: string, request: Request): Promise<Resolution> {
-    const { range, fingerprint } = request;
+    const { range, fingerprint, isNested } = request;
     if (range !== undefined && semver.validRange(range) === null) {
       const cure = 'Give a version such as 1.2.0, or a range such as ^1.2.';
       throw SkillbusError.of('BAD_REQUEST', `"${range}" is not a version. ${cure}`);
@@ -48,7 +52,8 @@ export class SkillDirectory {
       choice = this.choose(key, name, request);
     }
     const chosen = choice && this.find(name, choice.version);
-    if (!choice || !chosen) {
+    const isHidden = chosen?.contract.internal && !isNested && !maySee(key, chosen.contract);
+    if (!choice || !chosen || isHidden) {
       throw explainNotFound(this.catalog, key, { name, range }, () => this.visibleTo(key));
     }
 

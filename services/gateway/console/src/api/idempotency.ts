@@ -35,15 +35,19 @@ export async function withIdempotencyKey(
   // The page may be reloaded before the reply comes.
   keep(write, { key, mayHaveRun: true });
   const reply = await send(key);
-  const isUnknown = !reply.ok && reply.error.code === 'OUTCOME_UNKNOWN';
-  keep(write, { key, mayHaveRun: mayHaveRun || isUnknown });
-  releaseKeyIfFinal(write, reply);
+  if (reply.ok || reply.meta.settled) keep(write, undefined);
+  else keep(write, { key, mayHaveRun: mayHaveRun || isUnknown(reply) });
   return reply;
 }
 
-/** The next run is then a new write. A job's final reply comes after that of its call. */
-export function releaseKeyIfFinal(write: Write, reply: Reply): void {
-  if (reply.ok || reply.meta.settled) keep(write, undefined);
+/** A job keeps the write's key past the reply to its call. After its end, the next run is a new write. */
+export function noteJobEnd(write: Write, reply: Reply): void {
+  const earlier = unsettledOf(write.skill).read()?.[idOf(write)];
+  if (earlier) keep(write, isUnknown(reply) ? { ...earlier, mayHaveRun: true } : undefined);
+}
+
+function isUnknown(reply: Reply): boolean {
+  return !reply.ok && reply.error.code === 'OUTCOME_UNKNOWN';
 }
 
 function keep(write: Write, entry: Unsettled | undefined): void {

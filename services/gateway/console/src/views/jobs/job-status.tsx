@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { hasEnded, type JobSummary } from '#protocol';
+import { hasEnded, type JobSummary, type JobWait } from '#protocol';
 import { useFormat } from '../../i18n/format.js';
 import { Badge, Note, type Tone } from '../../ui/index.js';
 import { approvalPath } from '../paths.js';
@@ -20,6 +20,14 @@ export const TONES = {
   skipped: 'neutral',
   unknown: 'bad',
 } satisfies Record<string, Tone>;
+
+const WAIT_TONES: Record<JobWait['for'], Tone> = {
+  approval: 'warn',
+  sleep: 'info',
+  retry: 'warn',
+  job: 'info',
+  settlement: 'bad',
+};
 
 export function StateBadge({ state }: { state: keyof typeof TONES }): ReactNode {
   return <Badge tone={TONES[state]}>{useText().states[state]}</Badge>;
@@ -50,9 +58,8 @@ export function Wait({ job: { waiting, approval } }: { job: JobSummary }): React
   const text = useText();
   const format = useFormat();
   if (!waiting) return null;
-  const tones = { approval: 'warn', sleep: 'info', retry: 'warn', settlement: 'bad' } as const;
   return (
-    <Note tone={tones[waiting.for]}>
+    <Note tone={WAIT_TONES[waiting.for]}>
       {text.waits[waiting.for]} {waiting.until && text.until(format.moment(waiting.until))}{' '}
       {approval && <Link to={approvalPath(approval.id)}>{text.openApproval}</Link>}
       {waiting.for === 'retry' && <p lang="en">{waiting.reason}</p>}

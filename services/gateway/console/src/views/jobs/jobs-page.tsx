@@ -67,13 +67,14 @@ function JobList({ filter }: { filter: Filter }): ReactNode {
   const everyMs = isPointedAt ? false : LIST_REFRESH_MS;
   const list = useOperation('jobs.list', { ...filter, limit: PAGE_SIZE, after }, { everyMs });
   const next = list.data?.next;
-  const nothing = Object.values(filter).some(Boolean) ? (
-    <Empty icon={SearchX} title={text.noMatch} />
-  ) : (
-    <Empty icon={Hourglass} title={text.none}>
-      <Sentence>{text.noneHint}</Sentence>
-    </Empty>
-  );
+  const nothing =
+    (next ?? Object.values(filter).some(Boolean)) ? (
+      <Empty icon={SearchX} title={next ? text.noneSoFar : text.noMatch} />
+    ) : (
+      <Empty icon={Hourglass} title={text.none}>
+        <Sentence>{text.noneHint}</Sentence>
+      </Empty>
+    );
   const table = (jobs: JobSummary[]) => (
     <div
       className="jobs"
@@ -82,7 +83,7 @@ function JobList({ filter }: { filter: Filter }): ReactNode {
     >
       <Table
         label={text.title}
-        columns={[text.skill, text.state, text.started, text.progress, text.caller, text.user]}
+        columns={[text.skill, text.state, text.changed, text.progress, text.caller, text.user]}
       >
         {jobs.map((job) => (
           <JobRow key={job.id} job={job} />
@@ -113,7 +114,7 @@ function JobRow({ job }: { job: JobSummary }): ReactNode {
         <JobBadge job={job} />
       </td>
       <td className="muted">
-        <Time at={job.created_at} />
+        <Time at={job.updated_at} />
       </td>
       <td>{hasEnded(job) ? NONE : <Progress job={job} />}</td>
       <td>{job.caller.name}</td>

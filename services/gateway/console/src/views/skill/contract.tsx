@@ -109,6 +109,7 @@ function Behaviour({
         [facts.fallback, contract?.fallback.map(nameOf).join(' → ')],
         [facts.rate, rates.join(', ')],
         [facts.permissions, skill.permissions.join(', ')],
+        [facts.internal, skill.internal && yes],
         [facts.user, skill.requires_user && yes],
         [
           facts.approver,

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from 'react';
 import { Link } from 'react-router';
 import type { Job, Reply } from '#protocol';
-import { releaseKeyIfFinal, type Write } from '../../api/idempotency.js';
+import { noteJobEnd, type Write } from '../../api/idempotency.js';
 import { ErrorNote } from '../../ui/index.js';
 import { CancelJob } from '../jobs/cancel-job.js';
 import { JobBadge, Progress, Wait } from '../jobs/job-status.js';
@@ -20,7 +20,7 @@ export function FollowedJob({ call, started, children }: FollowedJobProps): Reac
   const text = useText();
   const { data: job = started, error } = useJob(started.id);
   const { reply } = job;
-  useEffect(() => reply && releaseKeyIfFinal(call, reply), [call, reply]);
+  useEffect(() => reply && noteJobEnd(call, reply), [call, reply]);
   return (
     <>
       {reply ? (
