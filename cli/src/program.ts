@@ -36,6 +36,7 @@ import { rolloutCommand } from './commands/rollout.js';
 import { rulesCommand } from './commands/rules.js';
 import { searchCommand } from './commands/search.js';
 import { serveCommand } from './commands/serve.js';
+import { signInsCommand } from './commands/sign-ins.js';
 import { testCommand } from './commands/test.js';
 import { typesCommand } from './commands/types.js';
 import { VERSION } from './package-root.js';
@@ -69,6 +70,7 @@ const COMMANDS = [
   doctorCommand,
   approvalsCommand,
   keysCommand,
+  signInsCommand,
   guardsCommand,
   reviewsCommand,
   rulesCommand,

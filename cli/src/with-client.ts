@@ -24,10 +24,9 @@ export function ask<Name extends ControlOperation>(
   return withClient((client) => client.request(name, request), options);
 }
 
-export function askAllPages<Name extends 'approvals.list' | 'keys.list' | 'reviews.list'>(
-  name: Name,
-  request: RequestOf<Name>,
-): Promise<OutputOf<Name>[]> {
+export function askAllPages<
+  Name extends 'approvals.list' | 'keys.list' | 'reviews.list' | 'sign_ins.list',
+>(name: Name, request: RequestOf<Name>): Promise<OutputOf<Name>[]> {
   return withClient(async (client) => {
     const pages: OutputOf<Name>[] = [];
     do pages.push(await client.request(name, { ...request, after: pages.at(-1)?.next }));

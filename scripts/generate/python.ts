@@ -9,6 +9,7 @@ import {
   MIN_BROKER_PAYLOAD_BYTES,
   RESENDING,
   TOOL_FORMATS,
+  MAX_USER_TOKEN_LENGTH,
 } from '#protocol';
 import { OPERATIONS } from '#protocol/operations';
 import { JOB_TOOLS, toolDefinition } from '#tool-formats';
@@ -28,6 +29,7 @@ MAX_TIMEOUT_S = ${(MAX_TIMEOUT_MS / 1000).toFixed(1)}
 LONGEST_POLL_S = ${(MAX_WAIT_MS / 1000).toFixed(1)}
 DEFAULT_JOB_WAIT_S = ${(DEFAULT_JOB_WAIT_MS / 1000).toFixed(1)}
 MAX_HEADER_LENGTH = ${MAX_HEADER_LENGTH}
+MAX_USER_TOKEN_LENGTH = ${MAX_USER_TOKEN_LENGTH}
 MAX_BODY_BYTES = ${MIN_BROKER_PAYLOAD_BYTES}
 REPLY_GRACE_S = ${(RESENDING.replyGraceMs / 1000).toFixed(1)}
 MAX_LOSSES = ${RESENDING.maxLosses}

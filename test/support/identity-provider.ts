@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import Provider from 'oidc-provider';
+import { SignJWT } from 'jose';
 import type { Variables } from './paths.js';
 
 const CLIENT = { client_id: 'skillbus', client_secret: 'a secret, with signs: +/%' };
@@ -14,6 +15,7 @@ export class TestProvider {
   /** Nobody declines to sign in. */
   atKeyboard?: string;
   private readonly server = createServer();
+  private readonly privateKey = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey;
 
   static async start(): Promise<TestProvider> {
     const provider = new TestProvider();
@@ -27,10 +29,9 @@ export class TestProvider {
 
   /** Registers the gateway as a client, and gives the registry's settings. */
   serve(gateway: string, groups: object): Variables {
-    const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
     const provider = new Provider(this.issuer, {
       clients: [{ ...CLIENT, redirect_uris: [`${gateway}/auth/oidc/callback`] }],
-      jwks: { keys: [privateKey.export({ format: 'jwk' })] },
+      jwks: { keys: [this.privateKey.export({ format: 'jwk' })] },
       cookies: { keys: ['for tests'] },
       claims: { email: ['email', 'email_verified'], profile: ['preferred_username', 'groups'] },
       features: { devInteractions: { enabled: false } },
@@ -53,6 +54,15 @@ export class TestProvider {
       SKILLBUS_OIDC_CLIENT_SECRET: CLIENT.client_secret,
       SKILLBUS_OIDC_GROUPS: JSON.stringify(groups),
     };
+  }
+
+  /** A token such as a host has for its user. `claims` replace the usual ones. */
+  tokenFor(sub: string, claims: object = {}): Promise<string> {
+    const exp = Math.floor(Date.now() / 1000) + 3600;
+    const usual = { iss: this.issuer, aud: CLIENT.client_id, sub, exp, ...this.accounts.get(sub) };
+    return new SignJWT({ ...usual, ...claims })
+      .setProtectedHeader({ alg: 'RS256' })
+      .sign(this.privateKey);
   }
 
   stop(): void {

@@ -21,6 +21,7 @@ const creating = keysCommand
     commaList,
   )
   .option('--unattended', "no person watches it, so its writes need no user's confirmation")
+  .option('--require-user-token', 'it calls skills only for verified users, with a User-Token')
   .option('--expires-in <duration>', 'such as 90d (default: never)', duration);
 creating.action(create);
 
@@ -41,7 +42,7 @@ keysCommand
   .action(revoke);
 
 async function create(name: string, options: OptionsOf<typeof creating>): Promise<void> {
-  const { json, role: roles, expiresIn: expires_in_ms, ...grant } = options;
+  const { json, role: roles, expiresIn: expires_in_ms, requireUserToken, ...grant } = options;
   const created = await withClient(async (client) => {
     // A publisher's domain often has no skills yet.
     const limits = roles?.includes('publisher') ? [] : grant.domains;
@@ -49,7 +50,13 @@ async function create(name: string, options: OptionsOf<typeof creating>): Promis
       client,
       limits?.filter((domain) => domain !== '*'),
     );
-    return client.request('keys.create', { name, roles, expires_in_ms, ...grant });
+    return client.request('keys.create', {
+      name,
+      roles,
+      expires_in_ms,
+      requires_user_token: requireUserToken,
+      ...grant,
+    });
   });
   showNew(created, options);
 }
@@ -92,6 +99,7 @@ function describeState(key: KeyInfo): string {
   const parts = [
     key.expires_at ? `active until ${key.expires_at.slice(0, 16)}Z` : 'active',
     key.unattended && 'unattended',
+    key.requires_user_token && 'requires a user token',
     key.replaced_by && `replaced by ${key.replaced_by}`,
   ];
   return parts.filter(Boolean).join(', ');

@@ -33,6 +33,8 @@ JOB_STOP_S = 5.0
 class Origin(TypedDict, total=False):
     user: str | None
     """The end user. Your program sets it, never the model."""
+    user_token: str | None
+    """The end user's own token from your identity provider, in place of `user`."""
     conversation: str | None
 
 
@@ -56,7 +58,11 @@ class Skillbus:
     """Holds no connection, and can be shared between threads."""
 
     def __init__(
-        self, url: str | None = None, key: str | None = None, patience: float = 2.0
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        patience: float = 2.0,
+        user_token: str | None = None,
     ) -> None:
         key = (key or os.environ.get("SKILLBUS_KEY", "")).strip()
         if not re.fullmatch(r"sb_[^_\s]+_\S+", key):
@@ -65,6 +71,8 @@ class Skillbus:
             raise SkillbusError(Error("UNAUTHENTICATED", f"{cause}. {cure}"))
         self._channel = HttpChannel((url or os.environ.get("SKILLBUS_URL", DEFAULT_URL)).strip())
         self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+        if user_token := (user_token or os.environ.get("SKILLBUS_USER_TOKEN", "")).strip():
+            self._headers[HEADERS["user_token"]] = user_token
         self._patience = patience
         self._known_reads: set[tuple[str, str | None]] = set()
 
@@ -107,8 +115,11 @@ class Skillbus:
     def describe(self, name: str, version: str | None = None) -> JsonObject:
         return self._request("describe", name=name, version=version)
 
-    def receipt(self, request_id: str) -> JsonObject:
-        return self._request("receipt", request_id=request_id)
+    def receipt(self, request_id: str, **origin: Unpack[Origin]) -> JsonObject:
+        _refuse_unknown(origin, Origin.__optional_keys__)
+        reply = self._send("receipt", {"request_id": request_id}, CONTROL_TIMEOUT_S, origin)
+        receipt: JsonObject = reply.unwrap()
+        return receipt
 
     def list(self, **filters: Any) -> list[JsonObject]:
         """Every skill that this key may see, from all pages."""
@@ -199,28 +210,32 @@ class Skillbus:
     def _seek_decision(self, error: Error, options: InvokeOptions) -> Approval | None:
         """The approval that it asks for, once decided either way. The call then tells which."""
         if error.second_run:
-            options = {"confirm": options.get("confirm_second_run")}
+            confirm = options.get("confirm_second_run")
+            options = {**options, "confirm": confirm, "wait_for_operator": None}
         approval = error.approval or error.second_run
         return approval if approval and self._is_decided(approval, options) else None
 
     def _is_decided(self, approval: Approval, options: InvokeOptions) -> bool:
+        origin = origin_of(options)
         if approval.approver == "user":
             confirm = options.get("confirm")
             if not confirm:
                 return False
-            return self.send(ask_user(confirm, approval), id=approval.id).ok
+            answer = ask_user(confirm, approval)
+            return self._send(answer, {"id": approval.id}, CONTROL_TIMEOUT_S, origin).ok
         wait = options.get("wait_for_operator")
         if not wait:
             return False
         if on_wait := options.get("on_wait"):
             on_wait(approval)
-        return self._wait_for_decision(approval.id, time.monotonic() + wait)
+        return self._wait_for_decision(approval.id, time.monotonic() + wait, origin)
 
-    def _wait_for_decision(self, approval_id: str, deadline: float) -> bool:
+    def _wait_for_decision(self, approval_id: str, deadline: float, origin: Origin) -> bool:
         after = None
         while (left := deadline - time.monotonic()) > 0:
             wait_ms = round(min(left, LONGEST_POLL_S) * 1000)
-            reply = self.send("approvals.follow", id=approval_id, after=after, wait_ms=wait_ms)
+            request = {"id": approval_id, "after": after, "wait_ms": wait_ms}
+            reply = self._send("approvals.follow", request, CONTROL_TIMEOUT_S, origin)
             if reply.error is None:
                 if reply.output["pending"] == 0:
                     return True

@@ -63,15 +63,17 @@ def _refuse_unsendable(request: Request) -> Reply | None:
             "TOO_LARGE", "The input is over 8 MiB, which no mesh takes. Send less."
         )
     for name, value in request.headers.items():
-        if fault := _fault_in_header(value):
+        is_token = name == HEADERS["user_token"]
+        max_length = protocol.MAX_USER_TOKEN_LENGTH if is_token else MAX_HEADER_LENGTH
+        if fault := _fault_in_header(value, max_length):
             return local_failure("BAD_REQUEST", f"The {name} header {fault}.")
     return None
 
 
-def _fault_in_header(value: str) -> str | None:
+def _fault_in_header(value: str, max_length: int) -> str | None:
     """A value that cannot arrive exactly is refused, since two users' ids could then become one."""
-    if not 0 < len(value) <= MAX_HEADER_LENGTH or re.search(r"[\x00-\x1f\x7f]", value):
-        return f"must be one line of 1 to {MAX_HEADER_LENGTH} characters"
+    if not 0 < len(value) <= max_length or re.search(r"[\x00-\x1f\x7f]", value):
+        return f"must be one line of 1 to {max_length} characters"
     if re.search(r"[\ud800-\udfff]", value):
         return "holds a lone surrogate, which UTF-8 cannot carry"
     return None if value.strip() == value else "must not start or end with white space"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 
+from .approval_text import how_to_get
 from .job_tools import CANCEL_JOB, CHECK_JOB
 from .reply import JsonObject
 
@@ -30,9 +31,7 @@ def explain_running(job: JsonObject) -> list[str]:
 def _status_of(job: JsonObject) -> str:
     waiting = job.get("waiting")
     if approval := job.get("approval"):
-        is_users = approval["approver"] == "user"
-        who = "The user must confirm" if is_users else "An operator must approve"
-        return f"{who} its next step outside this conversation, as the approval {approval['id']}."
+        return how_to_get(approval, "its next step")
     if waiting and waiting["for"] == "settlement":
         return f"An operator must look into it: {waiting['reason']}"
     if job.get("undoing"):

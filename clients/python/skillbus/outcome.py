@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import math
+from dataclasses import asdict
 from typing import Literal
 
+from .approval_text import how_to_get, where_to_decide
 from .job_text import explain_running
 from .media import split_media
 from .reply import Error, Reply
@@ -54,8 +56,8 @@ def _repeat_notice(reply: Reply) -> str:
         return notice
     who = "the user" if approval.approver == "user" else "an operator"
     return (
-        f"{notice} To run it anew, {who} must grant the approval {approval.id} outside this "
-        "conversation. Once that is done, make exactly the same call again."
+        f"{notice} To run it anew, {who} must grant the approval {approval.id} "
+        f"{where_to_decide(asdict(approval))}. Once that is done, make exactly the same call again."
     )
 
 
@@ -63,11 +65,10 @@ def _explain(error: Error) -> list[str]:
     if error.job and error.code == "JOB_RUNNING":
         return explain_running(error.job)
     if approval := error.approval:
-        who = "The user must confirm" if approval.approver == "user" else "An operator must approve"
+        how = how_to_get(asdict(approval), "it")
         advice = (
-            f"{error.code}: This has not run. {who} it outside this conversation, as the approval "
-            f"{approval.id}. You cannot do that for them. Tell the user, and once it is granted, "
-            "make exactly the same call again."
+            f"{error.code}: This has not run. {how} You cannot do that for them. Tell the user, "
+            "and once it is granted, make exactly the same call again."
         )
         return [advice, approval.redacted_summary or approval.summary]
     if error.code == "IN_PROGRESS":

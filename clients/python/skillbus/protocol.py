@@ -4,6 +4,7 @@ MAX_TIMEOUT_S = 3600.0
 LONGEST_POLL_S = 30.0
 DEFAULT_JOB_WAIT_S = 5.0
 MAX_HEADER_LENGTH = 256
+MAX_USER_TOKEN_LENGTH = 12288
 MAX_BODY_BYTES = 8388608
 REPLY_GRACE_S = 1.0
 MAX_LOSSES = 3
@@ -13,6 +14,7 @@ LONGEST_PAUSE_S = 0.5
 HEADERS = {
     "authorization": "Authorization",
     "user": "On-Behalf-Of",
+    "user_token": "User-Token",
     "conversation": "Conversation-Id",
     "version": "Skill-Version",
     "fingerprint": "Skill-Fingerprint",
@@ -95,6 +97,8 @@ REPEATABLE = {
     "search",
     "sessions.close",
     "sessions.open",
+    "sign_ins.list",
+    "sign_ins.revoke",
     "status",
     "traffic",
     "whoami",

@@ -20,6 +20,8 @@ class Approval:
     expires_at: str
     redacted_summary: str | None = None
     """For logs and for the model. Present only if `summary` has sensitive values."""
+    confirm_url: str | None = None
+    """For a verified user: the page on which they, and nobody else, can confirm it."""
     earlier: list[JsonObject] = field(default_factory=list)
     """The approvals that this call has had already, in order. This one stands for them too."""
 

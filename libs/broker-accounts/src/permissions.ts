@@ -97,6 +97,7 @@ const NEEDS: Record<CoreService, Permissions> = {
       ...CLAIM,
       ...DRIVE_JOBS,
       ...write('approvals'),
+      ...read('sign_ins'),
       ...write('key_id'),
       ...write('connections'),
       ...RECORD,
@@ -112,6 +113,8 @@ const NEEDS: Record<CoreService, Permissions> = {
     publish: [
       ...write('catalog'),
       ...write('files'),
+      ...write('sign_ins'),
+      ...write('oauth'),
       ...write('connections'),
       ...write('key_id'),
       ...RECORD,
@@ -180,7 +183,7 @@ export function executorPermissions(user: string): Permissions {
 /** A request's subject ends in its sender, so that the broker vouches for who is asking. */
 export function askedBy(service: ServiceName, sender: string): string[] {
   return Object.entries(INTERNAL_OPERATIONS)
-    .filter(([, { from }]) => from === service)
+    .filter(([, { from }]) => from.includes(service))
     .map(([subject]) => `${subject}.${sender}`);
 }
 

@@ -23,7 +23,7 @@ export interface ApprovalOptions {
 }
 
 /** A verified user's approvals are seen only by requests for that user. */
-type Origin = Pick<RequestHeaders, 'user'>;
+type Origin = Pick<RequestHeaders, 'user' | 'userToken'>;
 
 interface Client {
   send<Name extends ControlOperation>(

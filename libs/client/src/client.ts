@@ -41,6 +41,8 @@ export interface ConnectOptions {
   url?: string;
   /** Default: `SKILLBUS_KEY`. */
   key?: string;
+  /** For a program that serves one person: sent with every request. Default: `SKILLBUS_USER_TOKEN`. */
+  userToken?: string;
   /** How long a request waits for a mesh that cannot be reached, as during a restart. Default: 2 s. */
   patienceMs?: number;
 }
@@ -48,6 +50,8 @@ export interface ConnectOptions {
 export interface InvokeOptions extends ApprovalOptions, JobWaitOptions {
   /** The end user. The agent's host sets it, never the model. */
   user?: string;
+  /** The end user's own token from your identity provider, in place of `user`. The mesh verifies it. */
+  userToken?: string;
   /** Your id for the conversation, by which the audit trail can be searched. */
   conversation?: string;
   /** A semver range or an exact version. */
@@ -76,7 +80,7 @@ export interface InvokeOptions extends ApprovalOptions, JobWaitOptions {
 }
 
 /** On whose behalf a request is made. */
-export type Origin = Pick<InvokeOptions, 'user' | 'conversation'>;
+export type Origin = Pick<InvokeOptions, 'user' | 'userToken' | 'conversation'>;
 
 export type StartOptions = Omit<InvokeOptions, 'waitMs' | 'onProgress'>;
 
@@ -92,13 +96,18 @@ const JOB_STOP_MS = 5000;
 
 /** Connects to a mesh. Throws a `SkillbusError` if the settings are wrong or NATS is unreachable. */
 export async function connect(options: ConnectOptions = {}): Promise<Skillbus> {
-  const { url, key } = clientConfig(options);
+  const { url, key, userToken } = clientConfig(options);
   const keyId = keyIdOf(key);
   if (keyId === undefined) {
     const cause = key ? 'The key does not read sb_<id>_<secret>' : 'No key was given';
     throw SkillbusError.of('UNAUTHENTICATED', `${cause}. Set SKILLBUS_KEY to a key of this mesh.`);
   }
-  return new Skillbus(await openChannel(url, key, keyId), key, options.patienceMs ?? 2000);
+  return new Skillbus(
+    await openChannel(url, key, keyId),
+    key,
+    options.patienceMs ?? 2000,
+    userToken,
+  );
 }
 
 async function openChannel(url: string, key: string, keyId: string): Promise<Channel> {
@@ -143,6 +152,7 @@ export class Skillbus {
     private readonly channel: Channel,
     key: string,
     private readonly patienceMs: number,
+    private readonly userToken?: string,
   ) {
     this.authorization = `Bearer ${key}`;
   }
@@ -208,9 +218,9 @@ export class Skillbus {
   async send<Name extends ControlOperation>(
     operation: Name,
     request: RequestOf<Name>,
-    { user, conversation }: Origin = {},
+    origin: Origin = {},
   ): Promise<Reply<OutputOf<Name>>> {
-    const headers = { user, conversation, authorization: this.authorization };
+    const headers = this.headersFor(origin);
     const reply = await deliver(
       this.channel,
       { address: operation, headers, body: JSON.stringify(request) },
@@ -263,8 +273,8 @@ export class Skillbus {
   }
 
   /** What really happened in a call. Throws `NOT_FOUND` if this key made no such call. */
-  receipt(requestId: string): Promise<Receipt> {
-    return this.request('receipt', { request_id: requestId });
+  async receipt(requestId: string, origin?: Origin): Promise<Receipt> {
+    return unwrap(await this.send('receipt', { request_id: requestId }, origin));
   }
 
   /**
@@ -334,9 +344,7 @@ export class Skillbus {
     const isModelsWrite = toolCallId !== undefined && mayWrite;
     const callId = options.callId ?? (signal || isModelsWrite ? randomUUID() : undefined);
     const headers: RequestHeaders = {
-      authorization: this.authorization,
-      user: options.user,
-      conversation: options.conversation,
+      ...this.headersFor(options),
       version,
       fingerprint: options.fingerprint,
       idempotencyKey,
@@ -367,6 +375,10 @@ export class Skillbus {
     if (!this.knownReads.get(target)) reply.meta.idempotency_key ??= idempotencyKey;
     if (namedApprovalIn(headers)) reply.meta.approval_id = approvalId;
     return reply;
+  }
+
+  private headersFor({ user, userToken = this.userToken, conversation }: Origin): RequestHeaders {
+    return { authorization: this.authorization, user, userToken, conversation };
   }
 
   private finishBeforeClosing(sending: Promise<unknown>): void {

@@ -89,4 +89,17 @@ export { AccessModule, AuditLogModule, MeshKeyModule, NoticesModule } from './mo
 export { MeshKeyConfig } from './sealing/mesh-key.config.js';
 export { type Claims, endUserIn, personIdOf } from './people/claims.js';
 export { type Person, PersonProofs } from './people/person-proofs.js';
+export { EndUsers, userTokenRequired } from './people/end-users.js';
+export {
+  lastUseOf,
+  newSignInId,
+  signInIdIn,
+  signInOf,
+  type StoredSignIn,
+  type StoredToken,
+  type TokenKind,
+  tokenPrefixOf,
+} from './people/sign-in.js';
+export { keyInfoOf, SignInKeys } from './people/sign-in-keys.js';
+export { LONGEST_SIGN_IN_MS, SignInStore } from './people/sign-in-store.js';
 export { generateMeshKey, MeshKey, UnsealError } from './sealing/mesh-key.js';

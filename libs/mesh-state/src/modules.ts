@@ -7,7 +7,11 @@ import { DeployedVersions } from './catalog/deployed-versions.js';
 import { AdminTrail } from './events/admin-trail.js';
 import { AuditLog } from './events/audit-log.js';
 import { Notices } from './events/notices.js';
+import { EndUsers } from './people/end-users.js';
 import { PersonProofs } from './people/person-proofs.js';
+import { SignInKeys } from './people/sign-in-keys.js';
+import { SignInStore } from './people/sign-in-store.js';
+import { UserTokens } from './people/user-tokens.js';
 import { loadMeshKey } from './sealing/load-mesh-key.js';
 import { MeshKey } from './sealing/mesh-key.js';
 
@@ -22,8 +26,8 @@ class CatalogModule {}
 @Global()
 @Module({
   imports: [CatalogModule],
-  providers: [Authenticator, LongPolls],
-  exports: [Authenticator, LongPolls],
+  providers: [Authenticator, EndUsers, LongPolls, UserTokens],
+  exports: [Authenticator, EndUsers, LongPolls],
 })
 export class AccessModule {}
 
@@ -41,7 +45,9 @@ export class NoticesModule {}
   providers: [
     { provide: MeshKey, useFactory: loadMeshKey, inject: [ENVIRONMENT, Storage] },
     PersonProofs,
+    SignInKeys,
+    SignInStore,
   ],
-  exports: [MeshKey, PersonProofs],
+  exports: [MeshKey, PersonProofs, SignInKeys, SignInStore],
 })
 export class MeshKeyModule {}

@@ -32,10 +32,21 @@ export interface ApprovalRequest {
   summary: string;
   /** The summary for logs and for the model. Present only if `summary` has sensitive values. */
   redacted_summary?: string;
+  /** For a verified user: the page on which they, and nobody else, can confirm it. */
+  confirm_url?: string;
   /** The approvals that this call has had already, in order. This one stands for them too. */
   earlier?: EarlierApproval[];
   /** It must be granted and used by then. */
   expires_at: string;
+}
+
+export const CONFIRM_PATH = '/confirm';
+
+/** What the page behind a `confirm_url` shows. */
+export interface Confirmation extends Pick<Approval, 'state' | 'skill' | 'expires_at'> {
+  user: string;
+  /** Like a summary, with nothing cut or masked. Absent once it is decided. */
+  call?: string;
 }
 
 export type EarlierApproval = Pick<Approval, 'id' | 'approver' | 'decided_by' | 'decided_at'>;

@@ -1,9 +1,10 @@
-import { MAX_HEADER_LENGTH, MAX_TIMEOUT_MS } from './limits.js';
+import { MAX_HEADER_LENGTH, MAX_TIMEOUT_MS, MAX_USER_TOKEN_LENGTH } from './limits.js';
 
 /** The same names serve over NATS and HTTP, in any letter case. */
 export const HEADERS = {
   authorization: 'Authorization',
   user: 'On-Behalf-Of',
+  userToken: 'User-Token',
   conversation: 'Conversation-Id',
   version: 'Skill-Version',
   fingerprint: 'Skill-Fingerprint',
@@ -41,7 +42,9 @@ export function headersForFetch(headers: RequestHeaders): Record<string, string>
 export function findHeaderProblem(headers: RequestHeaders): string | undefined {
   for (const field in headers) {
     const value = headers[field as keyof RequestHeaders];
-    const problem = value !== undefined && Object.hasOwn(HEADERS, field) && findValueProblem(value);
+    const maxLength = field === 'userToken' ? MAX_USER_TOKEN_LENGTH : MAX_HEADER_LENGTH;
+    const problem =
+      value !== undefined && Object.hasOwn(HEADERS, field) && findValueProblem(value, maxLength);
     if (problem) return `The ${HEADERS[field as keyof RequestHeaders]} header ${problem}.`;
   }
   const { timeoutMs = '1', waitMs = '0' } = headers;
@@ -55,9 +58,9 @@ export function findHeaderProblem(headers: RequestHeaders): string | undefined {
 }
 
 /** A value that cannot arrive exactly is refused, since two users' ids could then become one. */
-function findValueProblem(value: string): string | undefined {
-  if (value === '' || value.length > MAX_HEADER_LENGTH || /\p{Cc}/u.test(value)) {
-    return `must be one line of 1 to ${MAX_HEADER_LENGTH} characters`;
+function findValueProblem(value: string, maxLength: number): string | undefined {
+  if (value === '' || value.length > maxLength || /\p{Cc}/u.test(value)) {
+    return `must be one line of 1 to ${maxLength} characters`;
   }
   // Decoders put U+FFFD in place of bytes that are not UTF-8, and encoders in place of a lone surrogate.
   if (/[\uFFFD\p{Cs}]/u.test(value)) {

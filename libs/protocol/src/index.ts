@@ -39,6 +39,7 @@ export * from './reviews.js';
 export * from './run-encoding.js';
 export * from './search.js';
 export * from './sessions.js';
+export * from './sign-ins.js';
 export type * from './skills.js';
 export type * from './status.js';
 export * from './tools.js';

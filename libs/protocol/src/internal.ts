@@ -1,4 +1,5 @@
 import type { Contract, SkillSource } from '#contract';
+import type { Confirmation } from './approvals.js';
 import type { CallRecord } from './audit.js';
 import type { ServiceName } from './broker-names.js';
 import type { ConnectedAccount, ConnectionToken, ConnectStart } from './connections.js';
@@ -8,6 +9,13 @@ import type { CallerCount } from './health.js';
 import type { RequestOf } from './operations/all.js';
 import type { RolloutPlan } from './releases.js';
 import type { SignInSetup } from './sessions.js';
+import type {
+  ConsentRequest,
+  McpKey,
+  OAuthRequest,
+  OAuthResponse,
+  UserTokenTrust,
+} from './sign-ins.js';
 import type { Publication } from './skills.js';
 
 export interface ExecutorPublishRequest extends RequestOf<'publish'> {
@@ -46,18 +54,24 @@ export interface CallersRequest {
   since: string;
 }
 
+/** About something that waits for one person, with the proof of who is at the browser. */
+export interface PageRequest {
+  id: string;
+  proof: string;
+}
+
 interface InternalOperation<Request, Output> {
-  from: ServiceName;
+  from: ServiceName[];
   to: ServiceName;
   /** Never set: it carries the types. */
   types?: { request: Request; output: Output };
 }
 
 function internal<Request, Output>(
-  from: ServiceName,
+  from: ServiceName | ServiceName[],
   to: ServiceName,
 ): InternalOperation<Request, Output> {
-  return { from, to };
+  return { from: [from].flat(), to };
 }
 
 /**
@@ -80,6 +94,26 @@ export const INTERNAL_OPERATIONS = {
   /** Exchanges the identity provider's answer for a proof of who is at the browser. */
   'mesh.registry.prove': internal<RequestOf<'oidc.finish'>, string>('gateway', 'registry'),
   'mesh.registry.prove_dev': internal<{ name: string }, string>('gateway', 'registry'),
+  'mesh.registry.oauth': internal<OAuthRequest, OAuthResponse>('gateway', 'registry'),
+  'mesh.registry.consent': internal<PageRequest, ConsentRequest>('gateway', 'registry'),
+  /** Gives the address at which the browser goes on. */
+  'mesh.registry.decide_consent': internal<PageRequest & { allow: boolean }, string>(
+    'gateway',
+    'registry',
+  ),
+  'mesh.router.confirmation': internal<PageRequest, Confirmation>('gateway', 'router'),
+  'mesh.router.decide_confirmation': internal<PageRequest & { allow: boolean }, null>(
+    'gateway',
+    'router',
+  ),
+  'mesh.router.mcp_key': internal<{ token: string; unrecorded: boolean }, McpKey>(
+    'gateway',
+    'router',
+  ),
+  'mesh.registry.user_token_trust': internal<object, UserTokenTrust>(
+    ['router', 'registry', 'audit'],
+    'registry',
+  ),
   'mesh.audit.evidence': internal<EvidenceRequest, Evidence>('registry', 'audit'),
   /** Who has called these versions, the busiest first. */
   'mesh.audit.callers': internal<CallersRequest, CallerCount[]>('registry', 'audit'),

@@ -26,13 +26,17 @@ export interface KeyInfo {
   approves_in?: string[];
   /** No person watches it, so its writes ask no user for confirmation. */
   unattended: boolean;
+  /** It calls skills only with a `User-Token`, and may claim no user. */
+  requires_user_token?: true;
   created_at: string;
   expires_at?: string;
   revoked_at?: string;
   /** The id of the key that it was rotated to. */
   replaced_by?: string;
   /** How the person signed in, if this is a session's short-lived key. */
-  session?: 'key' | 'oidc';
+  session?: 'key' | 'oidc' | 'mcp';
+  /** The verified end user of an MCP client's sign-in. */
+  user?: string;
 }
 
 export type KeyState = 'active' | 'expired' | 'revoked';

@@ -28,5 +28,8 @@ export const RESENDING = {
   longestPauseMs: 500,
 };
 
-/** For a user's id, an idempotency key and every other header. */
+/** For a user's id, an idempotency key and every other header but `User-Token`. */
 export const MAX_HEADER_LENGTH = 256;
+
+/** A token may list many groups. It must still leave room in the 16 KiB that HTTP has for headers. */
+export const MAX_USER_TOKEN_LENGTH = 12_288;

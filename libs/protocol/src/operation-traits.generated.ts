@@ -65,6 +65,8 @@ export const OPERATION_TRAITS: Partial<Record<string, { repeatable: boolean; rol
   'oidc.status': { repeatable: true, roles: [] },
   'oidc.start': { repeatable: true, roles: [] },
   'oidc.finish': { repeatable: false, roles: [] },
+  'sign_ins.list': { repeatable: true, roles: ['agent', 'publisher', 'approver', 'admin'] },
+  'sign_ins.revoke': { repeatable: true, roles: ['agent', 'publisher', 'approver', 'admin'] },
   'connections.add': { repeatable: true, roles: ['admin'] },
   'connections.list': { repeatable: true, roles: ['publisher'] },
   'connections.remove': { repeatable: true, roles: ['admin'] },

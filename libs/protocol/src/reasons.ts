@@ -7,6 +7,7 @@ import type { Role } from './keys.js';
 export type ErrorReason =
   | { kind: 'malformed_key' }
   | { kind: 'unknown_key' }
+  | { kind: 'unknown_token' }
   | { kind: 'key_expired' }
   | { kind: 'key_revoked' }
   | { kind: 'session_ended' }
@@ -14,6 +15,8 @@ export type ErrorReason =
   | { kind: 'missing_permission'; permissions: string[] }
   | { kind: 'outside_domains' }
   | { kind: 'user_required' }
+  | { kind: 'user_token_required' }
+  | { kind: 'invalid_user_token' }
   | { kind: 'not_connected'; connection: string }
   | { kind: 'own_request' }
   | { kind: 'already_decided' }

@@ -9,6 +9,7 @@ export {
   flag,
   httpUrl,
   isLoopbackUrl,
+  isSameSite,
   isSecureUrl,
   listOf,
   matching,
@@ -16,6 +17,18 @@ export {
   wholeNumber,
 } from './setting-types.js';
 export { type HandlerDecorator, Internal, Serves } from './handlers.js';
+export {
+  addressFault,
+  allows,
+  type Destination,
+  destinationOf,
+  type HostRule,
+  hostRulesIn,
+  parseDestination,
+  parseHostRule,
+  withoutBrackets,
+} from './outbound/hosts.js';
+export { PublicFetcher } from './outbound/public-fetcher.js';
 export { Lifecycle } from './lifecycle.js';
 export { Logger } from './logger.js';
 export { Metrics } from './metrics.js';

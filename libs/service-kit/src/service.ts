@@ -31,10 +31,18 @@ import { Tracing } from './tracing/tracing.js';
 /** Injects the variables that the service was started with, which need not be `process.env`. */
 export const ENVIRONMENT = Symbol('ENVIRONMENT');
 
+interface ServerOptions {
+  certificate?: { cert: string; key: string };
+  /** The proxies whose `X-Forwarded-For` is believed. */
+  trustProxy?: string[];
+}
+
 export interface ServiceDefinition {
   name: ServiceName;
   config: new (env: Environment) => ServiceConfig;
   module: Type;
+  /** For a service whose HTTP server is open to callers. */
+  serverOptions?(config: ServiceConfig): ServerOptions;
   /** Runs before the application starts, for a service that serves HTTP of its own. */
   configure?(app: NestFastifyApplication): void;
 }
@@ -144,15 +152,22 @@ async function createApplication(
     imports: [{ module: RuntimeModule, global: true, providers, exports: providers }],
   };
   const options = { logger: nestLogger(logger), abortOnError: false, bodyParser: false };
-  const app = await NestFactory.create<NestFastifyApplication>(root, httpAdapter(config), options);
+  const adapter = httpAdapter(config, definition.serverOptions?.(config));
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, options);
   definition.configure?.(app);
   return app;
 }
 
 /** Fastify would wait for ever for a request that stalls, and Node looks for one only every 30 s. */
-function httpAdapter({ httpReceiveTimeoutMs: requestTimeout }: ServiceConfig): FastifyAdapter {
+function httpAdapter(
+  { httpReceiveTimeoutMs: requestTimeout }: ServiceConfig,
+  { certificate, trustProxy }: ServerOptions = {},
+): FastifyAdapter {
   const http = { requestTimeout, connectionsCheckingInterval: 1000 };
-  return new FastifyAdapter({ requestTimeout, http });
+  const options = { requestTimeout, trustProxy };
+  if (!certificate) return new FastifyAdapter({ ...options, http });
+  const https = { ...http, ...certificate, handshakeTimeout: requestTimeout };
+  return new FastifyAdapter({ ...options, https });
 }
 
 /** A kept-alive connection that was busy when shutdown began would hold the server open. */

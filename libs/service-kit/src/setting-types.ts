@@ -33,6 +33,12 @@ export function isLoopbackUrl(url: URL): boolean {
   return LOOPBACK.has(url.hostname);
 }
 
+/** Whether two addresses have the same origin, where all names of loopback count as one. */
+export function isSameSite(first: URL, second: URL): boolean {
+  const isSameHost = first.hostname === second.hostname || [first, second].every(isLoopbackUrl);
+  return isSameHost && first.protocol === second.protocol && first.port === second.port;
+}
+
 /** Whether nobody on the network can read what is sent there. */
 export function isSecureUrl(text: string): boolean {
   const url = URL.parse(text);

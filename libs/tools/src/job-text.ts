@@ -1,5 +1,6 @@
 import type { Job } from '#protocol';
 import { JOB_TOOLS } from '#tool-formats';
+import { howToGet } from './approval-text.js';
 
 /** Whether only a person can move the job on, so that checking it again is of no use yet. */
 export function waitsForPerson({ approval, waiting }: Job): boolean {
@@ -32,10 +33,7 @@ export function jobStatusText({
   undoing,
   cancelling,
 }: Job): string {
-  if (approval) {
-    const who = approval.approver === 'user' ? 'The user must confirm' : 'An operator must approve';
-    return `${who} its next step outside this conversation, as the approval ${approval.id}.`;
-  }
+  if (approval) return howToGet(approval, 'its next step');
   if (waiting?.for === 'settlement') return `An operator must look into it: ${waiting.reason}`;
   if (undoing) return 'It will not succeed, and is undoing its steps.';
   if (cancelling) return 'It was asked to stop, and has not stopped yet.';

@@ -1,6 +1,7 @@
 import { parseJson } from '#json';
 import type { ErrorBody, Failure, Meta, Reply, SkillDescription } from '#protocol';
 import { deprecationNotice, parametersOf } from '#tool-formats';
+import { howToGet, whereToDecide } from './approval-text.js';
 import { explainRunning } from './job-text.js';
 import { type Media, splitMedia } from './media.js';
 
@@ -73,8 +74,8 @@ function repeatNotice(reply: Reply): string | undefined {
   if (!approval) return notice;
   const who = approval.approver === 'user' ? 'the user' : 'an operator';
   return (
-    `${notice} To run it anew, ${who} must grant the approval ${approval.id} outside this ` +
-    'conversation. Once that is done, make exactly the same call again.'
+    `${notice} To run it anew, ${who} must grant the approval ${approval.id} ${whereToDecide(approval)}. ` +
+    'Once that is done, make exactly the same call again.'
   );
 }
 
@@ -83,11 +84,9 @@ function explain(error: ErrorBody): (string | false | undefined)[] {
   const { code, message, approval, contract, fallback_skill, retry_after_ms, job } = error;
   if (job && code === 'JOB_RUNNING') return explainRunning(job);
   if (approval) {
-    const who = approval.approver === 'user' ? 'The user must confirm' : 'An operator must approve';
     return [
-      `${code}: This has not run. ${who} it outside this conversation, as the approval ` +
-        `${approval.id}. You cannot do that for them. Tell the user, and once it is granted, make ` +
-        'exactly the same call again.',
+      `${code}: This has not run. ${howToGet(approval, 'it')} You cannot do that for them. ` +
+        'Tell the user, and once it is granted, make exactly the same call again.',
       approval.redacted_summary ?? approval.summary,
     ];
   }

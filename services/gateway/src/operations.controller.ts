@@ -34,8 +34,12 @@ export class OperationsController {
   }
 }
 
+export function operationNameIn({ '*': path = '' }: { '*'?: string }): string {
+  return path.replace(/\/$/, '').replaceAll('/', '.');
+}
+
 function addressOf({ method, params }: OperationRequest): Address {
-  const name = params['*'].replace(/\/$/, '').replaceAll('/', '.');
+  const name = operationNameIn(params);
   if (!isControlOperation(name) && !name.startsWith('invoke.')) {
     throw SkillbusError.of(
       'NOT_FOUND',

@@ -7,6 +7,7 @@ import { DraftsModule } from './drafts/drafts.module.js';
 import { GuardsModule } from './guards/guards.module.js';
 import { KeysModule } from './keys/keys.module.js';
 import { LifecycleModule } from './lifecycle/lifecycle.module.js';
+import { OAuthModule } from './oauth/oauth.module.js';
 import { PublishingModule } from './publishing/publishing.module.js';
 import { RegistryConfig } from './registry.config.js';
 import { ReviewsModule } from './reviews/reviews.module.js';
@@ -32,6 +33,7 @@ export { CatalogStore } from './storage/catalog-store.js';
     LifecycleModule,
     KeysModule,
     SessionsModule,
+    OAuthModule,
     GuardsModule,
     ConnectionsModule,
     RulesModule,

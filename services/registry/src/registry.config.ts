@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LONGEST_SIGN_IN_MS } from '#mesh-state';
 import { keyIdOf } from '#protocol';
 import { flag, listOf, matching, ServiceConfig, storeLimit, wholeNumber } from '#service-kit';
 
@@ -6,6 +7,12 @@ import { flag, listOf, matching, ServiceConfig, storeLimit, wholeNumber } from '
 const SIGN_IN = {
   /** How long a person stays signed in, and so how long a change of their groups can go unseen. */
   sessionMs: wholeNumber(1000, 86_400_000).default(28_800_000),
+  /** How long an MCP client stays signed in. The person's groups are read again only after that. */
+  mcpSignInMs: wholeNumber(1000, LONGEST_SIGN_IN_MS).default(604_800_000),
+  /** How long an MCP client's access token lasts before the client must refresh it. */
+  mcpTokenMs: wholeNumber(1000, 3_600_000).default(900_000),
+  /** A `User-Token` must have one of these as its `aud`. @default the mesh's client id */
+  userTokenAudiences: listOf(z.string()).optional(),
   /** The identity provider: the address under which `/.well-known/openid-configuration` is. */
   oidcIssuer: z.string().optional(),
   /** The id that the provider gave the mesh. */

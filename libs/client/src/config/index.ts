@@ -9,12 +9,22 @@ interface ClientVariables {
   SKILLBUS_URL?: string;
   /** The caller's key, `sb_<id>_<secret>`. */
   SKILLBUS_KEY?: string;
+  /** The end user's own token, sent as [`User-Token`](../guides/verified-users.md) with every request. */
+  SKILLBUS_USER_TOKEN?: string;
 }
 
-type ClientConfig = Record<'url' | 'key', string>;
+type ClientConfig = Record<'url' | 'key', string> & { userToken?: string };
 
 /** What is given, or else what the environment says. */
 export function clientConfig(given: Partial<ClientConfig> = {}): ClientConfig {
-  const { SKILLBUS_URL = DEFAULT_URL, SKILLBUS_KEY = '' } = process.env as ClientVariables;
-  return { url: (given.url ?? SKILLBUS_URL).trim(), key: (given.key ?? SKILLBUS_KEY).trim() };
+  const {
+    SKILLBUS_URL = DEFAULT_URL,
+    SKILLBUS_KEY = '',
+    SKILLBUS_USER_TOKEN = '',
+  } = process.env as ClientVariables;
+  return {
+    url: (given.url ?? SKILLBUS_URL).trim(),
+    key: (given.key ?? SKILLBUS_KEY).trim(),
+    userToken: (given.userToken ?? SKILLBUS_USER_TOKEN).trim() || undefined,
+  };
 }

@@ -1,5 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
-import { Injectable } from '@nestjs/common';
+import { Injectable, Optional } from '@nestjs/common';
 import {
   type ErrorReason,
   type KeyInfo,
@@ -8,16 +8,22 @@ import {
   type OperationName,
   SkillbusError,
   stateOfKey,
+  MCP_PATH,
 } from '#protocol';
 import { OPERATIONS } from '#protocol/operations';
 import { sha256 } from '#service-kit';
 import { Catalog } from '../catalog/catalog.js';
 import { type StoredKey } from '../catalog/entries.js';
+import { SignInKeys } from '../people/sign-in-keys.js';
+import { isSignInId, signInIdIn } from '../people/sign-in.js';
 import { hasAnyRole } from './permissions.js';
 
 @Injectable()
 export class Authenticator {
-  constructor(private readonly catalog: Catalog) {}
+  constructor(
+    private readonly catalog: Catalog,
+    @Optional() private readonly signIns?: SignInKeys,
+  ) {}
 
   /** The key behind an `Authorization` header. Throws `UNAUTHENTICATED`. */
   async identify(authorization: string | undefined): Promise<KeyInfo> {
@@ -27,39 +33,48 @@ export class Authenticator {
     const presented = /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '';
     const id = keyIdOf(presented);
     if (id === undefined) {
-      throw refusal('The Authorization header must read "Bearer sb_<id>_<secret>".');
+      throw refusal(
+        signInIdIn(presented, 'AccessToken') === undefined
+          ? 'The Authorization header must read "Bearer sb_<id>_<secret>".'
+          : `The token of an MCP client works only at ${MCP_PATH}. Send a key.`,
+      );
     }
 
     const hash = sha256(presented);
-    const key =
-      this.find(id, hash) ?? (await this.catalog.refresh().then(() => this.find(id, hash)));
+    const source = isSignInId(id) ? this.signIns : this.catalog;
+    const key = this.find(id, hash) ?? (await source?.refresh().then(() => this.find(id, hash)));
+    if (!key && isSignInId(id)) throw sessionEnded();
     if (!key)
       throw refusal('This mesh does not know that key. Ask its operator for one.', {
         kind: 'unknown_key',
       });
     const state = this.stateOf(key);
     if (state === 'active') return key;
-    if (key.session)
-      throw refusal('This session has ended. Sign in again.', { kind: 'session_ended' });
+    if (key.session) throw sessionEnded();
     throw refusal(`This key is ${state}. Ask an operator for a new one.`, { kind: `key_${state}` });
   }
 
   /** For a request that has outlasted its `identify`. */
   isStillActive({ id, created_at }: KeyInfo): boolean {
-    const key = this.catalog.key(id);
+    const key = this.stored(id);
     return key?.created_at === created_at && this.stateOf(key) === 'active';
   }
 
   /** A job outlasts the rotation of its key, and the expiry of the session that started it. */
   mayContinueJobs({ id }: KeyInfo): boolean {
+    if (isSignInId(id)) return this.stored(id) !== undefined;
     let key = this.catalog.key(id);
     while (key?.replaced_by) key = this.catalog.key(key.replaced_by);
     if (!key) return true;
     return key.session ? this.stateOf(key) !== 'revoked' : this.stateOf(key) === 'active';
   }
 
+  private stored(id: string): StoredKey | undefined {
+    return this.catalog.key(id) ?? this.signIns?.key(id);
+  }
+
   private find(id: string, hash: string): StoredKey | undefined {
-    const key = this.catalog.key(id);
+    const key = this.stored(id);
     return key && timingSafeEqual(Buffer.from(key.hash), Buffer.from(hash)) ? key : undefined;
   }
 
@@ -82,6 +97,10 @@ export function requireRoleFor(operation: OperationName, key: KeyInfo): void {
       `this one has ${key.roles.join(', ')}.`,
     { reason: { kind: 'missing_role', roles: needed } },
   );
+}
+
+function sessionEnded(): SkillbusError {
+  return refusal('This session has ended. Sign in again.', { kind: 'session_ended' });
 }
 
 function refusal(message: string, reason?: ErrorReason): SkillbusError {

@@ -17,6 +17,7 @@ import {
 import { type Declaration, OPERATIONS } from '#protocol/operations';
 import { type HandlerDecorator, readRequest, type RequestContext, Serves } from '#service-kit';
 import { type Author } from '../events/admin-trail.js';
+import { EndUsers } from '../people/end-users.js';
 import { Authenticator, requireRoleFor } from './authenticator.js';
 
 /** Who is asking, for whom, and under which request id. */
@@ -31,6 +32,7 @@ const actors = new WeakMap<RequestContext, Actor>();
 class KeyGuard implements CanActivate {
   constructor(
     private readonly authenticator: Authenticator,
+    private readonly endUsers: EndUsers,
     private readonly reflector: Reflector,
   ) {}
 
@@ -39,7 +41,8 @@ class KeyGuard implements CanActivate {
     const key = await this.authenticator.identify(context.headers.authorization);
     requireRoleFor(this.reflector.get(ServesOperation, execution.getHandler()), key);
     const { requestId, headers } = context;
-    actors.set(context, { key, caller: key.caller, requestId, user: headers.user });
+    const endUser = await this.endUsers.identify(key, headers);
+    actors.set(context, { key, caller: key.caller, requestId, ...endUser });
     return true;
   }
 }

@@ -49,6 +49,10 @@ export const ACCESS = {
       ).describe("The caller's name, as the audit trail will show it."),
       ...RIGHTS,
       unattended: z.boolean().default(false).describe('Its writes ask no user for confirmation.'),
+      requires_user_token: z
+        .boolean()
+        .optional()
+        .describe('It calls skills only with a `User-Token`, and may claim no user.'),
       expires_in_ms: lifetime.describe('Without it, the key lasts until it is revoked or rotated.'),
     },
     output: newKey,
@@ -75,9 +79,11 @@ export const ACCESS = {
 
   'keys.revoke': operation({
     ...forAdmins,
-    summary: "Revoke one key, or all of a caller's keys.",
+    summary: "Revoke one key, or all of a caller's keys and sign-ins.",
     request: { key: text().describe("A key's id, or a caller's name.") },
-    output: output<{ keys: KeyInfo[] }>('`{keys}`: the revoked keys.'),
+    output: output<{ keys: KeyInfo[] }>(
+      '`{keys}`: the revoked keys. A sign-in is a key whose `session` is `mcp`.',
+    ),
   }),
 
   whoami: operation({

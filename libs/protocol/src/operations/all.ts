@@ -10,6 +10,7 @@ import { MONITORING } from './monitoring.js';
 import { PUBLISHING } from './publishing.js';
 import { RELEASES } from './releases.js';
 import { SEARCH } from './search.js';
+import { SIGN_INS } from './sign-ins.js';
 
 /** Every public operation. Validation, types, routes, the clients and the reference follow it. */
 export const OPERATIONS = {
@@ -23,6 +24,7 @@ export const OPERATIONS = {
   ...PUBLISHING,
   ...RELEASES,
   ...ACCESS,
+  ...SIGN_INS,
   ...CONNECTIONS,
   ...BACKUP,
 };

@@ -29,7 +29,7 @@ export async function callTool(
   serving: Serving,
   request: ToolRequest,
 ): Promise<CallToolResult | InputRequiredResult> {
-  const { toolbox, session, onAnswer, user, conversation, traceparent } = serving;
+  const { toolbox, session, onAnswer, user, userToken, conversation, traceparent } = serving;
   const { id, params, signal } = request;
   const problem = findProblem(params);
   if (problem) throw new ProtocolError(ProtocolErrorCode.InvalidParams, problem);
@@ -47,6 +47,7 @@ export async function callTool(
     ? resumeJob(serving, answered.jobId)
     : toolbox.call(params.name, json, {
         user,
+        userToken,
         conversation,
         traceparent: fromHost('traceparent') ?? traceparent,
         idempotencyKey: fromHost(META.key),

@@ -16,10 +16,12 @@ import {
   specTypeSchemas,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
+import type { ErrorBody } from '#protocol';
 import { callTool } from './call-tool.js';
 import { SERVER_INFO } from './server.js';
 import type { Serving } from './serving.js';
 import type { ToolRequest } from './tool-request.js';
+import { META } from './tool-result.js';
 
 /** A `tools/call` over HTTP that the SDK would pass to our handler as it is. */
 export interface PlainCall extends Pick<ToolRequest, 'id' | 'params' | 'capabilities'> {
@@ -76,6 +78,12 @@ export async function answerPlainCall(
         : new ProtocolError(ProtocolErrorCode.InternalError, (error as Error).message);
     return { jsonrpc: '2.0', id, error: { code, message, data } };
   }
+}
+
+export function meshErrorIn(answer: JSONRPCResponse): ErrorBody | undefined {
+  return 'result' in answer
+    ? (answer.result._meta?.[META.error] as ErrorBody | undefined)
+    : undefined;
 }
 
 function isLegacyCall(headers: IncomingHttpHeaders, { _meta }: CallToolRequestParams): boolean {

@@ -3,7 +3,10 @@ import type { Toolbox } from '../toolbox.js';
 import type { Answer } from './acknowledgements.js';
 
 /** Whom a call is served for, and with what. */
-export interface Serving extends Pick<InvokeOptions, 'user' | 'conversation' | 'traceparent'> {
+export interface Serving extends Pick<
+  InvokeOptions,
+  'user' | 'userToken' | 'conversation' | 'traceparent'
+> {
   client: Skillbus;
   toolbox: Toolbox;
   /** Names the client's session, if it has one, and so lets it cancel a request by its id. */

@@ -1,14 +1,14 @@
 import { connect, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { Tunnel, Tunnels } from '../ipc/tunnels.js';
-import type { HostPolicy } from '../policy/host-policy.js';
 import {
   allows,
   type Destination,
   type HostRule,
   parseDestination,
   withoutBrackets,
-} from '../policy/hosts.js';
+} from '#service-kit';
+import { Tunnel, Tunnels } from '../ipc/tunnels.js';
+import type { HostPolicy } from '../policy/host-policy.js';
 import { PolicyError } from '../policy/policy-error.js';
 import type { NetworkOverride } from './network-override.js';
 

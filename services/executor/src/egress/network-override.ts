@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { Destination } from '../policy/hosts.js';
+import type { Destination } from '#service-kit';
 
 /**
  * Replaces the network for handlers and HTTP skills, as in `skillbus test`. An executor that

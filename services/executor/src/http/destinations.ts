@@ -1,6 +1,6 @@
 import { type HttpImplementation, namesIn, templatesOf } from '#contract';
+import { allows, destinationOf } from '#service-kit';
 import { bindingVariable, type HostPolicy } from '../policy/host-policy.js';
-import { allows, destinationOf } from '../policy/hosts.js';
 import { tokenFaultAt } from '../policy/token-hosts.js';
 import { failed, RunFailed } from '../run-failed.js';
 import type { Provenance } from '../skill-runner.js';

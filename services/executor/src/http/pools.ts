@@ -2,10 +2,9 @@ import type { LookupFunction } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { type Dispatcher, EnvHttpProxyAgent, Pool } from 'undici';
-import { dispatcherOptions, proxySettings, trustAlso } from '#service-kit';
+import { destinationOf, dispatcherOptions, proxySettings, trustAlso } from '#service-kit';
 import type { NetworkOverride } from '../egress/network-override.js';
 import type { HostPolicy } from '../policy/host-policy.js';
-import { destinationOf } from '../policy/hosts.js';
 import type { HttpConfig } from './config.js';
 
 const MAX_POOLS = 256;

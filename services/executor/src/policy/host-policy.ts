@@ -1,15 +1,16 @@
 import { lookup as systemLookup, type LookupAddress } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import { Inject, Injectable } from '@nestjs/common';
-import { ConfigError, ENVIRONMENT, type Environment } from '#service-kit';
-import type { SkillVariables } from '../config.js';
 import {
   addressFault,
   type Destination,
+  ENVIRONMENT,
+  type Environment,
   type HostRule,
-  parseHostRule,
+  hostRulesIn,
   withoutBrackets,
-} from './hosts.js';
+} from '#service-kit';
+import type { SkillVariables } from '../config.js';
 import { PolicyError } from './policy-error.js';
 
 const BINDING_PREFIX = 'SKILLBUS_HOSTS_FOR_';
@@ -25,9 +26,9 @@ export class HostPolicy {
   private readonly bindings = new Map<string, HostRule[]>();
 
   constructor(@Inject(ENVIRONMENT) env: Environment & SkillVariables) {
-    this.allowed = rulesIn(env, 'SKILLBUS_ALLOWED_HOSTS');
+    this.allowed = hostRulesIn(env, 'SKILLBUS_ALLOWED_HOSTS');
     for (const variable of Object.keys(env).filter((name) => name.startsWith(BINDING_PREFIX))) {
-      this.bindings.set(variable, rulesIn(env, variable));
+      this.bindings.set(variable, hostRulesIn(env, variable));
     }
   }
 
@@ -56,15 +57,4 @@ export class HostPolicy {
       });
     };
   }
-}
-
-function rulesIn(env: Environment, variable: string): HostRule[] {
-  const items = (env[variable] ?? '').split(',').map((item) => item.trim());
-  return items.filter(Boolean).map((item) => {
-    const rule = parseHostRule(item);
-    if (rule) return rule;
-    throw new ConfigError(
-      `${variable} must be hosts separated by commas, such as api.example.com,*.example.org:8443.`,
-    );
-  });
 }

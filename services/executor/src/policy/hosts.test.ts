@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { addressFault, allows, parseDestination, parseHostRule } from '#service-kit';
 import { HostPolicy } from './host-policy.js';
-import { addressFault, allows, parseDestination, parseHostRule } from './hosts.js';
 
 // These are plain functions: nothing here is looked up or connected to.
 const rules = (...texts: string[]) => texts.map((text) => parseHostRule(text)!);

@@ -1,5 +1,4 @@
-import { isSecureUrl } from '#service-kit';
-import { allows, destinationOf, type HostRule, parseHostRule } from './hosts.js';
+import { allows, destinationOf, type HostRule, isSecureUrl, parseHostRule } from '#service-kit';
 
 /** Why an end user's token may not be sent to this address. `hosts` are those of its connection. */
 export function tokenFaultAt(url: URL, hosts: string[]): string | undefined {

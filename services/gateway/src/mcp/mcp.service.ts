@@ -4,7 +4,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Skillbus } from '#client';
 import { NatsChannel } from '#client/delivery';
 import { isJsonObject, type ParsedJson } from '#json';
-import { findHeaderProblem, keyIdOf, MIN_BROKER_PAYLOAD_BYTES, SkillbusError } from '#protocol';
+import { findHeaderProblem, MIN_BROKER_PAYLOAD_BYTES, SkillbusError } from '#protocol';
 import type { Broker, Lifecycle, Logger, Metrics } from '#service-kit';
 import type { ToolMode } from '#tools';
 import {
@@ -21,6 +21,7 @@ import {
 import { deliveryOf, hasHungUp } from '../delivery.js';
 import { PATIENCE_MS } from '../forwarder.js';
 import { headersOf } from '../headers-of.js';
+import { bearerIn, type McpKeys } from './mcp-keys.js';
 import { sendPlainCall } from './send-plain-call.js';
 
 const SESSION_HEADER = 'mcp-session-id';
@@ -42,6 +43,7 @@ export class McpService {
     private readonly lifecycle: Lifecycle,
     private readonly logger: Logger,
     metrics: Metrics,
+    private readonly keys: McpKeys,
   ) {
     const channel = new NatsChannel(broker.connection, broker.requester);
     this.toolboxes = new SharedToolboxes(
@@ -57,17 +59,23 @@ export class McpService {
 
   async serve(request: McpRequest, response: FastifyReply): Promise<void> {
     const { mode, domain } = settingsOf(request.query);
-    const { authorization, user, conversation, traceparent, waitMs } = headersOf(request);
+    const { authorization, user, userToken, conversation, traceparent, waitMs } =
+      headersOf(request);
     const jobWaitMs = jobWaitOf(waitMs);
-    const { client, toolbox } = this.toolboxes.for(keyIn(authorization), mode, domain);
+    const credential = bearerIn(authorization);
+    const key = await this.keys.keyFor(credential);
+    const { client, toolbox } = this.toolboxes.for(key, mode, domain);
     const session = request.headers[SESSION_HEADER];
     const parsed = parseMessage(request.body ?? Buffer.alloc(0));
     const isCall = methodOf(parsed) === 'tools/call';
-    if (!isCall) {
-      if (session && parsed.ok) await this.acknowledgements.hear(client, session, parsed.value);
-      // The call path checks a call's key. Much else the SDK would answer without asking the mesh.
-      await client.request('list', { names: [] });
-    }
+    const isPost = parsed.ok && request.method === 'POST';
+    const plain = isPost ? plainCallIn(request.headers, parsed.value) : undefined;
+    // A client signs in again only when it gets the status 401.
+    const isSignIn = key !== credential;
+    if (!isCall && session && parsed.ok)
+      await this.acknowledgements.hear(client, session, parsed.value);
+    // The call path checks a call's key. Much else the SDK would answer without asking the mesh.
+    if (!isCall || (isSignIn && !plain)) await client.request('list', { names: [] });
     // Its retry may have run by now, so a write that nobody waits for must not start.
     if (await hasHungUp(response)) return;
 
@@ -77,6 +85,7 @@ export class McpService {
       client,
       toolbox,
       user,
+      userToken,
       conversation,
       traceparent,
       session,
@@ -84,10 +93,8 @@ export class McpService {
       stopping,
       onAnswer,
     };
-    const isPost = parsed.ok && request.method === 'POST';
-    const plain = isPost ? plainCallIn(request.headers, parsed.value) : undefined;
     if (isCall) this.calls.inc({ path: plain ? 'direct' : 'sdk' });
-    if (plain) return sendPlainCall(serving, plain, response);
+    if (plain) return sendPlainCall(serving, plain, response, { isSignIn });
     await response.send(await this.askSdk(serving, domain, parsed, response));
   }
 
@@ -162,12 +169,6 @@ function jobWaitOf(waitMs: string | undefined): number | undefined {
   const problem = findHeaderProblem({ waitMs });
   if (problem) throw SkillbusError.of('BAD_REQUEST', problem);
   return Number(waitMs);
-}
-
-function keyIn(authorization = ''): string {
-  const [, key = ''] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
-  if (keyIdOf(key) !== undefined) return key;
-  throw SkillbusError.of('UNAUTHENTICATED', 'Send a key, as "Authorization: Bearer sb_…".');
 }
 
 function methodOf(parsed: ParsedJson): unknown {

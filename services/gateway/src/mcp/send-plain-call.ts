@@ -1,6 +1,7 @@
 import { PassThrough } from 'node:stream';
 import type { FastifyReply } from 'fastify';
-import { answerPlainCall, type PlainCall, type Serving } from '#tools/mcp';
+import { SkillbusError } from '#protocol';
+import { answerPlainCall, type PlainCall, type Serving, meshErrorIn } from '#tools/mcp';
 import { onHangUp } from '../delivery.js';
 
 const KEEP_ALIVE_MS = 15_000;
@@ -16,6 +17,7 @@ export async function sendPlainCall(
   serving: Serving,
   call: PlainCall,
   response: FastifyReply,
+  { isSignIn }: { isSignIn: boolean },
 ): Promise<void> {
   const hungUp = new AbortController();
   onHangUp(response, () => hungUp.abort());
@@ -35,6 +37,8 @@ export async function sendPlainCall(
   });
   clearInterval(keepAlive);
   if (hungUp.signal.aborted) return;
+  const error = isSignIn && !stream ? meshErrorIn(answer) : undefined;
+  if (error?.code === 'UNAUTHENTICATED') throw new SkillbusError(error);
   if (!stream) return void response.send(answer);
   stream.end(eventOf(answer));
   await response;

@@ -52,7 +52,8 @@ export class PersonController {
 }
 
 /** A tunnel to a developer's machine must not let the world sign in. */
-function requireLocal({ host, headers, socket }: FastifyRequest): void {
+function requireLocal({ headers, socket }: FastifyRequest): void {
+  const { host = '' } = headers;
   const isLocalPeer = /^(::1$|(::ffff:)?127\.)/.test(socket.remoteAddress ?? '');
   if (isLocalPeer && isLoopbackUrl(new URL(`http://${host}`)) && !isProxied(headers)) return;
   throw SkillbusError.of(

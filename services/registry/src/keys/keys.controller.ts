@@ -8,6 +8,7 @@ import {
   meshAuthor,
   Operation,
   type StoredKey,
+  keyInfoOf,
 } from '#mesh-state';
 import {
   type CreatedKey,
@@ -16,8 +17,10 @@ import {
   type ParsedRequest,
   SkillbusError,
   stateOfKey,
+  type KeyInfo,
 } from '#protocol';
 import { Logger, pageOf, Storage } from '#service-kit';
+import { SignIns } from '../oauth/sign-ins.service.js';
 import { RegistryConfig } from '../registry.config.js';
 import { CatalogStore } from '../storage/catalog-store.js';
 import { type Grant, isListed, findKeys, replaced, successorOf, toStored } from './stored-keys.js';
@@ -36,6 +39,7 @@ export class KeysController implements OnApplicationBootstrap {
     private readonly store: CatalogStore,
     private readonly storage: Storage,
     private readonly catalog: Catalog,
+    private readonly signIns: SignIns,
     private readonly trail: AdminTrail,
     private readonly config: RegistryConfig,
     private readonly logger: Logger,
@@ -70,19 +74,14 @@ export class KeysController implements OnApplicationBootstrap {
 
   @Operation('keys.list')
   async list(_actor: Actor, request: ParsedRequest<'keys.list'>): Promise<OutputOf<'keys.list'>> {
-    await this.catalog.confirm();
-    const { items, next } = pageOf(
-      [...this.catalog.keys()].filter(isListed),
-      request,
-      (key) => key.id,
-    );
+    const { items, next } = pageOf(await this.listed(), request, (key) => key.id);
     return { keys: items.map(infoOf), next };
   }
 
   /** The new key comes first, so that a failure halfway cannot leave the caller with none. */
   @Operation('keys.rotate')
   async rotate(actor: Actor, request: ParsedRequest<'keys.rotate'>): Promise<CreatedKey> {
-    const [old] = await this.find(request.key);
+    const [old] = findKeys(request.key, await this.listed());
     if (old.session) {
       throw SkillbusError.of('CONFLICT', 'A session is not rotated. Its person signs in again.');
     }
@@ -104,14 +103,22 @@ export class KeysController implements OnApplicationBootstrap {
     actor: Actor,
     request: ParsedRequest<'keys.revoke'>,
   ): Promise<OutputOf<'keys.revoke'>> {
-    const revoking = (await this.find(request.key)).map(async (found) => {
-      const { after, changed } = await this.store.change('key', found.id, (key = found) =>
-        key.revoked_at ? key : { ...key, revoked_at: new Date().toISOString() },
-      );
-      if (changed) await this.record(actor, 'keys.revoke', after);
-      return infoOf(after);
-    });
-    return { keys: await Promise.all(revoking) };
+    const signIns = (await this.signIns.active()).map(keyInfoOf);
+    const meant = findKeys(request.key, [...(await this.listed()), ...signIns]);
+    return { keys: await Promise.all(meant.map((key) => this.revokeOne(actor, key))) };
+  }
+
+  private async revokeOne(actor: Actor, found: StoredKey | KeyInfo): Promise<KeyInfo> {
+    const revoked_at = new Date().toISOString();
+    if (!('hash' in found)) {
+      await this.signIns.end(found.id, actor);
+      return { ...found, revoked_at };
+    }
+    const { after, changed } = await this.store.change('key', found.id, (key = found) =>
+      key.revoked_at ? key : { ...key, revoked_at },
+    );
+    if (changed) await this.record(actor, 'keys.revoke', after);
+    return infoOf(after);
   }
 
   private async add(key: StoredKey): Promise<StoredKey> {
@@ -122,9 +129,9 @@ export class KeysController implements OnApplicationBootstrap {
     return key;
   }
 
-  private async find(reference: string): Promise<[StoredKey, ...StoredKey[]]> {
+  private async listed(): Promise<StoredKey[]> {
     await this.catalog.confirm();
-    return findKeys(reference, [...this.catalog.keys()].filter(isListed));
+    return [...this.catalog.keys()].filter(isListed);
   }
 
   private record(author: Author, action: string, key: StoredKey): Promise<void> {

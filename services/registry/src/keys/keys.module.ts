@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
+import { OAuthModule } from '../oauth/oauth.module.js';
 import { KeysController } from './keys.controller.js';
 
-@Module({ controllers: [KeysController] })
+@Module({ imports: [OAuthModule], controllers: [KeysController] })
 export class KeysModule {}

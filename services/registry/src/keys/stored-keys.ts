@@ -1,5 +1,5 @@
 import type { StoredKey } from '#mesh-state';
-import { keyIdOf, type ParsedRequest, SkillbusError, stateOfKey } from '#protocol';
+import { keyIdOf, type ParsedRequest, SkillbusError, stateOfKey, type KeyInfo } from '#protocol';
 import { sha256 } from '#service-kit';
 
 export type Grant = ParsedRequest<'keys.create'>;
@@ -15,6 +15,7 @@ export function toStored(key: string, grant: Grant): StoredKey {
     permissions,
     domains,
     unattended,
+    requires_user_token: grant.requires_user_token ? true : undefined,
     created_at: new Date(now).toISOString(),
     expires_at: expires_in_ms ? new Date(now + expires_in_ms).toISOString() : undefined,
     hash: sha256(key),
@@ -50,7 +51,7 @@ export function replaced(old: StoredKey, successorId: string, graceMs: number): 
  * The keys that a reference means, newest first: one by its id or by the key itself, which is what
  * one has in hand after a leak, or all that a caller has by its name.
  */
-export function findKeys(reference: string, keys: StoredKey[]): [StoredKey, ...StoredKey[]] {
+export function findKeys<Key extends KeyInfo>(reference: string, keys: Key[]): [Key, ...Key[]] {
   const id = keyIdOf(reference) ?? reference;
   const byId = keys.find((key) => key.id === id);
   if (byId) return [byId];

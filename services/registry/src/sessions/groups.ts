@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, parseJson } from '#json';
 import { callableDomains } from '#mesh-state';
-import type { KeyInfo, ParsedRequest, Role } from '#protocol';
+import type { KeyInfo, ParsedRequest, Role, SignIn } from '#protocol';
 import { checkFields, RIGHTS } from '#protocol/operations';
 import { ConfigError } from '#service-kit';
 
@@ -69,6 +69,15 @@ export function rightsOf(memberships: string[], groups: Groups): Rights | undefi
     calls_in: callers.length > 0 ? distinct(callers.flatMap(callableDomains)) : undefined,
     approves_in: roles.includes('approver') ? domainsAs('approver') : undefined,
   };
+}
+
+export type CallRights = Pick<SignIn, 'permissions' | 'calls_in'>;
+
+/** What a person's MCP client may do. Even an admin's has only the permissions that are listed. */
+export function callRightsOf(memberships: string[], groups: Groups): CallRights | undefined {
+  const rights = rightsOf(memberships, groups);
+  const calls_in = rights?.roles.includes('admin') ? ['*'] : rights?.calls_in;
+  return rights && calls_in && { permissions: rights.permissions, calls_in };
 }
 
 function distinct<Item>(items: Item[]): Item[] {

@@ -1,14 +1,22 @@
 import * as oidc from 'openid-client';
+import { z } from 'zod';
 import { Injectable } from '@nestjs/common';
 import { type Claims, endUserIn, type Person } from '#mesh-state';
-import { type Caller, type OidcStart, type RequestOf, SkillbusError } from '#protocol';
-import { Logger, Outbound } from '#service-kit';
+import {
+  type Caller,
+  type OidcStart,
+  type RequestOf,
+  SkillbusError,
+  type UserTokenTrust,
+} from '#protocol';
+import { Logger, Outbound, isSecureUrl } from '#service-kit';
 import { RegistryConfig } from '../registry.config.js';
 import { callerOf, groupsIn } from './claims.js';
 import { type Rights, rightsOf } from './groups.js';
 import { type OidcSettings, oidcSettingsOf } from './oidc-settings.js';
 
 const TIMEOUT_SECONDS = 5;
+const KEY_SET = z.object({ keys: z.array(z.looseObject({})) });
 
 /** The authorization code flow with PKCE. It keeps nothing, so any replica can finish any attempt. */
 @Injectable()
@@ -73,6 +81,28 @@ export class IdentityProvider {
       name: callerOf(claims).name,
       groups: groupsIn(claims, groupsClaim)?.filter((group) => groups.has(group)) ?? [],
     };
+  }
+
+  async userTokenTrust(): Promise<UserTokenTrust> {
+    if (!this.configured) {
+      throw SkillbusError.of(
+        'BAD_REQUEST',
+        'This mesh has no identity provider to check a User-Token against. Send On-Behalf-Of.',
+      );
+    }
+    const { audiences, userClaim: user_claim } = this.configured;
+    const { issuer, jwks_uri = '' } = (
+      this.discovered ?? (await this.rediscover())
+    ).serverMetadata();
+    try {
+      if (!isSecureUrl(jwks_uri)) throw new Error('its jwks_uri is no https address');
+      const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+      const answer = await this.outbound.fetch(jwks_uri, { signal, redirect: 'error' });
+      return { issuer, audiences, user_claim, ...KEY_SET.parse(await answer.json()) };
+    } catch (error) {
+      this.logger.error(`Cannot read the identity provider's keys: ${describe(error)}`);
+      throw unreachable();
+    }
   }
 
   private async claimsIn(request: RequestOf<'oidc.finish'>): Promise<Claims> {

@@ -9,6 +9,7 @@ export interface OidcSettings {
   clientSecret?: string;
   callbackUrl: string;
   scope: string;
+  audiences: string[];
   userClaim: string;
   groupsClaim: string;
   groups: Groups;
@@ -43,6 +44,7 @@ export function oidcSettingsOf(config: RegistryConfig): OidcSettings | undefined
     clientSecret: config.oidcClientSecret,
     callbackUrl: publicUrl + OIDC_CALLBACK_PATH,
     scope: [...new Set(['openid', ...scopes])].join(' '),
+    audiences: config.userTokenAudiences ?? [oidcClientId],
     userClaim: config.oidcUserClaim,
     groupsClaim: config.oidcGroupsClaim,
     groups: parseGroups(oidcGroups ?? ''),

@@ -1,12 +1,18 @@
 import { Controller } from '@nestjs/common';
 import { endUserIn, PersonProofs } from '#mesh-state';
-import { findHeaderProblem, type RequestOf, type SignInSetup, SkillbusError } from '#protocol';
+import {
+  findHeaderProblem,
+  type RequestOf,
+  type SignInSetup,
+  SkillbusError,
+  type UserTokenTrust,
+} from '#protocol';
 import { Internal } from '#service-kit';
 import { callerOf } from './claims.js';
 import { IdentityProvider } from './identity-provider.js';
 import { DEV_GROUP, SignInPolicy } from './sign-in-policy.js';
 
-/** Tells the gateway's pages who is at the browser. */
+/** Gives the other services what they need to know who someone is. */
 @Controller()
 export class PeopleController {
   constructor(
@@ -18,6 +24,11 @@ export class PeopleController {
   @Internal('mesh.registry.sign_in_setup')
   setup(): SignInSetup | null {
     return this.policy.setup ?? null;
+  }
+
+  @Internal('mesh.registry.user_token_trust')
+  trust(): Promise<UserTokenTrust> {
+    return this.provider.userTokenTrust();
   }
 
   @Internal('mesh.registry.prove')

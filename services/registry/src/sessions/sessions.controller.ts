@@ -19,7 +19,8 @@ import { IdentityProvider } from './identity-provider.js';
 /** Each caller's sessions reuse this many ids, so signing in never grows the catalog. */
 const SESSIONS_PER_CALLER = 10;
 
-type SessionOwner = Rights & Pick<StoredKey, 'caller' | 'unattended' | 'session' | 'opener'>;
+type SessionOwner = Rights &
+  Pick<StoredKey, 'caller' | 'unattended' | 'requires_user_token' | 'session' | 'opener'>;
 
 /** A session is a short-lived key, so every service checks it as it does any other. */
 @Controller()
@@ -38,8 +39,9 @@ export class SessionsController {
     if (!stored || key.session) {
       throw SkillbusError.of('FORBIDDEN', 'A session cannot open another. Sign in with a key.');
     }
-    const { id, hash, caller, roles, permissions, domains, unattended } = stored;
-    const rights = { roles, permissions, domains, unattended };
+    const { id, hash, caller, roles, permissions, domains, unattended, requires_user_token } =
+      stored;
+    const rights = { roles, permissions, domains, unattended, requires_user_token };
     return this.open({ caller, ...rights, session: 'key', opener: { id, hash } }, requestId);
   }
 

@@ -7,5 +7,6 @@ import { SignInPolicy } from './sign-in-policy.js';
 @Module({
   controllers: [SessionsController, PeopleController],
   providers: [IdentityProvider, SignInPolicy],
+  exports: [SignInPolicy],
 })
 export class SessionsModule {}

@@ -3,7 +3,7 @@ import { MeshKey } from '#mesh-state';
 import { type SignInSetup } from '#protocol';
 import { isLoopbackUrl } from '#service-kit';
 import { RegistryConfig } from '../registry.config.js';
-import type { Groups } from './groups.js';
+import { type CallRights, callRightsOf, type Groups } from './groups.js';
 import { oidcSettingsOf } from './oidc-settings.js';
 
 /** Everyone who signs in by name is in it. */
@@ -17,7 +17,7 @@ const DEV_GROUPS: Groups = new Map([
 @Injectable()
 export class SignInPolicy {
   readonly setup?: SignInSetup;
-  readonly groups: Groups;
+  private readonly groups: Groups;
 
   constructor(config: RegistryConfig, meshKey: MeshKey) {
     const { publicUrl: public_url, devMode } = config;
@@ -28,5 +28,10 @@ export class SignInPolicy {
     else if (devMode && isLoopbackUrl(new URL(public_url))) {
       this.setup = { method: 'dev', public_url };
     }
+  }
+
+  /** Undefined for a person who may call no skills. */
+  rightsOf(memberships: string[]): CallRights | undefined {
+    return callRightsOf(memberships, this.groups);
   }
 }

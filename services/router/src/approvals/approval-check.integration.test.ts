@@ -3,7 +3,7 @@ import { v7 as uuid } from 'uuid';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parseSkill } from '#contract';
 import type { Json } from '#json';
-import { Notices } from '#mesh-state';
+import { Notices, MeshKey } from '#mesh-state';
 import type { ApprovalRequest, KeyInfo } from '#protocol';
 import { BackgroundLoops, Broker, Lifecycle, Metrics, sha256, Storage } from '#service-kit';
 import {
@@ -22,6 +22,7 @@ import { ApprovalCheck } from './approval-check.js';
 import { ApprovalRequests } from './approval-requests.js';
 import { ApprovalStore } from './approval-store.js';
 import { denied, granted } from './approval.js';
+import { ConfirmationLinks } from './confirmation-links.js';
 import { RequireApproval } from './require-approval.stage.js';
 
 const DAY_MS = 86_400_000;
@@ -71,7 +72,11 @@ async function startRouter() {
   const loops = new BackgroundLoops(lifecycle, logger);
   const store = new ApprovalStore(storage, loops, new Metrics(), logger, buckets);
   for (const part of [buckets, notices, store]) await part.onModuleInit();
-  const check = new ApprovalCheck(store, new ApprovalRequests(store, notices, config, logger));
+  const links = new ConfirmationLinks(config, new MeshKey());
+  const check = new ApprovalCheck(
+    store,
+    new ApprovalRequests(store, links, notices, config, logger),
+  );
   return { broker, loops, store, check, stage: new RequireApproval(check) };
 }
 

@@ -22,8 +22,9 @@ import {
   isLongLived,
   type StoredApproval,
 } from './approval.js';
+import { ConfirmationLinks } from './confirmation-links.js';
 import { bindingOf, type Need, nextRuleOf } from './needs.js';
-import { summarize, summarizeQuestion } from './summary.js';
+import { summarize, summarizeQuestion, UNCUT, type Limits } from './summary.js';
 
 /** A looping agent must not flood the operators, and one end user must not use its whole share. */
 const MAX_OPEN: Record<Approver, { caller: number; user: number }> = {
@@ -41,6 +42,7 @@ type Opening = Pick<
 export class ApprovalRequests {
   constructor(
     private readonly store: ApprovalStore,
+    private readonly links: ConfirmationLinks,
     private readonly notices: Notices,
     private readonly config: RouterConfig,
     private readonly logger: Logger,
@@ -137,7 +139,7 @@ export class ApprovalRequests {
     const { contract } = call.skill;
     const input = maskedInput(call.mask, call.skill, call.input);
     const now = Date.now();
-    const wanted: StoredApproval = {
+    const described: StoredApproval = {
       ...opening,
       state: 'pending',
       binding: bindingOf(need, opening),
@@ -155,6 +157,7 @@ export class ApprovalRequests {
       request_id: call.requestId,
       created_at: new Date(now).toISOString(),
     };
+    const wanted = this.links.addTo(described, () => summaryOf(need, opening, call.input, UNCUT));
     const approval = await this.store.add(wanted);
     if (approval === wanted && approval.approver === 'operator') this.announce(approval);
     return approval;
@@ -187,7 +190,7 @@ export class ApprovalRequests {
 
 /** What the caller is told. The user must see what they confirm, so their summary is not masked. */
 export function requestOf(need: Need, approval: StoredApproval): ApprovalRequest {
-  const { id, approver, summary, earlier, expires_at } = approval;
+  const { id, approver, summary, confirm_url, earlier, expires_at } = approval;
   const isShownInput = approver === 'user' && need.question === undefined;
   const shown = isShownInput ? summaryOf(need, approval, need.call.input) : summary;
   return {
@@ -195,15 +198,22 @@ export function requestOf(need: Need, approval: StoredApproval): ApprovalRequest
     approver,
     summary: shown,
     redacted_summary: shown === summary ? undefined : summary,
+    confirm_url,
     earlier: earlier?.length ? earlier : undefined,
     expires_at,
   };
 }
 
-function summaryOf({ call, question }: Need, opening: Opening, input: Json): string {
+function summaryOf(
+  { call, question }: Need,
+  opening: Opening,
+  input: Json,
+  limits?: Limits,
+): string {
   const { skill, user, mask } = call;
   const { contract } = skill;
-  if (question !== undefined) return summarizeQuestion(contract.name, user, mask.text(question));
+  if (question !== undefined)
+    return summarizeQuestion(contract.name, user, mask.text(question), limits);
   const { second_run: isSecondRun, unknown_fields: unknownFields } = opening;
-  return summarize({ contract, user, input, isSecondRun, unknownFields });
+  return summarize({ contract, user, input, isSecondRun, unknownFields }, limits);
 }

@@ -177,7 +177,7 @@ export class ApprovalStore implements OnModuleInit, OnModuleDestroy {
     const approval = FORMAT.decode(value);
     const { state, caller } = approval;
     if (state === 'pending' || state === 'granted' || isRefusedByOperator(approval)) {
-      this.waiting.set(id, { ...approval, input: undefined });
+      this.waiting.set(id, { ...approval, input: undefined, sealed_call: undefined });
     }
     if (isLongLived(approval)) {
       const held = { caller: caller.id, bytes: bytesOf(value), until: keptUntil(approval) };

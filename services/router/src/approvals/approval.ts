@@ -21,6 +21,8 @@ export interface StoredApproval extends Omit<
   binding: string;
   /** Only a call that names it may have it, so that two identical calls get one each. */
   exclusive?: true;
+  /** What its `confirm_url` shows, until it is decided. */
+  sealed_call?: string;
   /** The approval that it was exchanged for. */
   next?: Successor;
   /** In epoch milliseconds. */
@@ -50,7 +52,8 @@ export function approvalStateOf({ state, expires_at }: StoredApproval, now: numb
 }
 
 export function toApproval(stored: StoredApproval, now: number): Approval {
-  const { binding, exclusive, next, job_ends_at, has_ttl, earlier, ...approval } = stored;
+  const { binding, exclusive, next, job_ends_at, has_ttl, sealed_call, earlier, ...approval } =
+    stored;
   const isWithdrawn =
     stored.state === 'denied' && stored.approver === 'operator' && !isRefusedByOperator(stored);
   return {
@@ -132,7 +135,11 @@ export function ended(approval: StoredApproval, outcome: ApprovalOutcome): Store
 }
 
 /** The input was kept only for the decision, and stays in the audit trail. */
-function decided({ input, ...approval }: StoredApproval, by: Caller, now: number): StoredApproval {
+function decided(
+  { input, sealed_call, ...approval }: StoredApproval,
+  by: Caller,
+  now: number,
+): StoredApproval {
   return { ...approval, decided_by: by, decided_at: new Date(now).toISOString() };
 }
 

@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { type Actor, AdminTrail, Catalog, LongPolls, mayApproveIn, Operation } from '#mesh-state';
+import { type Actor, Catalog, LongPolls, mayApproveIn, Operation } from '#mesh-state';
 import {
   type Approval,
   type ApprovalList,
@@ -13,6 +13,7 @@ import {
 } from '#protocol';
 import { pageOf, sha256 } from '#service-kit';
 import { Jobs } from '../runs/jobs.js';
+import { ApprovalDecisions } from './approval-decisions.js';
 import { ApprovalStore } from './approval-store.js';
 import { denied, granted, type StoredApproval, toApproval } from './approval.js';
 
@@ -25,7 +26,7 @@ export class ApprovalsController {
     private readonly store: ApprovalStore,
     private readonly catalog: Catalog,
     private readonly polls: LongPolls,
-    private readonly trail: AdminTrail,
+    private readonly decisions: ApprovalDecisions,
     private readonly jobs: Jobs,
   ) {}
 
@@ -72,21 +73,15 @@ export class ApprovalsController {
 
   private async decide(
     actor: Actor,
-    action: string,
+    action: 'approvals.grant' | 'approvals.deny',
     id: string,
     decide: (approval: StoredApproval) => StoredApproval,
   ): Promise<Approval> {
     const before = requireVisible(actor, await this.store.get(id));
     const change = (): Promise<StoredApproval | undefined> => this.store.change(id, decide);
     const changed = before.job ? this.jobs.wakeAfter(before.job.id, change) : change();
-    const after = requireVisible(actor, await changed);
-    if (after.decided_at !== before.decided_at || after.state !== before.state) {
-      const { skill, version, approver, caller, user, request_id, reason, job } = after;
-      const asked = { asked_by: caller.name, asked_in: request_id, step: job?.step };
-      const details = { id, approver, ...asked, user, reason };
-      await this.trail.record(actor, { action, skill, version, details });
-    }
-    return this.present(after);
+    const after = await this.decisions.make(actor, action, before, decide);
+    return this.present(requireVisible(actor, after));
   }
 
   private present(stored: StoredApproval): Approval {

@@ -1,10 +1,17 @@
 import { type Contract, shorten } from '#contract';
 import { isJsonObject, type Json } from '#json';
 
-const MAX_FIELDS = 30;
-const MAX_VALUE_LENGTH = 200;
-const MAX_NAME_LENGTH = 64;
-const MAX_QUESTION_LENGTH = 2000;
+/** How many fields are shown, and how many characters of each kind of text. */
+export type Limits = Record<'fields' | 'name' | 'value' | 'question', number>;
+
+const BRIEF: Limits = { fields: 30, name: 64, value: 200, question: 2000 };
+export const UNCUT: Limits = {
+  fields: Infinity,
+  name: Infinity,
+  value: Infinity,
+  question: Infinity,
+};
+
 const SECOND_RUN =
   'A SECOND TIME: this was asked for already, and may have been done. Agree only if it should be done again.';
 /** Controls, line separators, and the marks that hide or reorder text. */
@@ -22,24 +29,34 @@ interface Asked {
  * What a person is shown. A model wrote the input, perhaps as someone else told it to, so no value
  * can start a line of its own or push another out of sight, and whatever is left out is counted.
  */
-export function summarize({ contract, user, input, isSecondRun, unknownFields }: Asked): string {
-  const purpose = shorten(contract.description.replace(/\s+/g, ' ').trim(), MAX_VALUE_LENGTH);
+export function summarize(
+  { contract, user, input, isSecondRun, unknownFields }: Asked,
+  limits = BRIEF,
+): string {
+  const purpose = shorten(contract.description.replace(/\s+/g, ' ').trim(), BRIEF.value);
   const fields = fieldsOf(input, contract);
   const lines = fields
-    .slice(0, MAX_FIELDS)
-    .map(([name, value]) => `${label(name)}: ${show(value)}`);
-  if (fields.length > MAX_FIELDS) lines.push(`(and ${fields.length - MAX_FIELDS} more fields)`);
+    .slice(0, limits.fields)
+    .map(([name, value]) => `${label(name, limits)}: ${show(value, limits.value)}`);
+  if (fields.length > limits.fields)
+    lines.push(`(and ${fields.length - limits.fields} more fields)`);
   if (unknownFields?.length) {
-    lines.push(`(not known yet: ${unknownFields.slice(0, MAX_FIELDS).map(label).join(', ')})`);
+    const labels = unknownFields.slice(0, limits.fields).map((name) => label(name, limits));
+    lines.push(`(not known yet: ${labels.join(', ')})`);
   }
   const summary = [`${titleOf(contract.name, user)}: ${visible(purpose)}`, ...lines].join('\n  ');
   return isSecondRun ? `${SECOND_RUN}\n${summary}` : summary;
 }
 
 /** For an `approve` step. Its text may quote the input, so it is kept to one line. */
-export function summarizeQuestion(skill: string, user: string | undefined, text: string): string {
+export function summarizeQuestion(
+  skill: string,
+  user: string | undefined,
+  text: string,
+  limits = BRIEF,
+): string {
   const line = text.replace(/\s+/g, ' ').trim();
-  return `${titleOf(skill, user)}: ${cut(line, MAX_QUESTION_LENGTH)}`;
+  return `${titleOf(skill, user)}: ${cut(line, limits.question)}`;
 }
 
 function titleOf(skill: string, user: string | undefined): string {
@@ -57,12 +74,12 @@ function fieldsOf(input: Json, { input_schema }: Asked['contract']): [string, Js
     .map((name) => [name, input[name] ?? null]);
 }
 
-function label(name: string): string {
-  const isPlain = name.length <= MAX_NAME_LENGTH && /^[\p{L}\p{N}_-]+$/u.test(name);
-  return isPlain ? name : show(name, MAX_NAME_LENGTH);
+function label(name: string, limits: Limits): string {
+  const isPlain = name.length <= limits.name && /^[\p{L}\p{N}_-]+$/u.test(name);
+  return isPlain ? name : show(name, limits.name);
 }
 
-function show(value: Json, limit = MAX_VALUE_LENGTH): string {
+function show(value: Json, limit = BRIEF.value): string {
   return cut(JSON.stringify(value), limit);
 }
 

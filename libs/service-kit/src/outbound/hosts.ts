@@ -1,4 +1,5 @@
 import { BlockList, isIP } from 'node:net';
+import { ConfigError, type Environment } from '../config.js';
 
 export interface Destination {
   /** As a URL spells it: in lower case, with an IPv6 address in brackets. */
@@ -29,6 +30,17 @@ export function parseHostRule(text: string): HostRule | undefined {
   return port === undefined ? rule : { ...rule, port: Number(port) };
 }
 
+export function hostRulesIn(env: Environment, variable: string): HostRule[] {
+  const items = (env[variable] ?? '').split(',').map((item) => item.trim());
+  return items.filter(Boolean).map((item) => {
+    const rule = parseHostRule(item);
+    if (rule) return rule;
+    throw new ConfigError(
+      `${variable} must be hosts separated by commas, such as api.example.com,*.example.org:8443.`,
+    );
+  });
+}
+
 export function destinationOf(url: URL): Destination {
   const usualPort = ['https:', 'wss:'].includes(url.protocol) ? 443 : 80;
   return { host: url.hostname.replace(/\.$/, ''), port: url.port ? Number(url.port) : usualPort };
@@ -52,7 +64,7 @@ export function allows(rules: HostRule[], wanted: Destination | HostRule): boole
 
 /**
  * Whoever controls a name decides what it resolves to, so allowing the name does not allow the
- * executor's own machine or its cloud's credentials. The operator must list such an address.
+ * service's own machine or its cloud's credentials. The operator must list such an address.
  */
 export function addressFault(
   { host, port }: Destination,
