@@ -12,19 +12,24 @@ export class LeakSearch {
   private readonly searched = new Set<string>();
   private readonly leaks = new Map<string, string>();
   private readonly withVisibleText = new Set<string>();
+  private reading?: Promise<void>;
 
   constructor(private readonly mesh: TestMesh) {}
 
-  /** Logs are cut, and the broker drops what has been indexed, so this is done after every fault. */
-  async searchLogsAndBrokers(): Promise<void> {
+  /**
+   * Logs are cut, and the broker drops what has been indexed, so this is done at every fault. The
+   * files are read in the background, so that the next fault need not wait.
+   */
+  searchLogsAndBrokers(): void {
     for (const [index, { name, logs }] of this.mesh.services.entries()) {
       this.search(`the log of ${name} ${index}`, logs);
     }
-    await this.searchFiles('broker-*/**');
+    this.reading ??= this.searchFiles('broker-*/**').then(() => (this.reading = undefined));
   }
 
   async finish(): Promise<Check> {
-    await this.searchLogsAndBrokers();
+    this.searchLogsAndBrokers();
+    await this.reading;
     await this.searchFiles('**');
     // Text that is not sensitive must be found, or the search could not have seen a leak either.
     const blind = ['the log of executor', 'broker-', 'audit.db']

@@ -45,7 +45,7 @@ const options = new Command('test:faults')
   .option(
     '--rest <ms>',
     'after each turn of a caller, to leave CPU for workflows',
-    wholeNumber(0, 1000),
+    wholeNumber(0, 10_000),
     0,
   )
   .option('--workflows <count>', 'how many to run', wholeNumber(0, 1_000_000), 400)
@@ -109,22 +109,23 @@ async function run(): Promise<Check[]> {
   const injector = new Injector(mesh, upstream);
   const leaks = new LeakSearch(mesh);
   const workflows = await Workflows.prepare(mesh, plans, bookings.ledger);
-  const callers = await startCallers(mesh, () => injector.isCalm, options.rest);
+  const callers = await startCallers(mesh, () => injector.isCalm);
   const { log } = callers.load;
   let recovery: Check;
   try {
     await eventually(() => log.filter((call) => call.besideNoise).length >= CALLS_BESIDE_NOISE);
+    callers.load.restMs = options.rest;
     for (const [index, fault] of schedule.entries()) {
       // Calls and workflows are spread over the faults, so that no fault meets an idle mesh.
       const share = (index + 1) / schedule.length;
       await eventually(() => log.length >= options.calls * share, { timeoutMs: 300_000 });
       await workflows.startUpTo(share, 2 * CALM_MS);
-      const calmMs = schedule[index - 1]?.overlaps ? 0 : CALM_MS;
-      await Promise.all([leaks.searchLogsAndBrokers(), sleep(calmMs)]);
+      if (!schedule[index - 1]?.overlaps) await sleep(CALM_MS);
       const { harm, target, lastsMs } = fault;
       const load = `${log.length} calls, ${workflows.underWay} workflows under way`;
       console.log(`${clock()}, ${load}: ${target}, ${harm} (${lastsMs} ms)`);
       await injector.inject(fault);
+      leaks.searchLogsAndBrokers();
     }
     await injector.settle();
     recovery = await checkRecovery();

@@ -6,6 +6,8 @@ import { CancelledCalls } from '../../services/router/src/cancellation/cancelled
 import { Deduplicate } from '../../services/router/src/deduplication/deduplicate.stage.js';
 import { WriteHistories } from '../../services/router/src/deduplication/write-histories.js';
 import { Idempotency } from '../../services/router/src/idempotency/idempotency.stage.js';
+import { JobDriver } from '../../services/router/src/jobs/job-driver.js';
+import { StepInputs } from '../../services/router/src/pipelines/step-inputs.js';
 import { Circuit } from '../../services/router/src/resilience/circuit.js';
 import type { Safeguard } from './safeguards.js';
 
@@ -37,6 +39,22 @@ const REMOVALS: Record<Safeguard, () => void> = {
     const { enter } = Circuit.prototype;
     Circuit.prototype.enter = function (_principal, isRetry) {
       return enter.call(this, { caller: 'anyone', user: '' }, isRetry);
+    };
+  },
+  undo() {
+    Object.assign(StepInputs.prototype, { undo: () => undefined });
+  },
+  takeover() {
+    const { drive } = JobDriver.prototype;
+    JobDriver.prototype.drive = async function (message) {
+      if (message.redelivered) message.ack();
+      else await drive.call(this, message);
+    };
+  },
+  'step-claims'() {
+    const { handle } = Idempotency.prototype;
+    Idempotency.prototype.handle = function (call, next) {
+      return call.parent ? next(call) : handle.call(this, call, next);
     };
   },
 };

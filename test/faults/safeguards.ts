@@ -7,6 +7,9 @@ export const SAFEGUARDS = [
   'masking',
   'fair-slots',
   'fair-breakers',
+  'undo',
+  'takeover',
+  'step-claims',
 ] as const;
 
 export type Safeguard = (typeof SAFEGUARDS)[number];

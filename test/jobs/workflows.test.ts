@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import type { Skillbus } from '#client';
 import type { Json } from '#json';
-import { hasEnded, type Job, type JobState } from '#protocol';
+import { hasEnded, type Job, type JobState, type KeyInfo } from '#protocol';
+import { laneOf, laneSubject } from '../../services/router/src/runs/job-queue.js';
 import { eventually, type MockUpstream, startUpstream, TestMesh } from '../support/index.js';
 import { codeOf, recordsOf, repeat, skill } from '../support/skill.js';
 
@@ -106,6 +107,9 @@ beforeAll(async () => {
       ...workflow('crowd', [{ ...seats, max_parallel: 3 }]),
       ...workflow('approved_trip', [booking('flight'), boss, booking('hotel')]),
       ...workflow('nap', [booking('flight'), { sleep: '2s' }, booking('hotel')]),
+      ...workflow('lie_in', [{ sleep: '4s' }, booking('hotel')]),
+      ...served('look', 'look', { effect: 'read' }),
+      ...workflow('scouted_trip', [{ skill: 'look', input: { what: 'map' } }, booking('hotel')]),
       ...workflow('long_nap', [booking('flight'), { sleep: '29d' }, booking('hotel')], {
         timeout_ms: '30d',
       }),
@@ -229,6 +233,21 @@ describe('a workflow', () => {
     const [, sleep, hotel] = steps.map(({ started_at }) => Date.parse(started_at));
     expect(hotel! - sleep!).toBeGreaterThanOrEqual(2000);
     expect(ledger).toEqual(['book flight', 'book hotel']);
+  });
+
+  test('goes on after a sleep although it was woken for nothing', async () => {
+    const job = await until(await start('lie_in'), ({ waiting }) => waiting?.for === 'sleep');
+    const lane = laneOf({ key: { caller: job.caller } as KeyInfo, skill: job.skill });
+    await mesh.inside.request(laneSubject(lane), job.id);
+    expect((await ended(job.id)).state).toBe('succeeded');
+  });
+
+  test('waits for an upstream that is unavailable, however often it finds it so', async () => {
+    trouble['look map'] = 503;
+    const id = await start('scouted_trip');
+    await eventually(() => asked.length > 5);
+    delete trouble['look map'];
+    expect((await ended(id)).state).toBe('succeeded');
   });
 
   test('runs a step that is a job, and undoes its own steps when that one fails', async () => {

@@ -25,7 +25,6 @@ function sessionAffinity(mesh: TestMesh): Pick<McpSetup, 'url' | 'onUnreachable'
 export async function startCallers(
   mesh: TestMesh,
   isCalm: () => boolean,
-  restMs: number,
 ): Promise<{ load: Load; stop: () => Promise<void> }> {
   const newKey = () => mesh.keyFor({ unattended: true });
   const overNats = async () => mesh.clientFor(await newKey());
@@ -50,22 +49,19 @@ export async function startCallers(
   }
 
   const clients = [await overNats(), await overNats(), await overNats()];
-  const load = new Load(
-    [
-      ...Array.from({ length: PROGRAMS }, (_, index) => program(mesh, pick(clients, index))),
-      bursts(await overNats()),
-      ...doors.flatMap((door): Habit[] =>
-        Array.from({ length: MODELS_FOR_EACH_DOOR }, () => model(door)),
-      ),
-      users(throughClient(await overNats())),
-      users(throughClient(await overHttp())),
-      users(throughFetch(anyGateway, await newKey())),
-      secretive(await overNats()),
-      ...noisy(await overNats()),
-      quiet(await overNats(), isCalm),
-    ],
-    restMs,
-  );
+  const load = new Load([
+    ...Array.from({ length: PROGRAMS }, (_, index) => program(mesh, pick(clients, index))),
+    bursts(await overNats()),
+    ...doors.flatMap((door): Habit[] =>
+      Array.from({ length: MODELS_FOR_EACH_DOOR }, () => model(door)),
+    ),
+    users(throughClient(await overNats())),
+    users(throughClient(await overHttp())),
+    users(throughFetch(anyGateway, await newKey())),
+    secretive(await overNats()),
+    ...noisy(await overNats()),
+    quiet(await overNats(), isCalm),
+  ]);
   return {
     load,
     async stop() {

@@ -25,15 +25,13 @@ export type Habit = (turn: number, note: (call: Logged) => void) => Promise<bool
 /** Callers that each keep to one habit until they are stopped. */
 export class Load {
   readonly log: Logged[] = [];
+  /** How long each caller rests after a turn. */
+  restMs = 0;
   private turn = 0;
   private isRunning = true;
   private readonly workers: Promise<void>[];
 
-  /** Each caller rests for `restMs` after a turn. */
-  constructor(
-    habits: Habit[],
-    private readonly restMs: number,
-  ) {
+  constructor(habits: Habit[]) {
     this.workers = habits.map((habit) => this.work(habit));
   }
 

@@ -58,14 +58,17 @@ export class AuditLog implements OnModuleInit, OnApplicationShutdown {
     return this.outages.cause;
   }
 
-  /** Resolves once the record is durable, which can take a minute during a broker outage. */
-  append(record: NewRecord): Promise<void> {
-    return this.batches.add(this.encode(record));
+  /**
+   * Resolves once the record is durable, which can take a minute during a broker outage. Give an `id`
+   * to a record that may be appended again: the audit service keeps only the first.
+   */
+  append(record: NewRecord, id?: string): Promise<void> {
+    return this.batches.add(this.encode(record, id));
   }
 
-  private encode(record: NewRecord): Buffer {
+  private encode(record: NewRecord, id = this.nextId()): Buffer {
     const fields = JSON.stringify({ ...record, payloads: undefined }).slice(1);
-    const json = `{"id":"${this.nextId()}","at":"${new Date().toISOString()}",${fields}`;
+    const json = `{"id":"${id}","at":"${new Date().toISOString()}",${fields}`;
     return joinPayloads(json, 'payloads' in record ? record.payloads : {});
   }
 

@@ -8,6 +8,7 @@ import { JobSteps } from '../pipelines/job-steps.js';
 import { withUndoReport } from '../pipelines/undo-report.js';
 import { RouterConfig } from '../router.config.js';
 import { JobRules } from '../runs/job-rules.js';
+import { JobTimers } from '../runs/job-timers.js';
 import type { Wait } from '../runs/run-record.js';
 import { suspend, waitToLookAgain } from '../runs/waits.js';
 import { CallAttempt } from './call-attempt.js';
@@ -23,6 +24,7 @@ export class FollowAttempt implements Stage<ValidCall> {
   constructor(
     private readonly steps: JobSteps,
     private readonly rules: JobRules,
+    private readonly timers: JobTimers,
     private readonly lifecycle: Lifecycle,
     private readonly config: RouterConfig,
   ) {}
@@ -54,11 +56,12 @@ export class FollowAttempt implements Stage<ValidCall> {
     const refused = run.record.handler?.attempt ? undefined : this.rules.reasonToStop(run.record);
     if (refused) return finalFailure(call, refused);
 
-    const { steps, rules, lifecycle, config } = this;
+    const { steps, rules, timers, lifecycle, config } = this;
     const { maxPayloadBytes } = config;
     const attempt = new JobAttempt(call, {
       steps,
       rules,
+      timers,
       stopping: lifecycle.stopping,
       maxPayloadBytes,
     });

@@ -6,6 +6,7 @@ import type { FollowedAttempt, HandlerRequest } from '../call/followed-attempt.j
 import type { Failed } from '../call/outcome.js';
 import type { JobSteps } from '../pipelines/job-steps.js';
 import type { JobRules } from '../runs/job-rules.js';
+import type { JobTimers } from '../runs/job-timers.js';
 import type { HandlerRecord } from '../runs/run-record.js';
 import { RunInterrupted } from '../runs/run.js';
 import type { InvocationAnswer } from './handler-steps.js';
@@ -23,6 +24,7 @@ const SILENT_POLLS = { repeatable: 2, other: 20 };
 export interface JobAttemptServices {
   steps: JobSteps;
   rules: JobRules;
+  timers: JobTimers;
   stopping: AbortSignal;
   maxPayloadBytes: number;
 }

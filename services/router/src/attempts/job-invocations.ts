@@ -2,6 +2,7 @@ import { pause } from '#service-kit';
 import type { JobCall } from '../call/call.js';
 import type { JobSteps } from '../pipelines/job-steps.js';
 import { failedStep, stopForSize } from '../pipelines/step-failure.js';
+import type { JobTimers } from '../runs/job-timers.js';
 import { type HandlerRecord, isFinished, isWait, type StepRecord } from '../runs/run-record.js';
 import { combineWaits } from '../runs/waits.js';
 import {
@@ -17,6 +18,7 @@ const LONGEST_PAUSE_MS = 24 * 60 * 60 * 1000;
 
 interface Context {
   steps: JobSteps;
+  timers: JobTimers;
   maxPayloadBytes: number;
   mayStart(): boolean;
   /** Aborted when nobody waits for these steps any longer. */
@@ -89,7 +91,9 @@ export class JobInvocations {
         if (!isKept) step.error = stopForSize(step.id).failed.error;
       }
       run.record.wait = combineWaits(run.record.steps.map(({ wait }) => wait));
-      await run.save();
+      // This router keeps the job, so the timer serves only to show it to operators.
+      if (run.record.wait?.for === 'settlement') await context.timers.saveWithTimer(run, Infinity);
+      else await context.timers.saveWithoutTimer(run);
       if (!isWait(end)) return true;
       if (context.over.aborted) return false;
       await pause(Math.min(LONGEST_PAUSE_MS, end.until - Date.now()), context.over);

@@ -1,7 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { codeOf, type Failed, type Outcome, refusal } from '../call/outcome.js';
 import { Payload } from '../payload.js';
-import { afterLateResult, answerToRepeat, type Claim, concluded } from './claim.js';
+import {
+  abandoned,
+  afterLateResult,
+  answerToRepeat,
+  type Claim,
+  concluded,
+  shared,
+} from './claim.js';
 
 const running: Claim = {
   state: 'running',
@@ -36,6 +43,11 @@ test('a claim is in progress until its time is up, and unknown after that', () =
 
 test('other input under the same key is a conflict', () => {
   expect(codeOf(answerToRepeat(running, 'other', 0))).toBe('IDEMPOTENCY_CONFLICT');
+});
+
+test('a stalled call cannot free the key of a job that another call has stored', () => {
+  const claim = shared({ ...running, job: true, run: 'job' });
+  expect([concluded(claim, failed('no')), abandoned(claim)]).toEqual([claim, claim]);
 });
 
 describe('a late result', () => {

@@ -16,6 +16,8 @@ interface ClaimBase {
   run?: string;
   /** It stays `running` until its job ends, which may be long after `expires_at`. */
   job?: true;
+  /** A second call has set out to store its job, so the first may no longer free the key. */
+  shared?: true;
   /** An earlier try has left the pipeline unfinished. */
   resumes?: true;
   /** Release 0.1.0 marked a pipeline's claim so, and kept its progress here. */
@@ -44,7 +46,7 @@ export type Transition = (claim: Claim) => Claim | null;
 
 /** The claim once its router has finished with the write. */
 export function concluded(claim: Claim, outcome: Outcome): Claim | null {
-  if (claim.state !== 'running') return claim;
+  if (claim.state !== 'running' || claim.shared) return claim;
   const { servedBy } = outcome;
   const served = servedBy && {
     version: servedBy.contract.version,
@@ -78,6 +80,11 @@ export function afterJob(claim: Claim, outcome: Outcome): Claim {
     : { ...claim, state: 'unknown' };
 }
 
+/** The claim of a job that its first call has not stored in time, and that another call will store. */
+export function shared(claim: Claim): Claim {
+  return claim.state === 'running' ? { ...claim, shared: true } : claim;
+}
+
 export function holderOf(claim: Claim): string {
   return claim.holder ?? claim.origin.request_id;
 }
@@ -106,7 +113,7 @@ export function takenOver(earlier: Claim, claim: Claim): Claim {
 
 /** The claim of a call that gave up waiting for it, and so never ran. */
 export function abandoned(claim: Claim): Claim | null {
-  if (claim.state !== 'running') return claim;
+  if (claim.state !== 'running' || claim.shared) return claim;
   return claim.resumes ? { ...claim, state: 'unknown' } : null;
 }
 

@@ -1,23 +1,26 @@
 import { Injectable } from '@nestjs/common';
 import { extendCall, type ValidCall } from '../call/call.js';
-import { asRefusal, type Outcome, unknownOutcome } from '../call/outcome.js';
+import { asRefusal, type Outcome, refusal, unknownOutcome } from '../call/outcome.js';
 import type { Handler } from '../call/stage.js';
 import { beforeWork, succeeds } from '../call/storage-wait.js';
 import { JobReplies } from '../runs/job-replies.js';
 import { Jobs } from '../runs/jobs.js';
 import { RunStore } from '../runs/run-store.js';
 import { newRunRecord, type Run } from '../runs/run.js';
-import { type Claim, isRunning } from './claim.js';
+import { ClaimStore } from './claim-store.js';
+import { type Claim, holderOf, isRunning, shared } from './claim.js';
 import { runFromProgress } from './progress-v1.js';
 
 const UNREACHABLE =
   'The record of the first call with this Idempotency-Key could not be read in time.';
+const JUST_ENDED = 'The first call with this Idempotency-Key has just ended.';
 
 /** Leads from a claim to the pipeline or the job that runs under it. */
 @Injectable()
 export class ClaimedRuns {
   constructor(
     private readonly store: RunStore,
+    private readonly claims: ClaimStore,
     private readonly jobs: Jobs,
     private readonly replies: JobReplies,
   ) {}
@@ -38,14 +41,20 @@ export class ClaimedRuns {
   /** For a call that repeats the one which started a job. Undefined if the claim must answer. */
   async joinJob(
     call: ValidCall,
-    claim: Claim,
+    { id, claim }: { id: string; claim: Claim },
     start: () => Promise<Outcome>,
   ): Promise<Outcome | undefined> {
     const { run: runId = '', origin } = claim;
     const job = await beforeWork(call, this.jobs.rejoin(runId), UNREACHABLE);
     if (job) return { ...(await this.replies.awaitEnd(call, job)), repeats: origin };
     if (claim.state !== 'running' || isRunning(claim, Date.now())) return undefined;
-    // The first call died before it had stored the job. With the same id there can still be only one.
+    // The first call died or stalled before it had stored the job. With the same id there is still only one.
+    const held = await beforeWork(
+      call,
+      this.claims.update(id, holderOf(claim), shared),
+      UNREACHABLE,
+    );
+    if (held?.state !== 'running') return refusal('UNAVAILABLE', `${JUST_ENDED} Send it again.`);
     extendCall(call, { runId });
     return start();
   }

@@ -10,8 +10,8 @@ import { waitAfterWork, waitBeforeWork } from '../call/storage-wait.js';
 import { longestAttempts } from '../resilience/backoff.js';
 import { claimIdOf, inputHashOf } from './claim-id.js';
 import { ClaimStore } from './claim-store.js';
-import { ClaimedRuns } from './claimed-runs.js';
 import { answerToRepeat, holderOf, type RunningClaim, settledOutcome } from './claim.js';
+import { ClaimedRuns } from './claimed-runs.js';
 
 /** Time for a write's records to be stored, beyond that of its attempts. */
 const CLAIM_SLACK_MS = 1000;
@@ -50,7 +50,7 @@ export class Idempotency implements Stage<ValidCall> {
     if (holderOf(claim) !== holderOf(mine)) {
       const isSameJob = claim.job && claim.input_hash === mine.input_hash;
       const start = (): Promise<Outcome> => next(extendCall(call, held));
-      const joined = isSameJob ? await this.runs.joinJob(call, claim, start) : undefined;
+      const joined = isSameJob ? await this.runs.joinJob(call, { id, claim }, start) : undefined;
       return joined ?? answerToRepeat(claim, mine.input_hash, Date.now());
     }
 

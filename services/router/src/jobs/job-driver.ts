@@ -5,8 +5,8 @@ import { Lifecycle, Logger, pause } from '#service-kit';
 import { type Outcome, refusal } from '../call/outcome.js';
 import { CallPath } from '../path/call-path.js';
 import { withUndoReport } from '../pipelines/undo-report.js';
-import { JobQueue } from '../runs/job-queue.js';
 import { JobRules } from '../runs/job-rules.js';
+import { JobTimers } from '../runs/job-timers.js';
 import type { JobRecord, Wait } from '../runs/run-record.js';
 import { RunStore } from '../runs/run-store.js';
 import { type Run, RunInterrupted } from '../runs/run.js';
@@ -16,12 +16,9 @@ import { type RestoredCall, restoreCall } from './job-call.js';
 import { JobClaims } from './job-claims.js';
 import { JobEnding } from './job-ending.js';
 import { JobMetrics } from './job-metrics.js';
-import { JobNotices } from './job-notices.js';
 
 /** A shorter wait is cheaper to sit out than to set a timer for. */
 const SHORTEST_TIMER_MS = 1500;
-/** A job must renew its claim within a day. */
-const LONGEST_TIMER_MS = 12 * 60 * 60 * 1000;
 const RENEW_EVERY_MS = 60 * 60 * 1000;
 const PAUSE_AFTER_CONFLICT_MS = 100;
 const PAUSE_AFTER_ERROR_MS = 2000;
@@ -36,14 +33,13 @@ const MAX_ATTEMPTS_KEPT = 10;
 export class JobDriver {
   constructor(
     private readonly store: RunStore,
-    private readonly queue: JobQueue,
+    private readonly timers: JobTimers,
     private readonly path: CallPath,
     private readonly directory: SkillDirectory,
     private readonly catalog: Catalog,
     private readonly rules: JobRules,
     private readonly claims: JobClaims,
     private readonly ending: JobEnding,
-    private readonly notices: JobNotices,
     private readonly metrics: JobMetrics,
     private readonly lifecycle: Lifecycle,
     private readonly logger: Logger,
@@ -75,10 +71,9 @@ export class JobDriver {
       await this.claims.renew(record);
       const call = await this.restore(run);
       const wait = record.outcome ? undefined : await this.advance(call);
-      const { timer } = record;
-      await (wait ? this.park(run, wait) : this.ending.announce(call));
+      if (wait) await this.timers.saveWithTimer(run, wakeTimeOf(record, wait));
+      else await this.ending.announce(call);
       for (const callback of call.onStored) callback();
-      if (timer !== undefined) await this.queue.clearTimer(timer);
     } finally {
       clearInterval(renewing);
     }
@@ -127,14 +122,6 @@ export class JobDriver {
     return withUndoReport(gone, record.steps);
   }
 
-  /** The timer comes first: a record that waits must never be without one. */
-  private async park(run: Run<JobRecord>, wait: Wait): Promise<void> {
-    const { record } = run;
-    record.timer = await this.queue.setTimer(record, wakeTimeOf(record, wait), wait);
-    await run.save();
-    if (wait.for === 'settlement') await this.notices.needsSettling(record, wait);
-  }
-
   private async release(message: JsMsg, error: unknown): Promise<void> {
     const reason = error instanceof RunInterrupted ? error.reason : undefined;
     if (reason === 'stopping') message.nak();
@@ -150,7 +137,6 @@ export class JobDriver {
 }
 
 function wakeTimeOf({ expires_at, failure }: JobRecord, { until }: Wait): number {
-  const now = Date.now();
-  const timeout = failure || expires_at <= now ? Infinity : expires_at;
-  return Math.min(until, timeout, now + LONGEST_TIMER_MS);
+  const timeout = failure || expires_at <= Date.now() ? Infinity : expires_at;
+  return Math.min(until, timeout);
 }

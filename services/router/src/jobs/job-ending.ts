@@ -4,13 +4,14 @@ import { ApprovalCheck } from '../approvals/approval-check.js';
 import type { Outcome } from '../call/outcome.js';
 import { CallMetrics } from '../recording/call-metrics.js';
 import { callRecord } from '../recording/call-record.js';
+import { JobNotices } from '../runs/job-notices.js';
 import { JobQueue } from '../runs/job-queue.js';
 import { liveOutcomeOf, storedOutcomeOf } from '../runs/job-replies.js';
+import { JobTimers } from '../runs/job-timers.js';
 import { RunStore } from '../runs/run-store.js';
 import type { RestoredCall } from './job-call.js';
 import { JobClaims } from './job-claims.js';
 import { JobMetrics } from './job-metrics.js';
-import { JobNotices } from './job-notices.js';
 
 /**
  * A job ends in two saves. The first fixes its outcome, so that no other router can record a
@@ -21,6 +22,7 @@ export class JobEnding {
   constructor(
     private readonly store: RunStore,
     private readonly queue: JobQueue,
+    private readonly timers: JobTimers,
     private readonly claims: JobClaims,
     private readonly approvals: ApprovalCheck,
     private readonly auditLog: AuditLog,
@@ -45,7 +47,10 @@ export class JobEnding {
       state === 'succeeded' ? [] : (approval_id ?? []),
     );
     await Promise.all([
-      this.auditLog.append(callRecord(call.replayOf ? 'shadow' : 'reply', call, outcome)),
+      this.auditLog.append(
+        callRecord(call.replayOf ? 'shadow' : 'reply', call, outcome),
+        record.id,
+      ),
       this.claims.conclude(record, outcome),
       this.notices.ended({ ...record, ended_at: Date.now() }),
       ...unused.map((id) => this.approvals.withdraw(id)),
@@ -53,7 +58,7 @@ export class JobEnding {
 
     record.request.input = null;
     Object.assign(record, { ended_at: Date.now(), failure: undefined });
-    await call.run.save();
+    await this.timers.saveWithoutTimer(call.run);
     if (!call.replayOf) this.callMetrics.observe(call, outcome);
     this.metrics.observeEnd(record);
 

@@ -11,7 +11,6 @@ import { JobDriver } from './job-driver.js';
 import { JobEnding } from './job-ending.js';
 import { JobLists } from './job-lists.js';
 import { JobMetrics } from './job-metrics.js';
-import { JobNotices } from './job-notices.js';
 import { JobScanner } from './job-scanner.js';
 import { JobsController } from './jobs.controller.js';
 import { Lanes } from './lanes.js';
@@ -27,6 +26,6 @@ import { Lanes } from './lanes.js';
     SkillsModule,
   ],
   controllers: [JobsController],
-  providers: [JobClaims, JobDriver, JobEnding, JobLists, JobMetrics, JobNotices, JobScanner, Lanes],
+  providers: [JobClaims, JobDriver, JobEnding, JobLists, JobMetrics, JobScanner, Lanes],
 })
 export class JobsModule {}

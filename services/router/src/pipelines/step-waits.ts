@@ -22,7 +22,9 @@ export function waitAfterRefusal(
     step.approval_id = approval.id;
     wait = waitForApproval(step.id, approval, step.wait);
   } else {
-    if (failed.verdict === 'faulty') step.failures = (step.failures ?? 0) + 1;
+    // An upstream that is down is waited for, however often it is found so.
+    const isFailure = failed.verdict === 'faulty' && code !== 'UNAVAILABLE';
+    if (isFailure) step.failures = (step.failures ?? 0) + 1;
     if (!mayTryAgain(job, step, failed)) return undefined;
     const reason = `The step ${step.id} failed with ${code}, and will be tried again.`;
     const pause = Math.max(

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { RetentionPolicy } from '@nats-io/jetstream';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
@@ -69,9 +70,10 @@ export class JobQueue implements OnModuleInit {
     await this.publish({ subject: laneSubject(lane), body: id });
   }
 
-  /** Gives the timer's subject. No two are alike, so a stalled router cannot replace a newer timer. */
+  /** Gives the timer's subject. No two are alike, so clearing an old timer never clears a new one. */
   async setTimer({ id, request }: JobRecord, at: number, wait?: Wait): Promise<string> {
-    const subject = `${TIMER_PREFIX}${(wait && stuckReasonOf(wait)) ?? 'waiting'}.${id}.${at}`;
+    const reason = (wait && stuckReasonOf(wait)) ?? 'waiting';
+    const subject = `${TIMER_PREFIX}${reason}.${randomBytes(6).toString('hex')}.${id}.${at}`;
     const headers = {
       'Nats-Schedule': `@at ${new Date(at).toISOString()}`,
       'Nats-Schedule-Target': laneSubject(laneOf(request)),

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { type Notice, Notices } from '#mesh-state';
 import { Logger, sha256, within } from '#service-kit';
 import { RouterConfig } from '../router.config.js';
-import { jobStateOf } from '../runs/job-view.js';
-import type { JobRecord, Wait } from '../runs/run-record.js';
+import { jobStateOf } from './job-view.js';
+import type { JobRecord, Wait } from './run-record.js';
 
 const SEND_WAIT_MS = 5000;
 const MAX_STEPS_NAMED = 20;
