@@ -148,7 +148,7 @@ describe('an MCP skill that is a job', () => {
   test('cancels its task', async () => {
     const { job, task } = await startTask();
     await job.cancel();
-    await job.wait();
+    expect(codeOf(await job.wait())).toBe('CALL_CANCELLED');
     expect(task.signal.aborted).toBe(true);
   });
 
