@@ -23,11 +23,18 @@ export function reportFailure(error: unknown, { json }: { json: boolean }): numb
   return isUsage ? 2 : 1;
 }
 
-export function describeError({ code, message, details = [], fallback_skill }: ErrorBody): string {
+export function describeError({
+  code,
+  message,
+  details = [],
+  fallback_skill,
+  connect_url,
+}: ErrorBody): string {
   const untold = details.filter((detail) => !message.includes(detail.message));
   return [
     `${code}: ${message}`,
     ...untold.map((detail) => `  ${detail.path}: ${detail.message}`),
+    ...(connect_url ? [connect_url] : []),
     ...(fallback_skill ? [`Try ${fallback_skill} instead.`] : []),
   ].join('\n');
 }

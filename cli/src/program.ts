@@ -5,6 +5,7 @@ import { auditCommand } from './commands/audit.js';
 import { backupCommand } from './commands/backup.js';
 import { brokerConfigCommand } from './commands/broker-config.js';
 import { checkCommand } from './commands/check.js';
+import { connectionsCommand } from './commands/connections.js';
 import { demoCommand } from './commands/demo.js';
 import { describeCommand } from './commands/describe.js';
 import { devCommand } from './commands/dev.js';
@@ -72,6 +73,7 @@ const COMMANDS = [
   keysCommand,
   signInsCommand,
   guardsCommand,
+  connectionsCommand,
   reviewsCommand,
   rulesCommand,
   gapsCommand,

@@ -23,7 +23,7 @@ export interface ApiRequest {
  * takes only its tokens. It rotates refresh tokens, and ends a grant whose old one is used again.
  *
  * The login page lets in whoever is `atKeyboard`. Each request to `/api/…` is answered with its
- * `ApiRequest`, unless `handleApi` is set.
+ * `ApiRequest`, and `/api/mcp` is left to `handleMcp`.
  */
 export class OAuthUpstream {
   /** With nobody there, access is denied. */
@@ -32,7 +32,7 @@ export class OAuthUpstream {
   tokenSeconds = HOUR_SECONDS;
   /** Runs before each request to the token endpoint, which gets 503 if it rejects. */
   beforeToken?: () => Promise<unknown>;
-  handleApi?: (account: string, request: IncomingMessage, response: ServerResponse) => unknown;
+  handleMcp?: (account: string, request: IncomingMessage, response: ServerResponse) => unknown;
   /** The account of each refresh, in order. */
   readonly refreshes: string[] = [];
   readonly requests: ApiRequest[] = [];
@@ -134,6 +134,11 @@ export class OAuthUpstream {
   ): Promise<unknown> {
     const { url = '' } = request;
     if (url.startsWith('/api/')) return this.answer(request, response);
+    if (url.startsWith('/.well-known/oauth-protected-resource')) {
+      const metadata = { resource: `${this.url}/api/mcp`, authorization_servers: [this.url] };
+      response.setHeader('content-type', 'application/json');
+      return response.end(JSON.stringify({ ...metadata, scopes_supported: [SCOPE] }));
+    }
     if (url.startsWith('/interaction/')) return this.logIn(request, response);
     if (url === '/token') await this.beforeToken?.();
     return handle(request, response);
@@ -145,7 +150,7 @@ export class OAuthUpstream {
     );
     if (account === undefined)
       return response.writeHead(401, { 'www-authenticate': 'Bearer' }).end();
-    if (this.handleApi) return this.handleApi(account, request, response);
+    if (request.url === '/api/mcp') return this.handleMcp?.(account, request, response);
     const seen = {
       account,
       method: request.method!,

@@ -40,6 +40,11 @@ subcommand('mcp')
   .argument('[command...]', 'after --, the program to start')
   .option('--url <url>', 'the address of a server that speaks Streamable HTTP')
   .option('--header <header>', '"Name: value", for --url; may be repeated', repeated)
+  .option(
+    '--connection <name>',
+    "use each end user's own account (default: the server's name, if it has its own OAuth)",
+    matching(/^[\w-]{1,64}$/, 'calendar'),
+  )
   .option('--config <file>', 'the list of servers that has it (default: SKILLBUS_MCP_SERVERS_FILE)')
   .option('--tool <names>', 'only these tools', commaList)
   .option('--accept', 'adopt the tools that have changed since the last import')

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { Logger } from 'pino';
 import type { Contract } from '#contract';
-import { Catalog, ExecutorLauncher, versionId } from '#mesh-state';
+import { AccountStore, Catalog, ExecutorLauncher, versionId } from '#mesh-state';
 import {
   type Environment,
   Lifecycle,
@@ -66,6 +66,10 @@ export class DevMesh {
 
   get catalog(): Catalog {
     return this.router.get(Catalog);
+  }
+
+  get accounts(): AccountStore {
+    return this.registry.get(AccountStore);
   }
 
   get stopLimitMs(): number {

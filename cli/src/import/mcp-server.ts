@@ -19,6 +19,7 @@ export interface ServerOptions {
   url?: string;
   header?: string[];
   config?: string;
+  connection?: string;
 }
 
 interface Server {
@@ -32,11 +33,12 @@ interface Server {
 
 export function locateServer(name: string, words: string[], options: ServerOptions): Server {
   const [command, ...args] = words;
-  const { url, header = [], config } = options;
+  const { url, header = [], config, connection } = options;
   if ([command, url, config].filter((way) => way !== undefined).length > 1) {
     throw new CliError('Give only one of a command, --url and --config.');
   }
-  if (url !== undefined) return atAddress(name, url, header);
+  if (url !== undefined) return atAddress(name, url, header, connection !== undefined);
+  if (connection) throw new CliError('--connection is only for a server with a --url.');
   if (header.length > 0) throw new CliError('--header is only for a server with a --url.');
   if (command === undefined) return listed(name, config);
 
@@ -48,7 +50,7 @@ export function locateServer(name: string, words: string[], options: ServerOptio
 }
 
 /** The address and each header's value may be credentials, so contracts name settings for them. */
-function atAddress(name: string, url: string, written: string[]): Server {
+function atAddress(name: string, url: string, written: string[], hasConnection: boolean): Server {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
     throw new CliError('--url must be an address such as https://mcp.example.com/mcp.');
   }
@@ -60,16 +62,18 @@ function atAddress(name: string, url: string, written: string[]): Server {
       throw new CliError('Write --header as "Name: value".');
     return { key, value, secret: settingName(name, key) };
   });
-  const templates = headers.map(({ key, secret }) => [key, `\${secrets.${secret}}`] as const);
+  // With a connection, a token that is given here serves only to list the tools.
+  const kept = headers.filter(({ key }) => !hasConnection || key.toLowerCase() !== 'authorization');
+  const templates = kept.map(({ key, secret }) => [key, `\${secrets.${secret}}`] as const);
   return {
     endpoint: { url, headers: Object.fromEntries(headers.map(({ key, value }) => [key, value])) },
     address: {
       url: isSecret ? `\${secrets.${urlName}}` : `\${${urlName}}`,
-      ...(headers.length > 0 && { headers: Object.fromEntries(templates) }),
+      ...(kept.length > 0 && { headers: Object.fromEntries(templates) }),
     },
     settings: [
       { kind: isSecret ? 'secret' : 'variable', name: urlName, about: 'The address that you gave' },
-      ...headers.map(({ key, secret }): Setting => ({
+      ...kept.map(({ key, secret }): Setting => ({
         kind: 'secret',
         name: secret,
         about: `The whole value of the header ${key}`,

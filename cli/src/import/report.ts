@@ -1,6 +1,7 @@
-import type { Import, Revision } from '#authoring/importers';
+import type { Import, NeededConnection, Revision } from '#authoring/importers';
 import { counted } from '#authoring/text';
 import { print, type Tone } from '../terminal/output.js';
+import { shellQuote } from '../terminal/shell-quote.js';
 
 const MAX_LISTED = 5;
 const PREFIXES = { variable: 'SKILLBUS_VAR_', secret: 'SKILLBUS_SECRET_' };
@@ -25,7 +26,7 @@ export interface Outcome extends Partial<Omit<Revision, 'files'>> {
   notes: string[];
 }
 
-export interface Report extends Pick<Import, 'skipped' | 'settings' | 'advice'> {
+export interface Report extends Pick<Import, 'skipped' | 'settings' | 'connections' | 'advice'> {
   ok: boolean;
   skills: Outcome[];
 }
@@ -34,7 +35,7 @@ export function printReport(
   report: Report,
   { out, dryRun }: { out: string; dryRun?: boolean },
 ): void {
-  const { skills, skipped, settings, advice } = report;
+  const { skills, skipped, settings, connections = [], advice } = report;
   for (const skill of skills) printOutcome(skill);
   section(
     'Not imported:',
@@ -45,6 +46,10 @@ export function printReport(
   section(
     'Set these for the executor (for "skillbus dev", in the .env of the folder that it serves):',
     settings.map(({ kind, name, about }) => `${PREFIXES[kind]}${name}  ${about}`),
+  );
+  section(
+    "The skills use each end user's own account. Check these addresses, and have an admin run:",
+    connections.map(commandFor),
   );
   section(
     'Give these permissions to the keys that may call the new skills ("skillbus keys create --permissions"):',
@@ -60,6 +65,24 @@ export function printReport(
   print(
     `\n${counted(skills.length, 'skill')} in ${out}: ${summary}.${dryRun ? ' Nothing was written.' : ''}`,
   );
+}
+
+/** A word in capitals stands for what the source does not say. */
+function commandFor(connection: NeededConnection): string {
+  const { name, authorize_url, token_url, revoke_url, register_url, resource } = connection;
+  const options = {
+    'authorize-url': authorize_url ?? 'URL',
+    'token-url': token_url ?? 'URL',
+    'revoke-url': revoke_url,
+    ...(register_url ? { 'register-url': register_url } : { 'client-id': 'ID' }),
+    hosts: connection.hosts.join() || 'HOST',
+    scopes: connection.scopes.join(),
+    resource,
+  };
+  const words = Object.entries(options).flatMap(([flag, value]) =>
+    value ? [`--${flag}`, value] : [],
+  );
+  return ['skillbus', 'connections', 'add', name, ...words].map(shellQuote).join(' ');
 }
 
 function printOutcome(outcome: Outcome): void {

@@ -55,7 +55,7 @@ export async function runImport(
     throw error instanceof ImportError ? new CliError(`${label}: ${error.message}`) : error;
   }
 
-  const { source, drafts, skipped, ids, settings } = imported;
+  const { source, drafts, skipped, ids, settings, connections } = imported;
   const earlier = new Map(recordsOf(source).map((record) => [record.id, record]));
   const skills: Outcome[] = [];
   for (const draft of drafts) {
@@ -77,6 +77,7 @@ export async function runImport(
     skills,
     skipped,
     settings,
+    connections,
     advice: options.advice ?? imported.advice,
   };
   if (options.json) printJson(report);

@@ -12,7 +12,7 @@ import {
 } from '#authoring/skill-tests';
 import type { Skillbus } from '#client';
 import { type Contract, stepsOf } from '#contract';
-import type { Reply } from '#protocol';
+import type { Caller, Reply } from '#protocol';
 import type { Sandbox } from '../../../services/executor/src/index.js';
 import type { SkillState } from '../dev/executors.js';
 import type { TemporaryMesh } from '../dev/temporary-mesh.js';
@@ -21,10 +21,12 @@ import { note } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
 import { CaseCall } from './case-call.js';
 import type { StubNetwork } from './stub-network.js';
+import type { TestAccounts } from './test-accounts.js';
 
 export interface RunnerOptions {
   user: string;
   repeat: number;
+  accounts: TestAccounts;
   /** Absent when the mesh has the real one. */
   network?: StubNetwork;
 }
@@ -40,6 +42,7 @@ export class CaseRunner {
   private constructor(
     private readonly running: TemporaryMesh,
     private readonly agent: Skillbus,
+    private readonly caller: Caller,
     private readonly skills: SkillState[],
     private readonly options: RunnerOptions,
   ) {
@@ -59,8 +62,9 @@ export class CaseRunner {
         await mesh.replaceContract(withTestSteps(contract));
       if (publication?.disabled) await admin.request('enable', { name: publication.name });
     }
+    await options.accounts.addConnections(skills.flatMap(({ contract }) => contract ?? []));
     // As a publisher, it may call a version that is staged beside a higher one.
-    const { key } = await admin.request('keys.create', {
+    const { key, caller } = await admin.request('keys.create', {
       name: 'test',
       roles: ['agent', 'publisher'],
       permissions: ['*'],
@@ -68,7 +72,7 @@ export class CaseRunner {
       unattended: true,
     });
     await mesh.catalog.confirm();
-    await withClient((agent) => work(new CaseRunner(running, agent, skills, options)), {
+    await withClient((agent) => work(new CaseRunner(running, agent, caller, skills, options)), {
       url,
       key,
     });
@@ -148,6 +152,7 @@ export class CaseRunner {
 
   private async invoke(testCase: TestCase): Promise<Reply> {
     const { called, user = this.options.user } = testCase;
+    await this.options.accounts.connect(this.caller, user);
     const call = new CaseCall(this.running, this.agent, { ...testCase, user });
     const { hasJobs } = footprintOf(called, this.contracts);
     const reply = await (hasJobs ? call.invokeWithJobs() : call.invoke());

@@ -5,7 +5,7 @@ import { ExecutorConfig } from '../../../services/executor/src/index.js';
 /** These would tie an executor to a real mesh. */
 const OF_A_REAL_MESH =
   /^(?:OTEL_|SKILLBUS_(?:NATS_|HTTP_|CANARY_|TRACK$|LOG_|SKILLS_DIR$|DEV_MODE$|STREAM_|HIDDEN_))/;
-const OF_REAL_UPSTREAMS = /^SKILLBUS_(?:SECRET_|HOSTS_FOR_|UPSTREAM_(?:NO_)?PROXY$)/;
+const OF_REAL_UPSTREAMS = /^SKILLBUS_(?:SECRET_|TEST_TOKEN_|HOSTS_FOR_|UPSTREAM_(?:NO_)?PROXY$)/;
 
 /** The executors' variables for cases that reach real upstreams. */
 export function liveEnvironment(env: Environment): Environment {

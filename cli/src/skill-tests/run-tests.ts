@@ -25,6 +25,7 @@ import { CaseRunner } from './case-runner.js';
 import { liveEnvironment, stubbedEnvironment } from './environment.js';
 import { printResults } from './report.js';
 import { StubNetwork } from './stub-network.js';
+import { TestAccounts, type TestTokens, tokenVariableOf } from './test-accounts.js';
 
 /** @settings Clients and the command line */
 interface TestVariables {
@@ -89,7 +90,15 @@ async function planFor(
     return [resultOf(label, 'failed', errors.map(place))];
   }
   const faults = options.inject === true ? FAULTS : (options.inject ?? []);
-  return new Planner(skill.contract, written.cases, contracts, { ...options, faults }).plan();
+  const missingToken = (connection: string): string | undefined => {
+    const variable = tokenVariableOf(connection);
+    return (process.env as TestTokens)[variable] ? undefined : variable;
+  };
+  return new Planner(skill.contract, written.cases, contracts, {
+    ...options,
+    faults,
+    missingToken,
+  }).plan();
 }
 
 /**
@@ -117,7 +126,12 @@ async function runAll(
     await inTemporaryMesh({ skillsDir: folder.path, executorEnv, networkOverride }, (running) =>
       CaseRunner.use(
         running,
-        { user, repeat: options.repeat, network: networkOverride },
+        {
+          user,
+          repeat: options.repeat,
+          network: networkOverride,
+          accounts: new TestAccounts(running, executorEnv),
+        },
         async (runner) => {
           for (const testCase of own) {
             const result = await Promise.race([stop, runner.run(testCase)]);

@@ -23,6 +23,8 @@ def status_of(reply: Reply, arguments: str) -> Status:
         return "running"
     if error.approval:
         return "needs_approval"
+    if error.connect_url:
+        return "needs_user"
     if error.code == "INVALID_INPUT":
         return "needs_user" if _missing_values(error) else "invalid"
     return "invalid" if error.code == "BAD_REQUEST" and not _is_json(arguments) else "failed"
@@ -75,6 +77,12 @@ def _explain(error: Error) -> list[str]:
         advice = "This write is still running. Make the same call again to learn its outcome."
         return [f"{error.code}: {advice}"]
     lines = [f"{error.code}: {error.message}"]
+    if error.connect_url:
+        advice = (
+            "Give the user this link, exactly as it is. Only they can use it. Once they say that "
+            "they have connected their account, make the same call again."
+        )
+        return [*lines, advice, error.connect_url]
     if error.code == "OUTCOME_UNKNOWN":
         lines.append(
             "This tool keeps the key for you: exactly the same call asks again, and repeats "

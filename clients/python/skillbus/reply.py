@@ -40,6 +40,8 @@ class Error:
     contract: JsonObject | None = None
     second_run: Approval | None = None
     """With the repeat of a write that had no clear answer: what to grant to run it anew."""
+    connect_url: str | None = field(default=None, repr=False)
+    """With CONNECTION_REQUIRED: the link at which the end user, and nobody else, connects."""
     job: JsonObject | None = None
     """With JOB_RUNNING: the job, as `jobs.get` gives it."""
     undone: list[str] = field(default_factory=list)

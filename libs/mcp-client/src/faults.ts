@@ -61,6 +61,11 @@ export function isTemporary(error: unknown): boolean {
   return fault.kind === 'unsent' || fault.kind === 'lost';
 }
 
+/** Whether the server answered 401, to a call or while the connection was being opened. */
+export function isUnauthorized(error: unknown): boolean {
+  return chainOf(error).some((each) => each instanceof SdkHttpError && each.status === 401);
+}
+
 /** "fetch failed" alone says nothing. */
 export function causesOf(error: unknown): string {
   const messages = chainOf(error).map(({ message }) => message);

@@ -6,7 +6,7 @@ export {
   type Tool,
   type ToolResult,
 } from './connect.js';
-export { causesOf, faultOf, isTemporary } from './faults.js';
+export { causesOf, faultOf, isUnauthorized, isTemporary } from './faults.js';
 export { keepDigits } from './normalize.js';
 export { pinOf } from './pin.js';
 export { environmentOf, spawnUnconfined } from './program.js';

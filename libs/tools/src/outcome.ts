@@ -44,6 +44,7 @@ export function outcomeOf(reply: Reply, json: string, skill?: SkillDescription):
 function statusOf({ error }: Failure, json: string): ToolStatus {
   if (error.code === 'JOB_RUNNING') return 'running';
   if (error.approval) return 'needs_approval';
+  if (error.connect_url) return 'needs_user';
   if (error.code === 'INVALID_INPUT')
     return missingValues(error).length > 0 ? 'needs_user' : 'invalid';
   return error.code === 'BAD_REQUEST' && !parseJson(json).ok ? 'invalid' : 'failed';
@@ -88,6 +89,14 @@ function explain(error: ErrorBody): (string | false | undefined)[] {
       `${code}: This has not run. ${howToGet(approval, 'it')} You cannot do that for them. ` +
         'Tell the user, and once it is granted, make exactly the same call again.',
       approval.redacted_summary ?? approval.summary,
+    ];
+  }
+  if (error.connect_url) {
+    return [
+      `${code}: ${message}`,
+      'Give the user this link, exactly as it is. Only they can use it. Once they say that they ' +
+        'have connected their account, make the same call again.',
+      error.connect_url,
     ];
   }
   if (code === 'OUTCOME_UNKNOWN') {

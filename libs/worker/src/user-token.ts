@@ -11,8 +11,7 @@ export type RenewToken = (ticket: string) => Promise<ConnectionToken>;
 
 /** The end user's token for one run. It is replaced before it expires, for as long as the run lasts. */
 export class UserToken {
-  /** For a runner that has handed the token on. */
-  onRenewed?: (token: string) => void;
+  private listener?: (token: string) => void;
   private readonly ended = new AbortController();
 
   constructor(
@@ -20,6 +19,11 @@ export class UserToken {
     private readonly addSecret: Run['addSecret'],
   ) {
     addSecret(current.token);
+  }
+
+  /** For the runner that has handed the token on. It replaces an earlier listener. */
+  onRenewed(listener: (token: string) => void): void {
+    this.listener = listener;
   }
 
   async keepFresh(renew: RenewToken): Promise<void> {
@@ -48,7 +52,7 @@ export class UserToken {
     this.current = next;
     if (!isNew) return;
     this.addSecret(next.token);
-    this.onRenewed?.(next.token);
+    this.listener?.(next.token);
   }
 }
 

@@ -21,6 +21,20 @@ export interface Setting {
   about: string;
 }
 
+/** What an admin must add before the skills can run, as far as the source says. */
+export interface NeededConnection {
+  name: string;
+  authorize_url?: string;
+  token_url?: string;
+  revoke_url?: string;
+  register_url?: string;
+  resource?: string;
+  hosts: string[];
+  scopes: string[];
+}
+
+export const TOKEN_HEADER = { Authorization: 'Bearer ${connection.token}' };
+
 export interface Import {
   /** Tells this source from others that are imported into the same folder. */
   source: string;
@@ -29,6 +43,7 @@ export interface Import {
   /** All that the source has, whether or not it was asked for, if that is known. */
   ids?: string[];
   settings: Setting[];
+  connections?: NeededConnection[];
   /** For the end of the report. */
   advice?: string;
 }

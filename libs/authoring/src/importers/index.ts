@@ -6,7 +6,9 @@ export {
   type Import,
   ImportError,
   type ImportOptions,
+  type NeededConnection,
   type Setting,
+  TOKEN_HEADER,
 } from './draft.js';
 export { importMcp, type McpSource } from './mcp.js';
 export { settingName } from './names.js';

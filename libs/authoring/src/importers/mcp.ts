@@ -40,6 +40,8 @@ export interface McpSource {
   name: string;
   /** How contracts reach the server, if not by its name. */
   address?: { url: string; headers?: Record<string, string> };
+  /** The connection whose token the headers of `address` send. */
+  connection?: string;
   tools: { tool: Tool; pin: string }[];
   /** The tools to import. Without it, all. */
   only?: string[];
@@ -65,7 +67,7 @@ export function importMcp(server: McpSource, options: ImportOptions = {}): Impor
       name,
       tool,
       { ...place, tool: tool.name, pin, error: TOOL_ERROR },
-      { server: server.name, domain: options.domain },
+      { server: server.name, domain: options.domain, connection: server.connection },
     ),
   );
   return { source, ...drafted, ids: [...tools.keys()], settings: [] };
@@ -75,7 +77,7 @@ function draftOf(
   name: string,
   tool: Tool,
   mcp: JsonObject,
-  { server, domain }: { server: string; domain?: string },
+  { server, domain, connection }: { server: string; domain?: string; connection?: string },
 ): Draft {
   const isJob = tool.execution?.taskSupport === 'required';
   const title = shorten(asLine(tool.title ?? tool.annotations?.title), MAX_TITLE_LENGTH);
@@ -93,6 +95,7 @@ function draftOf(
       description,
       effect,
       ...(isJob ? { mode: 'job' } : { timeout_ms: TIMEOUT_MS }),
+      connection,
       mcp: filled({ ...mcp, content, annotations }),
       errors: { [TOOL_ERROR]: 'The tool reported an error.' },
     },

@@ -6,6 +6,7 @@ export interface Footprint {
   isStubbable: boolean;
   writesFiles: boolean;
   needsSettings: boolean;
+  connections: string[];
   /** It may wait for a person. */
   hasJobs: boolean;
   /** A router keeps something of one call that can change the next. */
@@ -28,6 +29,7 @@ export function footprintOf(contract: Contract, all: Contract[]): Footprint {
       !isStubbable || some((each) => traitsOf(each).hasUpstream || each.network.length > 0),
     writesFiles: some(({ files }) => files.some((path) => path.endsWith(':rw'))),
     needsSettings: some(({ secrets, variables }) => secrets.length + variables.length > 0),
+    connections: [...involved].flatMap(({ connection }) => connection ?? []),
     hasJobs: some((each) => each.mode === 'job' || callStepsOf(each).some(({ undo }) => undo)),
     leavesRouterState: some(
       ({ cache, fallback, rate_limit }) =>

@@ -18,6 +18,8 @@ import type { CaseLabel, TestCase } from './test-case.js';
 export interface PlanOptions {
   allowWrites?: boolean;
   offline?: boolean;
+  /** The variable that must be set to reach a connection's real upstream, if it is not. */
+  missingToken?: (connection: string) => string | undefined;
   faults: readonly Fault[];
 }
 
@@ -152,7 +154,7 @@ export class Planner {
     { called, kind, stubs }: TestCase,
     footprint: Footprint,
   ): string | undefined {
-    const { allowWrites, offline } = this.options;
+    const { allowWrites, offline, missingToken } = this.options;
     if (stubs && !footprint.isStubbable) return 'It connects by itself, so no stub can answer it.';
     const isLive = !stubs && footprint.hasUpstream;
     if (called.effect === 'write' && (isLive || footprint.writesFiles)) {
@@ -160,7 +162,12 @@ export class Planner {
       if (!isAuthors) return 'It would really write, with input that nobody chose for that.';
       if (!allowWrites) return 'It would really write. Stub it in tests/, or add --allow-writes.';
     }
-    return isLive && offline ? 'It needs its real upstream.' : undefined;
+    if (!isLive) return undefined;
+    if (offline) return 'It needs its real upstream.';
+    const [variable] = footprint.connections.flatMap((name) => missingToken?.(name) ?? []);
+    return (
+      variable && `It needs a real account. Stub it in tests/, or set ${variable} to your token.`
+    );
   }
 
   private skipped(label: Pick<CaseLabel, 'kind' | 'name'>, why: string): CaseResult {

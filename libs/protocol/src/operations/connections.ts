@@ -60,7 +60,9 @@ export const CONNECTIONS = {
     ...forAdmins,
     roles: ['publisher'],
     summary: 'List the connections, without their secrets. A publisher sees those of its domains.',
-    output: output<{ connections: ConnectionInfo[] }>('`{connections}`.'),
+    output: output<{ connections: ConnectionInfo[]; public_url?: string }>(
+      '`{connections, public_url?}`.',
+    ),
   }),
 
   'connections.remove': operation({

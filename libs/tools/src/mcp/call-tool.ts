@@ -13,6 +13,7 @@ import { argumentsText } from '../arguments.js';
 import type { ToolOutcome } from '../outcome.js';
 import { callIdOf } from './cancellation.js';
 import { canBeAsked, invalidState, questionFor, recordAnswer } from './confirmation.js';
+import { askedToConnect, askToConnect, waitUntilConnected } from './connect-account.js';
 import { EXACT_ARGUMENTS, NOT_UTF8 } from './exact-arguments.js';
 import { findJob, outcomeOfJob, waitForJob } from './jobs.js';
 import { withProgress } from './progress.js';
@@ -42,7 +43,9 @@ export async function callTool(
   const startedAt = Date.now();
   const callId = session ? callIdOf(session, id) : randomUUID();
   const asks = canBeAsked(request);
-  const answered = await recordAnswer(serving, request);
+  const connection = askedToConnect(request);
+  if (connection) await waitUntilConnected(serving, connection, request);
+  const answered = connection ? undefined : await recordAnswer(serving, request);
   const calling = answered?.jobId
     ? resumeJob(serving, answered.jobId)
     : toolbox.call(params.name, json, {
@@ -80,6 +83,8 @@ export async function callTool(
     if (reply.error.code === 'SKILL_NOT_FOUND' && !skill && !toolbox.hasOwnTool(params.name)) {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, text, { [META.error]: reply.error });
     }
+    const link = askToConnect(reply.error, request);
+    if (link) return link;
     const question =
       asks && questionFor(reply.error, { skill, hasAnswered: answered !== undefined });
     if (question) return question;

@@ -1,9 +1,10 @@
 import type { McpImplementation } from '#contract';
 import { isJsonObject, type JsonObject, parseJson } from '#json';
-import { connect, type Server } from '#mcp-client';
+import { connect, isUnauthorized, type Server } from '#mcp-client';
 import type { RunCheck, RunFailure, RunOutcome } from '#protocol';
 import { type Environment } from '#service-kit';
 import { failure, type Run } from '#worker';
+import { tokenRejected } from '../http/outcome.js';
 import { Pools } from '../http/pools.js';
 import { withGrace } from '../http/with-grace.js';
 import type { HostPolicy } from '../policy/host-policy.js';
@@ -49,7 +50,7 @@ export class McpRunner implements SkillRunner {
     try {
       const { mcp } = run.request.skill;
       if (!mcp) throw misconfigured('The request carries no mcp definition.');
-      const target = this.targets.of(mcp, run, provenance);
+      const target = this.targets.of(mcp, run, provenance, run.userToken?.current.hosts);
       for (const credential of target.credentials) run.addSecret(credential);
 
       const input = inputOf(run);
@@ -68,9 +69,9 @@ export class McpRunner implements SkillRunner {
   }
 
   /** Throws `RunFailed` unless the skill may use its server, and a program can start as it is listed. */
-  check({ mcp }: RunCheck, { provenance }: SkillVersion, values: SecretValues): void {
+  check({ mcp, token_hosts }: RunCheck, { provenance }: SkillVersion, values: SecretValues): void {
     if (!mcp) return;
-    const { endpoint } = this.targets.of(mcp, values, provenance);
+    const { endpoint } = this.targets.of(mcp, values, provenance, token_hosts);
     try {
       if ('program' in endpoint) this.launcher.plan(endpoint);
     } catch (error) {
@@ -94,7 +95,10 @@ export class McpRunner implements SkillRunner {
       try {
         tools = await run.deadline.race(session.tools());
       } catch (error) {
-        return unreachable(error);
+        if (!run.userToken || !isUnauthorized(error)) return unreachable(error);
+        // The call comes again at once, with a new token.
+        session.retire(0);
+        return tokenRejected();
       }
       if (!tools || run.deadline.hasPassed || Date.now() >= run.request.deadline)
         return timedOut('no');
@@ -115,6 +119,7 @@ export class McpRunner implements SkillRunner {
         } catch (error) {
           if (error instanceof RunFailed && run.request.job) return error.failure;
           if (graced.aborted || run.deadline.reason === 'cancelled') return timedOut('maybe');
+          if (run.userToken && isUnauthorized(error)) return tokenRejected();
           const failed = failureOf(error);
           if (!CONNECTION_FAULTS.includes(failed.reason)) return failed;
           return session.fail().isFirst ? failed : { ...failed, collateral: true };
@@ -125,7 +130,8 @@ export class McpRunner implements SkillRunner {
 
   private sessionFor(target: Target, run: Run): Session {
     const { caller, user } = run.request;
-    const endpoint = JSON.stringify(target.endpoint);
+    // A session belongs to one connected account, and outlives each of its tokens.
+    const endpoint = JSON.stringify([target.endpoint, run.userToken?.current.grant]);
     const key = {
       server: target.name ?? endpoint,
       ...(!target.shared && { caller: caller.id, user }),
@@ -135,8 +141,14 @@ export class McpRunner implements SkillRunner {
         ? [this.overHttp, `${MAX_HTTP_SESSIONS} sessions with MCP servers`]
         : [this.overStdio, 'SKILLBUS_MAX_MCP_PROCESSES processes'];
     const session = sessions.obtain(key, endpoint, () => this.open(target, run));
-    if (session) return session;
-    throw new RunFailed(failure('overloaded', 'no', `All ${limit} are busy.`));
+    if (!session) throw new RunFailed(failure('overloaded', 'no', `All ${limit} are busy.`));
+    if (run.userToken) {
+      const send = (token: string): void =>
+        void (session.headers = target.headersWith?.(token) ?? {});
+      send(run.userToken.current.token);
+      run.userToken.onRenewed(send);
+    }
+    return session;
   }
 
   private open({ endpoint }: Target, run: Run): Session {
@@ -154,7 +166,12 @@ export class McpRunner implements SkillRunner {
     const { origin } = new URL(endpoint.url);
     return {
       ...endpoint,
-      fetch: guardedFetch(origin, this.pools, this.config.upstreamConnectTimeoutMs),
+      fetch: guardedFetch(
+        origin,
+        this.pools,
+        this.config.upstreamConnectTimeoutMs,
+        () => session.headers,
+      ),
     };
   }
 }

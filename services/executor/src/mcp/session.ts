@@ -22,6 +22,8 @@ export class Session {
   private hasFailed = false;
   /** Whether the server has ever answered. */
   hasWorked = false;
+  /** Sent with each request. A user's token changes within a session. */
+  headers: Record<string, string> = {};
 
   constructor(connect: (session: Session, hooks: SessionHooks) => Promise<Connection>) {
     this.connection = connect(this, {
@@ -76,8 +78,7 @@ export class Session {
     return { isFirst };
   }
 
-  retire(): void {
-    const pause = this.hasWorked ? 0 : RESTART_PAUSE_MS;
+  retire(pause = this.hasWorked ? 0 : RESTART_PAUSE_MS): void {
     this.replaceableAt = Math.min(this.replaceableAt, Date.now() + pause);
     if (this.activeCalls === 0) void this.close();
   }

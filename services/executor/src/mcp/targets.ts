@@ -28,6 +28,8 @@ export interface Target {
   shared: boolean;
   /** What the server is given, which is masked if the server repeats it. */
   credentials: string[];
+  /** For a skill with a `url`: its headers, with those that send the end user's token. */
+  headersWith?: (token: string) => Record<string, string>;
 }
 
 /** Decides where an `mcp:` skill may go. Only the operator's configuration can name a program. */
@@ -48,10 +50,20 @@ export class McpTargets {
   }
 
   /** Throws `RunFailed` unless the skill may use the server. */
-  of(mcp: McpImplementation, given: SecretValues, provenance: Provenance): Target {
+  of(
+    mcp: McpImplementation,
+    given: SecretValues,
+    provenance: Provenance,
+    tokenHosts?: string[],
+  ): Target {
     if ('server' in mcp) return this.named(mcp.server, provenance);
-    const endpoint = this.address(mcp, { ...given, input: {} }, provenance);
-    return { endpoint, shared: false, credentials: Object.values(given.secrets) };
+    const values = { ...given, input: {} };
+    return {
+      endpoint: this.address(mcp, values, provenance, tokenHosts),
+      shared: false,
+      credentials: Object.values(given.secrets),
+      headersWith: (token) => renderHeaders(mcp.headers, { ...values, token }),
+    };
   }
 
   private named(name: string, provenance: Provenance): Target {
@@ -81,11 +93,12 @@ export class McpTargets {
     written: { url: string; headers: Record<string, string> },
     values: TemplateValues,
     provenance: Provenance,
+    tokenHosts?: string[],
   ): Address {
     const url = buildUrl(written.url, values);
     const headers = renderHeaders(written.headers, values);
     const sent = settingsOf(written).secrets;
-    checkTargets({ sent }, { url, hostHeader: headers.host }, provenance, this.policy);
+    checkTargets({ sent, tokenHosts }, { url, hostHeader: headers.host }, provenance, this.policy);
     return { url: url.href, headers };
   }
 }

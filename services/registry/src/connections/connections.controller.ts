@@ -71,7 +71,8 @@ export class ConnectionsController {
     const isShown = ({ domains }: Connection): boolean =>
       isAdmin(key) || domains.some((domain) => domain === '*' || mayPublishTo(key, domain));
     const shown = this.catalog.connections().filter(isShown);
-    return { connections: shown.map((connection) => this.infoOf(connection, key)) };
+    const connections = shown.map((connection) => this.infoOf(connection, key));
+    return { connections, public_url: this.config.publicUrl };
   }
 
   /** Accounts go second, and also when the connection is gone, so that a repeat finishes the job. */

@@ -56,7 +56,9 @@ export class RequireConnection implements Stage<ValidCall> {
   ): Promise<SkillVersion[]> {
     if (skill.contract.connection !== undefined) return [skill];
     if (depth === MAX_DEPTH) return [];
-    const certain = callStepsOf(skill.contract).filter((step) => !step.if && !step.optional);
+    const certain = callStepsOf(skill.contract).filter(
+      (step) => !step.if && !step.optional && !step.for_each,
+    );
     const found = certain.flatMap(callsOf).map(async ({ skill: name, version }) => {
       // A step that cannot be called says so itself.
       const step = await this.directory.findVisible(call.key, name, version).catch(() => undefined);

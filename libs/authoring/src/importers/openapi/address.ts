@@ -16,6 +16,14 @@ export function urlOf(context: Context, parameters: Parameter[]): string {
   return baseOf(context) + (path.startsWith('/') ? '' : '/') + pieces.join('');
 }
 
+/** The host of an operation, if the document or the importer's user has named it. */
+export function hostsOf({ baseUrl, root, pathItem, definition }: Context): string[] {
+  const server =
+    serverIn(definition.servers) ?? serverIn(pathItem.servers) ?? serverIn(root.servers);
+  const host = URL.parse(baseUrl ?? server ?? '')?.host;
+  return host ? [host] : [];
+}
+
 /** An operator says where the API is, so that one contract serves every environment. */
 function baseOf(context: Context): string {
   const { baseUrl, root, pathItem, definition } = context;

@@ -1,5 +1,5 @@
 import type { JsonObject } from '#json';
-import type { Setting } from '../draft.js';
+import type { NeededConnection, Setting } from '../draft.js';
 import type { Notes } from '../schema/keywords.js';
 import type { References } from '../schema/references.js';
 
@@ -33,4 +33,5 @@ export interface Context extends Api, Operation {
   notes: Notes;
   /** Notes that the skill needs the setting, and gives its placeholder. */
   need(setting: Setting): string;
+  needConnection(connection: NeededConnection): void;
 }

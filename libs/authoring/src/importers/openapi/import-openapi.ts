@@ -1,5 +1,12 @@
 import { MAX_OPENAPI_BYTES, readDocument } from '../document.js';
-import { draftEach, type Import, ImportError, type ImportOptions, type Setting } from '../draft.js';
+import {
+  draftEach,
+  type Import,
+  ImportError,
+  type ImportOptions,
+  type NeededConnection,
+  type Setting,
+} from '../draft.js';
 import { generate } from '../generated-skill.js';
 import { filled, asObject, asText } from '../loose.js';
 import { settingName, withNames } from '../names.js';
@@ -49,13 +56,17 @@ export function importOpenApi(text: string, options: OpenApiOptions = {}): Impor
   };
 
   const settings = new Map<string, Setting>();
+  const connections: NeededConnection[] = [];
   const { drafts, skipped } = draftEach(chosen, ({ name, ...operation }) => {
     const needed: Setting[] = [];
     const need = (setting: Setting): string => {
       needed.push(setting);
       return setting.kind === 'secret' ? `\${secrets.${setting.name}}` : `\${${setting.name}}`;
     };
-    const blueprint = blueprintOf({ ...api, ...operation, notes: new Set(), need }, translators);
+    const needConnection = (connection: NeededConnection): void =>
+      void connections.push(connection);
+    const context = { ...api, ...operation, notes: new Set<string>(), need, needConnection };
+    const blueprint = blueprintOf(context, translators);
     const draft = generate({
       ...blueprint,
       name,
@@ -70,8 +81,17 @@ export function importOpenApi(text: string, options: OpenApiOptions = {}): Impor
     skipped: [...skipped, ...unreadable],
     ids,
     settings: [...settings.values()],
+    connections: merged(connections),
     advice,
   };
+}
+
+/** The API's one connection needs the hosts and scopes of all its operations. */
+function merged(needs: NeededConnection[]): NeededConnection[] | undefined {
+  const all = (list: 'hosts' | 'scopes'): string[] => [
+    ...new Set(needs.flatMap((each) => each[list])),
+  ];
+  return needs[0] && [{ ...needs[0], hosts: all('hosts'), scopes: all('scopes') }];
 }
 
 function readOpenApi(

@@ -73,6 +73,7 @@ export function blueprintOf(
       description,
       effect,
       requires_user: context.userHeader === undefined ? undefined : true,
+      connection: credentials.connection,
       status: definition.deprecated === true ? 'deprecated' : undefined,
       tags: tagsOf(definition).map((tag) => shorten(tag, MAX_TAG_LENGTH)),
       http,

@@ -1,12 +1,17 @@
 import { childOf, type JsonObject, stringsIn } from '#json';
+import { TOKEN_HEADER } from '../draft.js';
 import { asLine, asList, asObject, asText } from '../loose.js';
 import { settingName } from '../names.js';
+import { hostsOf } from './address.js';
 import type { Context } from './api.js';
 
 export const NO_AUTH = 'none';
 
-/** Keys of an `http:` block. */
+const MAX_CONNECTION_NAME = 64;
+
+/** The contract's `connection`, and keys of its `http:` block. */
 export interface Credentials {
+  connection?: string;
   headers: Record<string, string>;
   query: Record<string, string>;
   oauth?: JsonObject;
@@ -15,13 +20,21 @@ export interface Credentials {
 
 interface Scheme {
   name: string;
-  kind: 'key' | 'bearer' | 'client' | 'basic' | 'user' | 'other';
+  kind: 'key' | 'bearer' | 'client' | 'basic' | 'connection' | 'user' | 'other';
   definition: JsonObject;
   scopes: string[];
 }
 
 /** Those that need least of an operator come first. */
-const PREFERENCE: Scheme['kind'][] = ['key', 'bearer', 'client', 'basic', 'user', 'other'];
+const PREFERENCE: Scheme['kind'][] = [
+  'key',
+  'bearer',
+  'client',
+  'basic',
+  'connection',
+  'user',
+  'other',
+];
 
 export function credentialsOf(context: Context): Credentials {
   const credentials: Credentials = { headers: {}, query: {} };
@@ -65,7 +78,11 @@ function schemeOf(name: string, scopes: string[], { root, references }: Context)
 function kindOf({ type, scheme, flows, name, in: place }: JsonObject): Scheme['kind'] {
   const isPlaced = ['header', 'query', 'cookie'].includes(asText(place));
   if (type === 'apiKey') return isPlaced && /^[^\s{}]+$/.test(asText(name)) ? 'key' : 'other';
-  if (type === 'oauth2') return asObject(flows).clientCredentials ? 'client' : 'user';
+  if (type === 'oauth2') {
+    const { clientCredentials, authorizationCode } = asObject(flows);
+    if (clientCredentials) return 'client';
+    return authorizationCode ? 'connection' : 'user';
+  }
   if (type === 'openIdConnect') return 'user';
   const word = asText(scheme).toLowerCase();
   if (type !== 'http') return 'other';
@@ -81,6 +98,7 @@ function add(
   const setting = (of: 'secret' | 'variable', suffix: string, about: string): string =>
     context.need({ kind: of, name: settingName(context.name, suffix), about });
   const { headers, query } = credentials;
+  const usable = scopes.filter((each) => /^[^\s{}]+$/.test(each));
 
   if (kind === 'key') {
     const [place, key] = [asText(definition.in), asText(definition.name)];
@@ -96,7 +114,7 @@ function add(
     };
   } else if (kind === 'client') {
     const { tokenUrl } = asObject(asObject(definition.flows).clientCredentials);
-    const scope = scopes.filter((each) => /^[^\s{}]+$/.test(each)).join(' ');
+    const scope = usable.join(' ');
     credentials.oauth = {
       token_url: setting(
         'variable',
@@ -108,10 +126,21 @@ function add(
       ...(scope !== '' && { scope }),
       ...context.oauth,
     };
+  } else if (kind === 'connection') {
+    const { authorizationUrl, tokenUrl } = asObject(asObject(definition.flows).authorizationCode);
+    credentials.connection = context.name.toLowerCase().slice(0, MAX_CONNECTION_NAME);
+    Object.assign(headers, TOKEN_HEADER);
+    context.needConnection({
+      name: credentials.connection,
+      authorize_url: URL.parse(asText(authorizationUrl))?.href,
+      token_url: URL.parse(asText(tokenUrl))?.href,
+      hosts: hostsOf(context),
+      scopes: usable,
+    });
   } else {
     if (kind === 'user') {
       context.notes.add(
-        `The mesh signs no person in, so ${name} needs an access token that you obtain and renew.`,
+        `${name} has no authorization code flow to make a connection of, so it needs an access token that you obtain and renew.`,
       );
     }
     const word = asText(definition.scheme).toLowerCase() === 'token' ? 'Token' : 'Bearer';
