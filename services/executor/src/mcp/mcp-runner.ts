@@ -40,13 +40,7 @@ export class McpRunner implements SkillRunner {
     this.overStdio = new Sessions(this.config.maxMcpProcesses);
   }
 
-  async run(run: Run, version: SkillVersion): Promise<RunOutcome> {
-    const outcome = await this.runInSession(run, version);
-    const isUnsent = outcome.status === 'failed' && outcome.ran === 'no';
-    return isUnsent && hasTask(run) ? { ...outcome, ran: 'maybe' } : outcome;
-  }
-
-  private async runInSession(run: Run, { provenance }: SkillVersion): Promise<RunOutcome> {
+  async run(run: Run, { provenance }: SkillVersion): Promise<RunOutcome> {
     try {
       const { mcp } = run.request.skill;
       if (!mcp) throw misconfigured('The request carries no mcp definition.');
@@ -105,19 +99,20 @@ export class McpRunner implements SkillRunner {
       const listed = tools.get(mcp.tool);
       if (!listed) return changed(mcp.tool, 'is gone');
       const hasChanged = mcp.pin !== undefined && mcp.pin !== listed.pin;
-      // A task that cannot be started again is only waited for.
-      const mayCallTool = !hasTask(run) || run.request.job?.repeatable;
+      // An earlier attempt's task that cannot be started again is only waited for.
+      const { job } = run.request;
+      const mayCallTool = job?.checkpoint_json === undefined || job.repeatable;
       if (hasChanged && mayCallTool) return changed(mcp.tool, 'has changed');
 
       return withGrace(run, async (graced) => {
         try {
           const connection = await session.connection;
-          const result = await (run.request.job
+          const result = await (job
             ? new McpJob(connection, run, graced).result(listed.tool, input)
             : connection.call(listed.tool, input, graced));
           return toolOutcomeOf(result, listed.tool, mcp);
         } catch (error) {
-          if (error instanceof RunFailed && run.request.job) return error.failure;
+          if (error instanceof RunFailed && job) return error.failure;
           if (graced.aborted || run.deadline.reason === 'cancelled') return timedOut('maybe');
           if (run.userToken && isUnauthorized(error)) return tokenRejected();
           const failed = failureOf(error);
@@ -174,11 +169,6 @@ export class McpRunner implements SkillRunner {
       ),
     };
   }
-}
-
-/** Whether an earlier attempt of this job has started a task on the server. */
-function hasTask({ request }: Run): boolean {
-  return request.job?.checkpoint_json !== undefined;
 }
 
 function inputOf({ request }: Run): JsonObject {
