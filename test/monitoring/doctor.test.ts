@@ -33,7 +33,7 @@ afterAll(() => mesh.stop());
 
 test('passes a healthy mesh, over HTTP and over NATS', async () => {
   await mesh.publish(skill('guide', { domain: 'manuals' }));
-  const inner = ['broker', 'router', 'registry', 'audit', 'audit lag', 'stores'];
+  const inner = ['broker', 'router', 'registry', 'audit', 'mesh key', 'audit lag', 'stores'];
   const ok = [...inner, 'executor billing', 'executor orders', 'breakers'];
 
   expect(await doctor()).toEqual({ code: 0, ok: ['gateway', ...ok], failing: [] });

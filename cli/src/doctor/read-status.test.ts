@@ -30,6 +30,7 @@ it.each<[string, string, Partial<MeshStatus>]>([
     { stores: [{ store: 'writes', bytes: 61, limit_bytes: 100 }] },
   ],
   ['router', '1 of 2 ready: stale', { routers: [ready, { ...ready, problems: ['stale'] }] }],
+  ['mesh key', 'the same one', { routers: [ready, { ...ready, mesh_key_id: 'a1' }] }],
   ['executor a', 'does not answer', { domains: [{ domain: 'a', skills: 1, executor: 'silent' }] }],
   ['breaker refund 1.0.0', '2 of 3 routers', { routers: [tripped, ready, tripped] }],
 ])('names %s alone: %s', (component, detail, changes) => {

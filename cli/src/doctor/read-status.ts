@@ -6,7 +6,7 @@ import type {
   RouterStatus,
   StoreStatus,
 } from '#protocol';
-import { failing, type Finding, ok } from './finding.js';
+import { failing, type Finding, ok, unchecked } from './finding.js';
 
 /** The same limits as the alerts have. */
 const MAX_LAG_MS = 60_000;
@@ -17,6 +17,7 @@ export function readStatus({ routers, domains, audit_stream, stores }: MeshStatu
   return [
     brokerFinding(audit_stream),
     routerFinding(routers),
+    meshKeyFinding(routers),
     ...(audit_stream ? [auditStreamFinding(audit_stream)] : []),
     ...(stores ? [storesFinding(stores)] : []),
     ...domains.toSorted((a, b) => a.domain.localeCompare(b.domain)).map(executorFinding),
@@ -43,6 +44,26 @@ function routerFinding(routers: RouterStatus[]): Finding {
     `${count}: ${[...problems].join('; ')}.`,
     'Look at the broker and its disk first. If they are well, restart the replica that fails /readyz.',
   );
+}
+
+function meshKeyFinding(routers: RouterStatus[]): Finding {
+  const ids = new Set(
+    routers.filter(({ problems }) => problems.length === 0).map((each) => each.mesh_key_id),
+  );
+  const [id] = ids;
+  if (ids.size > 1) {
+    return failing(
+      'mesh key',
+      'The routers do not all have the same one, so connections and sign-in work only on some.',
+      'Give every router the SKILLBUS_MESH_KEY that the registry has.',
+    );
+  }
+  if (id === undefined) {
+    const detail =
+      'No router that is ready has one. Connections and sign-in need SKILLBUS_MESH_KEY.';
+    return unchecked('mesh key', detail);
+  }
+  return ok('mesh key', `Its id is ${id}. Keep a copy of the key: no backup has it.`);
 }
 
 function auditStreamFinding(stream: AuditStreamStatus): Finding {

@@ -22,16 +22,17 @@ const CONTROLLERS = 'deployment,replicaset,statefulset,disruption,garbagecollect
 export class ControlPlane {
   private readonly token = randomUUID();
   private readonly processes: TestProcess[] = [];
-  private url = '';
+  url = '';
   private agent?: Agent;
 
   private constructor(readonly folder: string) {}
 
-  static async start(): Promise<ControlPlane> {
+  /** A Job's pod ends only where a kubelet runs it, so its controller must be asked for. */
+  static async start(...moreControllers: string[]): Promise<ControlPlane> {
     const plane = new ControlPlane(await temporaryFolder());
     try {
       await plane.startApiServer();
-      await plane.startControllers();
+      await plane.startControllers([CONTROLLERS, ...moreControllers].join());
       const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
       await plane.send('POST', '/api/v1/namespaces', { metadata: { name: NAMESPACE, labels } });
       return plane;
@@ -74,6 +75,10 @@ export class ControlPlane {
     await this.send('POST', 'secrets', { metadata: { name }, stringData });
   }
 
+  certificate(): Promise<string> {
+    return readFile(join(this.folder, 'apiserver.crt'), 'utf8');
+  }
+
   async stop(): Promise<void> {
     await this.agent?.destroy();
     await Promise.all(this.processes.map((process) => process.stop('SIGKILL')));
@@ -101,6 +106,7 @@ export class ControlPlane {
       'advertise-address': LOOPBACK,
       'secure-port': api!,
       'cert-dir': '.',
+      'authorization-mode': 'RBAC',
       'token-auth-file': 'tokens.csv',
       'service-account-issuer': this.url,
       'service-account-key-file': 'accounts.key',
@@ -109,11 +115,11 @@ export class ControlPlane {
       'endpoint-reconciler-type': 'none',
     });
     await server.until(() => server.output.includes('Serving securely'));
-    this.agent = new Agent({ connect: { ca: await readFile(join(this.folder, 'apiserver.crt')) } });
+    this.agent = new Agent({ connect: { ca: await this.certificate() } });
     await eventually(() => this.send('GET', '/readyz'), { intervalMs: 250, timeoutMs: 90_000 });
   }
 
-  private async startControllers(): Promise<void> {
+  private async startControllers(controllers: string): Promise<void> {
     const cluster = { server: this.url, 'certificate-authority': 'apiserver.crt' };
     const kubeconfig = {
       apiVersion: 'v1',
@@ -126,7 +132,7 @@ export class ControlPlane {
     await writeFiles(this.folder, { kubeconfig: JSON.stringify(kubeconfig) });
     this.launch('kube-controller-manager', {
       kubeconfig: 'kubeconfig',
-      controllers: CONTROLLERS,
+      controllers,
       'leader-elect': false,
       'secure-port': 0,
     });

@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeFiles } from '../../support/index.js';
+import { eventually, writeFiles } from '../../support/index.js';
 import type { ControlPlane } from './control-plane.js';
 import { confineTo } from './network.js';
 import type { Item, Pod, Resource, Variable, Volume } from './resources.js';
@@ -28,14 +28,20 @@ export class PodInputs {
       }
     }
     if (volume.secret) await this.copySecret(folder, volume.secret.secretName, volume.secret.items);
-    for (const { secret } of volume.projected?.sources ?? []) {
-      await this.copySecret(folder, secret.name, secret.items);
+    for (const { secret, serviceAccountToken } of volume.projected?.sources ?? []) {
+      // A pod waits for a Secret that does not exist yet.
+      const copy = () => this.copySecret(folder, secret!.name, secret!.items).then(() => true);
+      if (secret) await eventually(copy, { intervalMs: 500, timeoutMs: 120_000 });
+      if (serviceAccountToken) await this.copyApiAccess(folder);
     }
     return folder;
   }
 
   async environment(variables: Variable[] = []): Promise<Record<string, string>> {
-    const env: Record<string, string> = {};
+    const env: Record<string, string> = {
+      KUBERNETES_SERVICE_HOST: 'localhost',
+      KUBERNETES_SERVICE_PORT: new URL(this.plane.url).port,
+    };
     for (const variable of variables) env[variable.name] = await this.valueOf(variable);
     return env;
   }
@@ -53,6 +59,12 @@ export class PodInputs {
     for (const { key, path } of items) {
       await writeFiles(folder, { [path]: await this.secretValue(name, key) });
     }
+  }
+
+  private async copyApiAccess(folder: string): Promise<void> {
+    const path = `serviceaccounts/${this.pod.spec.serviceAccountName!}/token`;
+    const { status } = await this.plane.send<{ status: { token: string } }>('POST', path, {});
+    await writeFiles(folder, { token: status.token, 'ca.crt': await this.plane.certificate() });
   }
 
   private async secretValue(name: string, key: string): Promise<string> {

@@ -17,7 +17,7 @@ export class Release {
   ) {}
 
   static async prepare(images?: Record<string, Image>): Promise<Release> {
-    const plane = await ControlPlane.start();
+    const plane = await ControlPlane.start('job');
     return new Release(plane, new Kubelet(plane, images));
   }
 

@@ -22,6 +22,7 @@ export interface PodSpec {
   initContainers?: PodContainer[];
   containers: PodContainer[];
   volumes?: Volume[];
+  serviceAccountName?: string;
   hostname?: string;
   subdomain?: string;
   restartPolicy?: string;
@@ -62,7 +63,9 @@ export interface Volume {
   name: string;
   configMap?: { name: string };
   secret?: { secretName: string; items?: Item[] };
-  projected?: { sources: { secret: { name: string; items: Item[] } }[] };
+  projected?: {
+    sources: { secret?: { name: string; items: Item[] }; serviceAccountToken?: object }[];
+  };
   persistentVolumeClaim?: { claimName: string };
 }
 

@@ -8,6 +8,7 @@ import {
   KeyRound,
   LayoutGrid,
   type LucideIcon,
+  Plug,
   Search,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
@@ -116,6 +117,13 @@ export const VIEWS: View[] = [
     needs: 'keys.list',
     menu: { to: '/keys', label: { en: 'Keys', zh: '密钥' }, icon: KeyRound },
     routes: [page('keys', 'KeysPage', () => import('./keys/keys-page.js'))],
+  },
+  {
+    needs: 'connections.add',
+    menu: { to: '/connections', label: { en: 'Connections', zh: '连接' }, icon: Plug },
+    routes: [
+      page('connections', 'ConnectionsPage', () => import('./connections/connections-page.js')),
+    ],
   },
   {
     needs: 'audit.query',
