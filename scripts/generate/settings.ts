@@ -12,6 +12,7 @@ import { ExecutorConfig } from '../../services/executor/src/config.js';
 import { McpConfig } from '../../services/executor/src/mcp/config.js';
 import { GatewayConfig } from '../../services/gateway/src/gateway.config.js';
 import { RegistryConfig } from '../../services/registry/src/registry.config.js';
+import { AttachmentConfig } from '../../services/router/src/attachments/attachment.config.js';
 import { RouterConfig } from '../../services/router/src/router.config.js';
 import { table } from './markdown.js';
 import { withRegions } from './regions.js';
@@ -23,6 +24,7 @@ const SCHEMAS = new Map<string, z.ZodType>(
     GatewayConfig,
     McpConfig,
     MeshKeyConfig,
+    AttachmentConfig,
     RegistryConfig,
     RouterConfig,
   ].flatMap(({ schema }) => Object.entries(schema.shape)),

@@ -74,6 +74,7 @@ const DRIVE_JOBS = [
 const LIMITED_STREAMS = [
   'SKILLBUS_RUNS',
   ...AUDIT_STREAMS,
+  'SKILLBUS_ATTACHMENTS',
   ...[
     'skillbus_catalog',
     'skillbus_files',
@@ -86,6 +87,15 @@ const SET_LIMITS = LIMITED_STREAMS.flatMap((stream) => [
   `$JS.API.STREAM.INFO.${stream}`,
   `$JS.API.STREAM.UPDATE.${stream}`,
 ]);
+const KEEP_ATTACHMENTS = [
+  ...['SKILLBUS_ATTACHMENTS', 'SKILLBUS_ATTACHMENT_RECORDS'].flatMap((stream) => [
+    ...open(stream),
+    `$JS.API.STREAM.MSG.GET.${stream}`,
+    `$JS.API.STREAM.PURGE.${stream}`,
+  ]),
+  'mesh.chunks.>',
+  'mesh.attachment_records.>',
+];
 const NOTIFY = [...open('SKILLBUS_NOTICES'), 'mesh.notices'];
 
 /** What each needs besides its operations, which the protocol's tables give. */
@@ -95,6 +105,7 @@ const NEEDS: Record<CoreService, Permissions> = {
       ...read('catalog'),
       ...read('files'),
       ...CLAIM,
+      ...KEEP_ATTACHMENTS,
       ...DRIVE_JOBS,
       ...write('approvals'),
       ...read('sign_ins'),

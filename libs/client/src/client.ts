@@ -26,6 +26,7 @@ import {
   unwrap,
 } from '#protocol';
 import { type ApprovalOptions, asksForNext, seekDecision } from './approvals.js';
+import { Attachments } from './attachments/client.js';
 import { clientConfig } from './config/index.js';
 import type { Channel } from './delivery/channel.js';
 import { deliver, policyFor } from './delivery/deliver.js';
@@ -139,6 +140,7 @@ function activeTraceparent(): string | undefined {
 }
 
 export class Skillbus {
+  readonly attachments = new Attachments(this);
   /** Bounded by size, as `max` would reserve all its room in each client that the gateway makes. */
   private readonly knownReads = new LRUCache<string, boolean>({
     maxSize: 10_000,

@@ -1,5 +1,6 @@
 import type { Json } from '#json';
-import type { Caller } from '#protocol';
+import type { Attachment, Caller } from '#protocol';
+import type { AttachmentReference, NewAttachment } from './attachments/transfer.js';
 import type { Skills, TypedArguments, TypedOutput, UntypedName } from './skills.js';
 
 /** The default export of a skill's `handler.ts`. */
@@ -44,6 +45,22 @@ export interface HandlerContext {
    * output. A failure is thrown as an error with the skill's `code`, `message` and `retryable`.
    */
   invoke: HandlerInvoke;
+  /** The files in this call's input, and new ones for its output. */
+  attachments: HandlerAttachments;
+}
+
+export interface HandlerAttachments {
+  /** The whole file, in memory. It is a `Buffer`. */
+  read: (attachment: AttachmentReference) => Promise<Uint8Array>;
+  /** The file in chunks, each fetched as it is needed. */
+  stream: (attachment: AttachmentReference) => AsyncIterable<Uint8Array>;
+  /**
+   * Stores a file for the caller, and gives the value to put in the output.
+   *
+   * @example
+   * return { report: await ctx.attachments.write({ name: 'report.csv', data: rows() }) };
+   */
+  write: (file: NewAttachment) => Promise<Attachment>;
 }
 
 /** It is typed by the skill's name once `skillbus types` has been run. */

@@ -2,6 +2,8 @@ export type { Json, JsonObject } from '#json';
 export {
   type Approval,
   type ApprovalRequest,
+  type Attachment,
+  type AttachmentInfo,
   type AuditRecord,
   type ControlOperation,
   type Degradation,
@@ -29,6 +31,7 @@ export {
   unwrap,
 } from '#protocol';
 export type { ApprovalOptions } from './approvals.js';
+export type { AttachmentReference, Download, NewAttachment } from './attachments/transfer.js';
 export {
   connect,
   type ConnectOptions,
@@ -37,7 +40,7 @@ export {
   Skillbus,
   type StartOptions,
 } from './client.js';
-export type { Handler, HandlerContext, HandlerLog } from './handler.js';
+export type { Handler, HandlerAttachments, HandlerContext, HandlerLog } from './handler.js';
 export type { JobWaitOptions } from './job-wait.js';
 export { JobHandle, replyOf } from './jobs.js';
 export type { Skills } from './skills.js';

@@ -57,6 +57,13 @@ export {
   stepsOf,
 } from './pipeline/called-skills.js';
 export { parseYamlNodes } from './reading/yaml.js';
+export {
+  type AttachmentMapper,
+  attachmentsIn,
+  compileAttachmentMapper,
+  hasAttachments,
+  isAttachmentSchema,
+} from './schema/attachments.js';
 export { compileInput, compileOutput } from './schema/compile.js';
 export { LIMIT_KEYWORDS } from './schema/expectation.js';
 export { compileOmitDefaults } from './schema/omit-defaults.js';

@@ -1,4 +1,5 @@
 import type { Json } from '#json';
+import type { AttachmentHash } from './attachments.js';
 import type { EndUser } from './end-user.js';
 import type { Caller } from './keys.js';
 import type { Degradation, ErrorBody, Source } from './reply.js';
@@ -58,6 +59,8 @@ export interface CallRecord extends RecordBase, EndUser {
   /** `ok` or an error code. An intent has none. */
   outcome?: string;
   output?: Json;
+  /** Those in the input and the output. Their bytes are not recorded. */
+  attachments?: AttachmentHash[];
   error?: ErrorBody;
   source?: Source;
   fallback?: Degradation;

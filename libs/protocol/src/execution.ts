@@ -67,6 +67,8 @@ export interface RunRequest {
   connection?: ConnectionToken;
   /** Set for writes. An opaque value that the executor sends back with a late result. */
   ticket?: string;
+  /** Set if the skill may use attachments. An opaque value for `mesh.attachments`. */
+  attachment_grant?: string;
   /** Set if the attempt may be followed: always for a job, and for a handler with `dependencies`. */
   attempt?: string;
   /** Set for a job. `checkpoint_json` is what an earlier attempt last saved. */

@@ -1,5 +1,6 @@
 export * from './addresses.js';
 export * from './approvals.js';
+export * from './attachments.js';
 export * from './audit.js';
 export * from './backup.js';
 export * from './broker-names.js';

@@ -1,5 +1,6 @@
 import type { Contract, SkillSource } from '#contract';
 import type { Confirmation } from './approvals.js';
+import type { GrantedAttachmentRequest } from './attachments.js';
 import type { CallRecord } from './audit.js';
 import type { ServiceName } from './broker-names.js';
 import type { ConnectedAccount, ConnectionToken, ConnectStart } from './connections.js';
@@ -133,6 +134,7 @@ export const INTERNAL_OPERATIONS = {
     { proof: string; disconnect?: string },
     { user: string; accounts: ConnectedAccount[] }
   >('gateway', 'router'),
+  'mesh.attachments': internal<GrantedAttachmentRequest, unknown>('executor', 'router'),
   /** The report of a write whose result no router acknowledged. */
   'mesh.late': internal<LateResult, null>('executor', 'router'),
 };

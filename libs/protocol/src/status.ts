@@ -11,7 +11,15 @@ export interface MeshStatus {
 
 /** What the mesh keeps on the broker. Each is one stream or bucket, or several partitions. */
 export type StoreName =
-  'catalog' | 'files' | 'writes' | 'runs' | 'approvals' | 'connections' | 'audit' | 'notices';
+  | 'catalog'
+  | 'files'
+  | 'writes'
+  | 'runs'
+  | 'approvals'
+  | 'connections'
+  | 'attachments'
+  | 'audit'
+  | 'notices';
 
 export interface StoreStatus {
   store: StoreName;

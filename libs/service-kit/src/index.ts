@@ -37,7 +37,7 @@ export { OutboundConfig } from './outbound/config.js';
 export { Outbound } from './outbound/outbound.js';
 export { dispatcherOptions, proxySettings } from './outbound/proxy.js';
 export { trustAlso } from './outbound/trust.js';
-export { readRequest } from './read-request.js';
+export { checkRequest, readRequest } from './read-request.js';
 export { RequestContext } from './request-context.js';
 export {
   ENVIRONMENT,

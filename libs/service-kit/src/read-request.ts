@@ -4,7 +4,12 @@ import { checkFields, type Fields } from '#protocol/operations';
 
 /** The request in a body, with its defaults. Throws `BAD_REQUEST`, naming each field at fault. */
 export function readRequest(body: Uint8Array, fields: Fields): unknown {
-  const checked = checkFields(fields, readBody(body));
+  return checkRequest(readBody(body), fields);
+}
+
+/** The same, for a request that is already parsed. */
+export function checkRequest(request: JsonObject, fields: Fields): unknown {
+  const checked = checkFields(fields, request);
   if (checked.ok) return checked.value;
 
   const details = checked.violations;

@@ -11,6 +11,7 @@ export const DEFAULT_STORE_BYTES = {
   files: 512 * MEBIBYTE,
   runs: 1024 * MEBIBYTE,
   writes: 2048 * MEBIBYTE,
+  attachments: 6144 * MEBIBYTE,
   audit: 1024 * MEBIBYTE,
 };
 

@@ -28,7 +28,7 @@ export interface OutgoingMessage {
   /** It is stored only if its subject's last message has this sequence, which is 0 for none. */
   after?: number;
   headers?: Record<string, string>;
-  body: string;
+  body: string | Uint8Array;
   /** When the broker drops it, in a stream that has `allow_msg_ttl`. It is at least a second. */
   ttlMs?: number;
 }

@@ -9,6 +9,7 @@ const STORE_NAMES: StoreName[] = [
   'runs',
   'approvals',
   'connections',
+  'attachments',
   'audit',
   'notices',
 ];

@@ -7,6 +7,7 @@ import {
 } from '#protocol';
 import type { Incoming, Responder } from '#transport';
 import { Cancellations } from '#transport/in-flight';
+import { addAttachments, type AskRouter } from './attachments.js';
 import { AttemptServer } from './attempts/attempt-server.js';
 import { limitHandlerJobs, startJob, stopAttempt } from './attempts/stages.js';
 import type { SkillMasks } from './masking/skill-masks.js';
@@ -25,6 +26,7 @@ export interface CallPathOptions {
   limiters: ConcurrencyLimiters;
   masks: SkillMasks;
   resolveSecrets: ResolveSecrets;
+  askAboutAttachments: AskRouter;
   renewToken: RenewToken;
   maxOutputBytes: number;
   /** How many jobs may run in handlers at once, over all skills. */
@@ -39,6 +41,7 @@ export function callPath(
     limiters,
     masks,
     resolveSecrets,
+    askAboutAttachments,
     renewToken,
     maxOutputBytes,
     maxHandlerJobs,
@@ -67,6 +70,7 @@ export function callPath(
       // Inside the deadline, because it cancels a read by making that pass early.
       .through(cancelRead(cancellations))
       .through(stopAttempt)
+      .through(addAttachments(askAboutAttachments))
       .through(traceRun(tracer))
       .to((run) => run.runner.run(run))
   );

@@ -1,3 +1,4 @@
+export { attachmentsOf } from './attachments.js';
 export { callPath, CallServer } from './call-path.js';
 export { Deadline, type StopReason } from './deadline.js';
 export { failure } from './failure.js';

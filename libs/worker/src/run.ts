@@ -1,3 +1,4 @@
+import type { AskMesh } from '#client/attachments';
 import type { LogLine, RunnableSkill, RunOutcome, RunRequest } from '#protocol';
 import type { AttemptContext } from './attempts/attempt-context.js';
 import type { Attempt } from './attempts/attempt.js';
@@ -37,6 +38,8 @@ export interface Run extends Omit<ResolvedSecrets, 'missing'> {
   userToken?: UserToken;
   /** Set for a job, and for a skill with `dependencies`. */
   attempt?: AttemptContext;
+  /** Set for a skill that may use attachments. Read it with `attachmentsOf`. */
+  attachments?: AskMesh;
 }
 
 /**

@@ -10,6 +10,15 @@ import { authorizationOf } from './sign-in/session.js';
 /** Anyone may send this much, as they may in headers, so that an ordinary call needs no lookup. */
 const MAX_UNCHECKED_BYTES = 16 * 1024;
 const MAX_BYTES_PER_CALLER = 64 * MEBIBYTE;
+/** About what a transfer of an attachment holds, however large the file is. */
+const BYTES_PER_TRANSFER = 2 * MEBIBYTE;
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** The route never holds its whole body, and calls `admitTransfer` itself. */
+    streamsBody?: true;
+  }
+}
 
 /** This only lets a body be read. The mesh still checks the key of every request. */
 const KEY_REMEMBERED_MS = 60_000;
@@ -43,13 +52,20 @@ export class BodyLimits {
 
   applyTo(server: FastifyInstance): void {
     server.addHook('preParsing', (request, response, body, done) => {
-      if (lengthOf(request) <= MAX_UNCHECKED_BYTES) done();
+      if (lengthOf(request) <= MAX_UNCHECKED_BYTES || request.routeOptions.config.streamsBody)
+        done();
       else this.limit(request, response, body).then((limited) => done(null, limited), done);
     });
     server.addHook('onResponse', ({ raw }, _response, done) => {
       if (!raw.complete) setTimeout(() => raw.complete || raw.socket.destroy(), LINGER_MS).unref();
       done();
     });
+  }
+
+  /** Counts an upload or a download against its caller's share, or throws. */
+  async admitTransfer(request: FastifyRequest, response: FastifyReply): Promise<void> {
+    const refusal = this.shareOf(await this.callerOf(request), response)(BYTES_PER_TRANSFER);
+    if (refusal) throw this.counted(refusal);
   }
 
   private async limit(

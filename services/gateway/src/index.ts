@@ -4,6 +4,8 @@ import { APP_FILTER } from '@nestjs/core';
 import { MIN_BROKER_PAYLOAD_BYTES } from '#protocol';
 import type { ServiceDefinition } from '#service-kit';
 import { ConfirmController } from './approvals/confirm.controller.js';
+import { AttachmentRoutes } from './attachments/attachment-routes.js';
+import { TransferTimeouts } from './attachments/transfer-timeouts.js';
 import { BodyLimits } from './body-limits.js';
 import { ConnectionsController } from './connections/connections.controller.js';
 import { EnvelopeFilter } from './envelope.filter.js';
@@ -43,6 +45,8 @@ import { CertificateReloader, readCertificate } from './tls.js';
     KeylessLimit,
     CertificateReloader,
     BodyLimits,
+    AttachmentRoutes,
+    TransferTimeouts,
     { provide: APP_FILTER, useClass: EnvelopeFilter },
   ],
 })
@@ -66,6 +70,7 @@ export const gateway: ServiceDefinition = {
     void server.register(fastifyCookie).after(() => app.get(KeylessLimit).applyTo(server));
     app.get(BodyLimits).applyTo(server);
     addChallenges(server, app.get(SignInSetups));
+    app.get(AttachmentRoutes).applyTo(server);
     serveConsole(server);
     // Bodies pass as bytes, whatever their stated type: parsing here would round long numbers.
     server.removeAllContentTypeParsers();

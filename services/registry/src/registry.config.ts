@@ -39,6 +39,8 @@ const STORE_LIMITS = {
   approvalsBytes: storeLimit('approvals'),
   /** For idempotency keys and outcomes, which are kept for a day. All partitions share it. */
   writesBytes: storeLimit('writes'),
+  /** For the bytes of attachments, unless they are in S3. It is set aside at the first upload. */
+  attachmentsBytes: storeLimit('attachments'),
   /** For jobs, which are kept for a day after they end, and for pipelines that are under way. */
   runsBytes: storeLimit('runs'),
 };

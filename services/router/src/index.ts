@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { AccessModule, AuditLogModule, MeshKeyModule, NoticesModule } from '#mesh-state';
 import type { ServiceDefinition } from '#service-kit';
+import { AttachmentsModule } from './attachments/attachments.module.js';
 import { AuthModule } from './auth/auth.module.js';
 import { DiscoveryModule } from './discovery/discovery.module.js';
 import { DraftsModule } from './drafts/drafts.module.js';
@@ -18,6 +19,7 @@ import { StatusModule } from './status/status.module.js';
     AuditLogModule,
     NoticesModule,
     MeshKeyModule,
+    AttachmentsModule,
     AuthModule,
     PathModule,
     JobsModule,

@@ -1,6 +1,7 @@
 import {
   type ControlOperation,
   type Failure,
+  FINISH_TIMEOUT_MS,
   MAX_TIMEOUT_MS,
   OPERATION_TRAITS,
   type Reply,
@@ -31,7 +32,8 @@ const CONTROL_TIMEOUT_MS = 45_000;
 /** The policy for any operation other than `invoke`. */
 export function policyFor(operation: ControlOperation, patienceMs: number): DeliveryPolicy {
   const repeatable = OPERATION_TRAITS[operation]?.repeatable ?? false;
-  return { timeoutMs: CONTROL_TIMEOUT_MS, repeatable, mayWrite: !repeatable, patienceMs };
+  const timeoutMs = operation === 'attachments.finish' ? FINISH_TIMEOUT_MS : CONTROL_TIMEOUT_MS;
+  return { timeoutMs, repeatable, mayWrite: !repeatable, patienceMs };
 }
 
 /** Sends a request, and resends it where that is safe. The reply accounts for every copy sent. */

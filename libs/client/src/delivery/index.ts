@@ -1,2 +1,3 @@
 export { NatsChannel } from './nats-channel.js';
+export { patiently } from './patiently.js';
 export * from './portable.js';

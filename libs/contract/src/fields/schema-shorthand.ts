@@ -7,6 +7,7 @@ import type { Entry } from '../reading/entry.js';
 import { LIMIT_KEYWORDS } from '../schema/expectation.js';
 import { JSON_TYPES, schemaFaults } from '../schema/schema-faults.js';
 import { NESTING } from '../schema/subschemas.js';
+import { ATTACHMENT_BOUNDS, expandAttachments } from './attachment-type.js';
 
 const MAX_SCHEMA_LENGTH = 256 * 1024;
 const SCHEMA_MARKS = ['$schema', '$ref', 'allOf', 'anyOf', 'oneOf', 'not'];
@@ -25,7 +26,7 @@ export function readSchema(entry: Entry, side: Side): JsonSchema | undefined {
     entry.refuse('is over 256 KiB. Shorten it, or split the skill.');
     return undefined;
   }
-  const schema = expand(entry, side);
+  const schema = expandAttachments(expand(entry, side), entry, side);
   for (const { path, message } of schemaFaults(schema)) entry.nearest(path).refuse(message);
   return entry.faulty ? undefined : schema;
 }
@@ -97,11 +98,20 @@ function field(entry: Entry, side: Side): JsonObject {
   const schema =
     typeof type === 'string' ? { ...shorthand(entry.get('type'), type), ...rest } : { ...value };
   if (typeof schema.required === 'boolean') delete schema.required;
+  if (type === 'attachment[]') return withBoundsOnItems(schema);
   if (typeof value.items === 'string' || isJsonObject(value.items)) {
     schema.items = field(entry.get('items'), side);
   }
   if (isJsonObject(value.properties)) Object.assign(schema, nestedProperties(entry, side));
   return schema;
+}
+
+function withBoundsOnItems(list: JsonObject): JsonObject {
+  const pick = (isBound: boolean): JsonObject =>
+    Object.fromEntries(
+      Object.entries(list).filter(([key]) => ATTACHMENT_BOUNDS.includes(key) === isBound),
+    );
+  return { ...pick(false), items: { type: 'attachment', ...pick(true) } };
 }
 
 /** Under `properties`, JSON Schema's rule holds: a field is optional unless it is said not to be. */
@@ -120,7 +130,7 @@ function nestedProperties(entry: Entry, side: Side): JsonObject {
 
 function shorthand(entry: Entry, written: string): JsonObject {
   const text = written.trim();
-  if (JSON_TYPES.includes(text)) return { type: text };
+  if (JSON_TYPES.includes(text) || text === 'attachment') return { type: text };
   if (text === 'any') return {};
   if (/^\w+\[\]$/.test(text) && text !== 'enum[]') {
     return { type: 'array', items: shorthand(entry, text.slice(0, -2)) };
@@ -130,7 +140,7 @@ function shorthand(entry: Entry, written: string): JsonObject {
   if (values && !values.includes('')) return { type: 'string', enum: [...new Set(values)] };
 
   entry.refuse(
-    `has the unknown type ${quote(text)}. Use string, number, integer, boolean, object, array, any, a list such as string[], or enum[a, b].`,
+    `has the unknown type ${quote(text)}. Use string, number, integer, boolean, object, array, any, attachment, a list such as string[], or enum[a, b].`,
   );
   return {};
 }

@@ -5,7 +5,8 @@ import { nearestNames } from '../nearest-names.js';
 import { corrections } from './expectation.js';
 import { fastValidate } from './fast-validate.js';
 import { SchemaGraph } from './graph.js';
-import { schemasUnder, subschemas } from './subschemas.js';
+import { possibleChildren } from './possible-children.js';
+import { subschemas } from './subschemas.js';
 import { Validator } from './validator.js';
 
 const SENSITIVE = { sensitive: true };
@@ -162,17 +163,6 @@ function guardedFields(graph: SchemaGraph, guarded: Set<JsonSchema>): Map<string
     }
   }
   return fields;
-}
-
-function possibleChildren(
-  graph: SchemaGraph,
-  node: JsonObject,
-  step: string | number,
-): JsonSchema[] {
-  const direct = graph.children(node, step);
-  const rest = typeof step === 'number' ? 'unevaluatedItems' : 'unevaluatedProperties';
-  const contained = typeof step === 'number' ? schemasUnder(node, ['contains']) : [];
-  return [...(direct.length > 0 ? direct : schemasUnder(node, [rest])), ...contained];
 }
 
 /** A scalar where an object or a list belongs, such as a card sent as its number or as JSON text. */

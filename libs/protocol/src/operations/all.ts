@@ -1,5 +1,6 @@
 import { ACCESS } from './access.js';
 import { APPROVALS } from './approvals.js';
+import { ATTACHMENTS } from './attachments.js';
 import { AUDIT } from './audit.js';
 import { BACKUP } from './backup.js';
 import { CALLS } from './calls.js';
@@ -16,6 +17,7 @@ import { SIGN_INS } from './sign-ins.js';
 export const OPERATIONS = {
   ...CALLS,
   ...JOBS,
+  ...ATTACHMENTS,
   ...DISCOVERY,
   ...SEARCH,
   ...APPROVALS,

@@ -57,6 +57,7 @@ beforeEach(async () => {
     masks: new SkillMasks(),
     resolveSecrets: () => ({ secrets: { KEY: SECRET }, variables: {} }),
     renewToken: () => Promise.reject(new Error('No router is running.')),
+    askAboutAttachments: () => Promise.reject(new Error('No router is running.')),
     maxOutputBytes: 1000,
     maxHandlerJobs: 3,
     logger,

@@ -14,6 +14,7 @@ from types import MappingProxyType
 from typing import Any, Callable
 
 from .ask import ask, wait_for
+from .attachments import Attachments
 from .channel import Message, die
 from .log import Log
 from .outcome import json_of
@@ -68,6 +69,10 @@ class Context:
     def user_verified(self) -> bool:
         self.personal = True
         return self._user_verified
+
+    @cached_property
+    def attachments(self) -> Attachments:
+        return Attachments(self._id)
 
     def progress(self, fraction: float, message: str | None = None) -> None:
         if self._progress:

@@ -30,6 +30,8 @@ export class ExecutorCallServer extends CallServer implements OnModuleDestroy {
       masks,
       resolveSecrets: (skill) => secrets.resolve(skill),
       renewToken: (ticket) => broker.ask('mesh.connections.renew', { ticket }),
+      askAboutAttachments: (request, timeoutMs) =>
+        broker.ask('mesh.attachments', request, timeoutMs),
       maxOutputBytes: maxPayloadBytes,
       // Each has a process to itself, perhaps for days, and ordinary calls need processes too.
       maxHandlerJobs: Math.ceil(maxHandlerProcesses / 2),

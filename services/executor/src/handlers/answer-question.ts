@@ -1,5 +1,5 @@
 import { meshError, SkillbusError } from '#protocol';
-import type { Run } from '#worker';
+import { attachmentsOf, type Run } from '#worker';
 import type { Answer } from '../ipc/messages.js';
 import type { Question } from '../ipc/questions.js';
 
@@ -19,8 +19,11 @@ export async function answerQuestion(question: Question, run: Run | undefined): 
   }
 }
 
-async function valueFor(question: Question, { attempt }: Run): Promise<unknown> {
+async function valueFor(question: Question, run: Run): Promise<unknown> {
+  const { attempt } = run;
   switch (question.kind) {
+    case 'attachments':
+      return attachmentsOf(run)(question.operation, question.request as never);
     case 'checkpoint':
       return attempt?.checkpoint(question.json);
     case 'invoke':

@@ -2,6 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { spawnWithWatchdog } from '#processes';
+import { MAX_CHUNK_LENGTH } from '#protocol';
 import type { ExecutorConfig } from '../config.js';
 import { readLines } from '../ipc/lines.js';
 import {
@@ -127,7 +128,8 @@ export abstract class HostProcess {
       }
     };
     const maxLength =
-      JSON_ESCAPING_FACTOR * this.limits.maxPayloadBytes + ESCAPING_FACTOR * 2 * MAX_TEXT_LENGTH;
+      Math.max(JSON_ESCAPING_FACTOR * this.limits.maxPayloadBytes, MAX_CHUNK_LENGTH) +
+      ESCAPING_FACTOR * 2 * MAX_TEXT_LENGTH;
     readLines(channel, maxLength, onLine, garbled);
   }
 

@@ -1,6 +1,7 @@
 import type { HandlerContext } from '#client';
 import type { CallMessage, LoadMessage } from '../ipc/messages.js';
 import { ask } from './ask.js';
+import { attachmentsFor } from './attachments.js';
 import type { Log } from './log.js';
 import { jsonOf } from './outcome.js';
 import { progressReporter } from './progress.js';
@@ -76,6 +77,7 @@ export function contextFor(
         input_json: jsonOf(input, max_output_bytes, 'input'),
       });
     },
+    attachments: attachmentsFor(id),
     [STATE]: state,
   };
   return Object.defineProperties(context, ACCESSORS) as Context;

@@ -85,6 +85,7 @@ export class TestExecutor {
         masks,
         resolveSecrets: (skill) => secrets.resolve(skill),
         renewToken: () => Promise.reject(new Error('No router is running.')),
+        askAboutAttachments: () => Promise.reject(new Error('No router is running.')),
         maxOutputBytes: config.maxPayloadBytes,
         logger,
       },

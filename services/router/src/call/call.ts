@@ -1,6 +1,7 @@
 import type { Json } from '#json';
 import { Mask } from '#masking';
 import type {
+  AttachmentHash,
   Attempt,
   CallRecord,
   ConnectionToken,
@@ -81,6 +82,10 @@ export type ResolvedCall = ParsedCall & Resolution;
 
 export interface ValidCall extends ResolvedCall {
   input: Json;
+  /** Those in the input. */
+  attachments?: AttachmentHash[];
+  /** What lets the executor reach this call's attachments. */
+  attachmentGrant?: string;
   /** The KV key of the claim that this write holds. */
   claim?: string;
   /** For a job's step: it may not run after this time, when its claim lapses. */

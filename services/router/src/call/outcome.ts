@@ -1,5 +1,6 @@
 import type { MeshErrorCode } from '#contract';
 import {
+  type AttachmentHash,
   type CacheScope,
   type Degradation,
   type ErrorBody,
@@ -48,6 +49,8 @@ export interface Answer extends Provenance {
   ok: true;
   output: Payload;
   source: Source;
+  /** Those in the output. */
+  attachments?: AttachmentHash[];
   /** When the output was produced, if that was not for this call. */
   producedAt?: number;
   /** For the output of a pipeline or a fallback skill: the values that other contracts marked. */

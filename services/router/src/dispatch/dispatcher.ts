@@ -138,6 +138,7 @@ function runRequest(call: ValidCall, deadline: number): string {
     traceparent: traceIdOf(headers.traceparent) && headers.traceparent,
     deadline,
     cancellable: call.cancellable,
+    attachment_grant: call.attachmentGrant,
     connection: call.connection,
     sensitive_values: [...call.mask.values],
     attempt: call.attempt?.id,

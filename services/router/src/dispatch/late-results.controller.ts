@@ -3,6 +3,7 @@ import { Mask } from '#masking';
 import { AuditLog } from '#mesh-state';
 import { type LateResult, SkillbusError } from '#protocol';
 import { Internal } from '#service-kit';
+import { OutputAttachments } from '../attachments/output-attachments.js';
 import { maskedAttempts } from '../call/masked.js';
 import { codeOf, type Outcome, verdictOf } from '../call/outcome.js';
 import { ClaimStore } from '../idempotency/claim-store.js';
@@ -21,6 +22,7 @@ export class LateResultsController {
     private readonly directory: SkillDirectory,
     private readonly claims: ClaimStore,
     private readonly auditLog: AuditLog,
+    private readonly attachments: OutputAttachments,
     private readonly config: RouterConfig,
   ) {}
 
@@ -41,7 +43,9 @@ export class LateResultsController {
       throw SkillbusError.of('FORBIDDEN', "An executor reports only on its own domain's skills.");
     }
 
-    const reported = readRunResult(result, ran, this.config.maxPayloadBytes);
+    const read = readRunResult(result, ran, this.config.maxPayloadBytes);
+    const use = context.attachments;
+    const reported = use ? await this.attachments.checkFor(use, read, ran) : read;
     const outcome = skills.reduce(validateOutput, { ...reported, fallback: context.fallback });
     const wasFreed = await this.updateClaim(context, outcome);
     // An attempt that did not run settles the whole call only if it freed the key.

@@ -1,5 +1,7 @@
 import type { NewCallRecord } from '#mesh-state';
 import type { Degradation } from '#protocol';
+import type { Use } from '../attachments/call-attachments.js';
+import { keepUntil, useOf } from '../attachments/call-use.js';
 import { fallbackChainOf, nextAttemptOf, type ValidCall } from '../call/call.js';
 import { callRecord } from '../recording/call-record.js';
 
@@ -13,6 +15,8 @@ export interface WriteContext {
   versions: { name: string; version: string }[];
   fallback?: Degradation;
   received_at: number;
+  /** Set if the output may have attachments. */
+  attachments?: Use;
   /** The call that holds the claim, without its input. */
   record: Omit<NewCallRecord, 'payloads'>;
 }
@@ -28,6 +32,7 @@ export function encodeWriteContext(call: ValidCall): string {
     versions: chain.map(({ name, skill }) => ({ name, version: skill.contract.version })),
     fallback: chain.at(-2)?.parent?.fallback,
     received_at: root.receivedAt,
+    attachments: call.skill.outputAttachments && { ...useOf(call), keepUntil: keepUntil(call) },
     record: { ...record, attempts: [] },
   };
   return JSON.stringify(context);

@@ -1,4 +1,6 @@
 import { RequireApproval } from '../approvals/require-approval.stage.js';
+import { GrantAttachments } from '../attachments/grant-attachments.stage.js';
+import { KeepAttachments } from '../attachments/keep-attachments.stage.js';
 import { FollowAttempt } from '../attempts/follow-attempt.stage.js';
 import { Authenticate } from '../auth/authenticate.stage.js';
 import { Authorize, ReauthorizeWrite } from '../auth/authorize.stage.js';
@@ -51,6 +53,8 @@ export const STAGES = new StageList()
   .through(Deduplicate)
   // Around all attempts and fallbacks: one key, one claim, one outcome.
   .through(Idempotency)
+  // Inside the claim, so that a resent write gets its outcome even if its files have been deleted.
+  .through(KeepAttachments)
   // Before the approval, so that nobody confirms a call that cannot run yet. Before the cache, so
   // that a user who has disconnected gets no more answers from their account.
   .through(RequireConnection)
@@ -77,6 +81,8 @@ export const STAGES = new StageList()
   .through(TraceAttempt)
   // Inside the breaker, as output that breaks the contract is the skill's fault.
   .through(ValidateOutput)
+  // Inside that check, which then sees the true size and type of each file.
+  .through(GrantAttachments)
   .through(RunPipeline)
   .through(FollowAttempt);
 

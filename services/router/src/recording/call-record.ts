@@ -44,6 +44,7 @@ export function callRecord(
     input_bytes: call.body.length,
     input_hash: input?.hash,
     input_redacted: input && input.hash !== call.sent?.hash ? true : undefined,
+    attachments: call.attachments,
     attempts: call.attempts,
     duration_ms: Date.now() - call.receivedAt,
     payloads: { input: isInputKept ? input?.json : undefined },
@@ -59,6 +60,8 @@ export function addOutcome(record: NewCallRecord, call: MaskedCall, outcome: Out
     const output = maskedOutput(call, outcome);
     if (output !== undefined) record.payloads.output = outcome.output.with(output).json;
     record.source = outcome.source;
+    if (outcome.attachments)
+      record.attachments = [...(record.attachments ?? []), ...outcome.attachments];
   } else {
     // Whoever has a claimed user's link can connect an account in their name.
     record.error = { ...maskedError(call, outcome), connect_url: undefined };

@@ -1,5 +1,5 @@
-import { diffJson, parsePointer, type Path, pointerTo } from '#json';
-import { type CallRecord, fateOf, type Replay } from '#protocol';
+import { diffJson, type Json, mapChildren, parsePointer, type Path, pointerTo } from '#json';
+import { type AttachmentHash, type CallRecord, fateOf, type Replay } from '#protocol';
 
 const MAX_DIFFERENCES = 100;
 
@@ -33,6 +33,18 @@ export function compareAnswers(
       .map(({ path, before, after }) => ({ path: pointerTo(path), before, after })),
     more_differences: found.length > MAX_DIFFERENCES ? found.length - MAX_DIFFERENCES : undefined,
   };
+}
+
+/** Each call gives its files new ids, so they are compared by their bytes. */
+export function withHashesAsIds(
+  output: Json | undefined,
+  attachments: AttachmentHash[] = [],
+): Json | undefined {
+  const hashes = new Map<Json, string>(
+    attachments.map((each) => [each.attachment_id, each.sha256]),
+  );
+  const replace = (value: Json): Json => hashes.get(value) ?? mapChildren(value, replace);
+  return output === undefined || hashes.size === 0 ? output : replace(output);
 }
 
 /** Whether the path is at or below the pattern, in which `*` stands for any one step. */

@@ -1,14 +1,22 @@
 import { Controller } from '@nestjs/common';
 import { type Actor, Catalog, mayPublishTo, Operation, requirePermissionsFor } from '#mesh-state';
-import { type CallRecord, fateOf, type ParsedRequest, type Replay, SkillbusError } from '#protocol';
+import {
+  type CallRecord,
+  type ErrorBody,
+  fateOf,
+  type ParsedRequest,
+  type Replay,
+  SkillbusError,
+} from '#protocol';
 import { Broker } from '#service-kit';
+import { NOT_AN_ATTACHMENT } from '../attachments/messages.js';
 import { maskedAttempts, maskedError, maskedOutput } from '../call/masked.js';
 import { codeOf } from '../call/outcome.js';
-import { Payload } from '../payload.js';
 import { CallPath } from '../path/call-path.js';
+import { Payload } from '../payload.js';
 import { SkillDirectory } from '../skills/skill-directory.js';
 import type { Skill } from '../skills/skill.js';
-import { compareAnswers } from './compare-answers.js';
+import { compareAnswers, withHashesAsIds } from './compare-answers.js';
 
 /** These are due to the operator's key or timing, and say nothing about the version. */
 const NOT_RUN = new Set(['FORBIDDEN', 'APPROVAL_REQUIRED', 'SKILL_DISABLED', 'RATE_LIMITED']);
@@ -41,6 +49,8 @@ export class ReplayController {
     const replay = { skill, sent: new Payload(input), user, replayOf: { request_id, caller } };
     const { call, outcome: result } = await this.path.replay(actor, replay);
     if (!result.ok && NOT_RUN.has(result.error.code)) return skipped(result.error.message);
+    if (!result.ok && lacksAttachment(result.error))
+      return skipped('An attachment of its input is gone.');
 
     const after = {
       version: skill.contract.version,
@@ -56,8 +66,8 @@ export class ReplayController {
         : maskedOutput(call, { ok: true, source: 'live', output: new Payload(output), servedBy }),
     );
     const comparison = compareAnswers(
-      { ...record, output: was },
-      { error: after.error, output: is },
+      { ...record, output: withHashesAsIds(was, record.attachments) },
+      { error: after.error, output: withHashesAsIds(is, result.ok ? result.attachments : []) },
       request.ignore,
     );
     const hasNothingToCompare = was === undefined || record.fallback !== undefined;
@@ -80,6 +90,10 @@ export class ReplayController {
         'Take one from the audit trail.',
     );
   }
+}
+
+function lacksAttachment({ code, details = [] }: ErrorBody): boolean {
+  return code === 'INVALID_INPUT' && details.some(({ message }) => message === NOT_AN_ATTACHMENT);
 }
 
 function whyNotReplayable(

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { userScopeOf } from '#protocol';
 import { within } from '#service-kit';
 import { InFlightMap } from '#transport/in-flight';
+import { OutputAttachments } from '../attachments/output-attachments.js';
 import { timeLeft, type ValidCall } from '../call/call.js';
 import { codeOf, type Outcome, verdictOf } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
@@ -20,7 +21,10 @@ export class Cache implements Stage<ValidCall> {
   private readonly results: ResultStore;
   private readonly flights = new InFlightMap<string, Flight>();
 
-  constructor(config: RouterConfig) {
+  constructor(
+    config: RouterConfig,
+    private readonly attachments: OutputAttachments,
+  ) {
     this.results = new ResultStore(config.cacheBytes);
   }
 
@@ -32,12 +36,31 @@ export class Cache implements Stage<ValidCall> {
     const cached =
       this.results.get(key) ??
       (cache.scope === 'shared' ? this.results.get(cacheKey(call, 'caller')) : undefined);
-    if (cached) return { ok: true, source: 'cache', ...cached, output: new Payload(cached.output) };
+    if (!cached) return this.fetch(call, key, cache.ttl_ms, next);
 
+    const hit: Outcome = {
+      ok: true,
+      source: 'cache',
+      ...cached,
+      output: new Payload(cached.output),
+    };
+    if (!call.skill.outputAttachments) return hit;
+    // The result is of no use once one of its files has been deleted or has expired.
+    return this.attachments
+      .check(hit, call)
+      .then((checked) => (checked.ok ? checked : this.fetch(call, key, cache.ttl_ms, next)));
+  }
+
+  private fetch(
+    call: ValidCall,
+    key: string,
+    ttlMs: number,
+    next: Handler<ValidCall>,
+  ): Promise<Outcome> {
     const flight = this.flights.get(key);
     if (flight) return this.join(flight, call, next);
 
-    const outcome = this.lead(call, key, cache.ttl_ms, next(call));
+    const outcome = this.lead(call, key, ttlMs, next(call));
     this.flights.set(key, { leader: call, outcome });
     return outcome;
   }

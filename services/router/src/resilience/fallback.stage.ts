@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Fallback as Declared } from '#contract';
 import type { Degradation } from '#protocol';
+import { OutputAttachments } from '../attachments/output-attachments.js';
 import { callChainOf, isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
-import { Payload } from '../payload.js';
 import type { Handler, Stage } from '../call/stage.js';
+import { Payload } from '../payload.js';
 import { validateOutput } from '../validation/validate-output.stage.js';
 import { LastGoodResults } from './last-good-results.js';
 
@@ -14,7 +15,10 @@ const SHARE_FOR_FALLBACK_SKILL = 1 / 3;
 /** When the skill fails, tries what its contract names in its place, and marks the answer degraded. */
 @Injectable()
 export class Fallback implements Stage<ValidCall> {
-  constructor(private readonly lastGood: LastGoodResults) {}
+  constructor(
+    private readonly lastGood: LastGoodResults,
+    private readonly attachments: OutputAttachments,
+  ) {}
 
   handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     return call.skill.contract.fallback.length === 0 ? next(call) : this.withFallbacks(call, next);
@@ -28,7 +32,7 @@ export class Fallback implements Stage<ValidCall> {
     for (const fallback of call.skill.contract.fallback) {
       const substitute = await this.attempt(fallback, call, outcome);
       if (!substitute) continue;
-      const checked = validateOutput(substitute, call.skill);
+      const checked = validateOutput(await this.attachments.check(substitute, call), call.skill);
       // Once a write's fallback may have run, nothing else can be tried.
       if (checked.ok || (isWrite(call) && checked.ran !== 'no')) return checked;
     }

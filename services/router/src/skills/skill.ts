@@ -1,5 +1,7 @@
 import {
   callStepsOf,
+  type AttachmentMapper,
+  compileAttachmentMapper,
   compileInput,
   compileInputRedactor,
   compileOmitDefaults,
@@ -18,8 +20,8 @@ import {
 import { stringifyBigJson } from '#json';
 import type { SkillVersion } from '#mesh-state';
 import { httpSubject, type RunnableSkill, TRACKS, versionSubject } from '#protocol';
-import type { Payload } from '../payload.js';
 import { memoize } from '../memoize.js';
+import type { Payload } from '../payload.js';
 
 /** A published version, made ready to serve calls. */
 export interface Skill extends SkillVersion {
@@ -30,6 +32,9 @@ export interface Skill extends SkillVersion {
   redactOutput: ReturnType<typeof compileRedactor>;
   /** The output's schema, if it has `sensitive` fields. */
   sensitiveOutput?: JsonSchema;
+  /** Set if the schema has attachments. */
+  inputAttachments?: AttachmentMapper;
+  outputAttachments?: AttachmentMapper;
   inputNumbers: () => LongNumbers;
   outputNumbers: () => LongNumbers;
   /** The input as its executor gets it. */
@@ -64,6 +69,8 @@ function build(version: SkillVersion): Skill {
     redactInput: compileInputRedactor(contract.input_schema),
     redactOutput: compileRedactor(output_schema),
     sensitiveOutput,
+    inputAttachments: compileAttachmentMapper(contract.input_schema),
+    outputAttachments: compileAttachmentMapper(effectiveOutputSchema(contract)),
     inputNumbers: () => (inputNumbers ??= new LongNumbers(contract.input_schema)),
     outputNumbers: () => (outputNumbers ??= new LongNumbers(contract.output_schema)),
     inputJson: inputWriterOf(contract),

@@ -40,7 +40,7 @@ function unreadable(parsed: ParsedJson & { ok: false }, body: Uint8Array): Faile
   const isMultipart = body[0] === DASH && body[1] === DASH;
   const message = isMultipart
     ? `The body is a multipart form of ${body.length} bytes, and a skill takes only JSON. ` +
-      "Send the skill's input as UTF-8 JSON, with a file's content as text or base64 in a field."
+      "Send the skill's input as UTF-8 JSON, and upload a file with POST /v1/attachments."
     : `The body is not valid JSON: ${parsed.message}. Send the skill's input as UTF-8 JSON.`;
   return refusal('BAD_REQUEST', message);
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Violation } from '#contract';
 import { meshError } from '#protocol';
 import type { ValidCall } from '../call/call.js';
 import { listViolations } from '../call/messages.js';
@@ -17,8 +18,10 @@ export class ValidateOutput implements Stage<ValidCall> {
 export function validateOutput(outcome: Outcome, skill: Skill): Outcome {
   if (!outcome.ok) return outcome;
   const details = skill.checkOutput(outcome.output.value);
-  if (details.length === 0) return outcome;
+  return details.length === 0 ? outcome : invalidOutput(outcome, skill, details);
+}
 
+export function invalidOutput(outcome: Outcome, skill: Skill, details: Violation[]): Failed {
   const { name, effect } = skill.contract;
   const message = `The output of ${name} breaks its contract and is withheld. ${listViolations(details)}`;
   const failed: Failed = {

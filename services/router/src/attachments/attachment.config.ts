@@ -1,0 +1,14 @@
+import { MEBIBYTE } from '#protocol';
+import { Config, wholeNumber } from '#service-kit';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** @settings Attachments */
+export class AttachmentConfig extends Config.with({
+  /** The largest [attachment](attachments.md). Give all routers the same settings. */
+  maxAttachmentBytes: wholeNumber(1, 65_536 * MEBIBYTE).default(1024 * MEBIBYTE),
+  /** How much one caller may have stored, for all of its end users together. */
+  attachmentQuotaBytes: wholeNumber(1).default(4096 * MEBIBYTE),
+  /** How long an attachment is kept after its upload, unless a call needs it for longer. */
+  attachmentTtlMs: wholeNumber(1000, 365 * DAY_MS).default(DAY_MS),
+}) {}
