@@ -184,6 +184,14 @@ gateway:
   hosts: []
   # How long a client may take to send a whole request. Answering it may take longer.
   receiveTimeoutSeconds: 30
+  # How many requests without a valid key each gateway takes from one address in a minute.
+  keylessPerMinute: 600
+  # Whose X-Forwarded-For is believed. With an Ingress, the default is the private address ranges.
+  trustedProxies: []
+  tls:
+    # A Secret with tls.crt and tls.key, to serve HTTPS from the gateway itself. For `helm test` and
+    # agents in the cluster, the certificate must also name the gateway's Service.
+    existingSecret: ''
   service:
     type: ClusterIP
     port: 8080
@@ -201,18 +209,31 @@ jobs:
   # Which jobs tell the webhook of their end: none, failed or all.
   notices: none
 
-# To the console. A person's own key always works.
+# Where people reach the gateway, such as https://skills.example.com. Sign-in and links need it.
+publicUrl: ''
+
+# To the console and from MCP clients. A person's own key always works.
 signIn:
   sessionMinutes: 480
+  mcp:
+    # How long a client stays signed in, and how long each of its access tokens lasts.
+    days: 7
+    tokenMinutes: 15
+    # Hosts on private networks from which a client's metadata document may be fetched.
+    allowedHosts: []
   oidc:
     enabled: false
-    # Such as https://skills.example.com. Register <publicUrl>/auth/oidc/callback at the provider.
+    # Default: `publicUrl`. Register <publicUrl>/auth/oidc/callback at the provider.
     publicUrl: ''
     issuer: ''
     clientId: ''
     # A Secret with the key client-secret. A public client needs none.
     existingSecret: ''
     scopes: [profile, email]
+    # The claim that names a verified user to skills.
+    userClaim: email
+    # A User-Token must be for one of these. Default: the clientId.
+    userTokenAudiences: []
     groupsClaim: groups
     # Such as { orders-team: { roles: [publisher], domains: [orders], permissions: ['order:*'] } }.
     groups: {}
@@ -223,8 +244,19 @@ ingress:
   annotations: {}
   hosts: []
   # Prefixes.
-  # Leave out /console and /auth to keep the console inside the cluster.
-  paths: [/v1, /mcp, /console, /auth]
+  # Leave out /console to keep the console inside the cluster. Those after it are for people who
+  # sign in, confirm a call or connect an account.
+  paths:
+    - /v1
+    - /mcp
+    - /console
+    - /auth
+    - /oauth
+    - /.well-known/oauth-protected-resource
+    - /.well-known/oauth-authorization-server
+    - /confirm
+    - /connect
+    - /connections
   # Such as [{ secretName: skillbus-tls, hosts: [skills.example.com] }].
   tls: []
 

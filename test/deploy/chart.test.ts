@@ -301,6 +301,25 @@ test('single sign-on gives the registry its settings and a way to the provider',
   expect(policy.spec.egress.at(-1)).toEqual(egress[0]);
 });
 
+test('the public address reaches the services that make links, and the gateway can serve TLS', async () => {
+  const publicUrl = 'https://skills.example.com';
+  const all = await render({
+    publicUrl,
+    gateway: { tls: { existingSecret: 'certificate' } },
+    ingress: { enabled: true, hosts: ['other.example.com'] },
+  });
+  for (const service of ['router', 'registry']) {
+    expect(envOf(all, service).SKILLBUS_PUBLIC_URL).toBe(publicUrl);
+  }
+  expect(envOf(all, 'gateway')).toMatchObject({
+    SKILLBUS_GATEWAY_HOSTS: expect.stringContaining('skills.example.com'),
+    SKILLBUS_TLS_KEY_FILE: '/run/skillbus/TLS_KEY',
+    SKILLBUS_TRUSTED_PROXIES: expect.stringContaining('10.0.0.0/8'),
+  });
+  expect(JSON.stringify(find(all, 'Deployment', 'gateway'))).not.toContain('"scheme":"HTTP"');
+  expect(JSON.stringify(find(all, 'Deployment', 'router'))).not.toContain('"scheme":"HTTPS"');
+});
+
 test('the alerts and dashboards are packaged whole', async () => {
   const runbookUrl = 'https://wiki.example.com/runbook';
   const all = await render({

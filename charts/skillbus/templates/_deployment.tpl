@@ -4,6 +4,7 @@
 {{- $settings := .settings }}
 {{- $isGateway := eq .service "gateway" }}
 {{- $probePort := $isGateway | ternary "http" "metrics" }}
+{{- $probeScheme := hasKey .files "TLS_CERT" | ternary "HTTPS" "HTTP" }}
 {{- $secretKeys := list }}
 {{- range .files }}{{ $secretKeys = append $secretKeys (last .) }}{{ end }}
 ---
@@ -51,16 +52,16 @@ spec:
             - { name: metrics, containerPort: {{ .metricsPort }} }
           {{- /* It listens once it has reached the broker, which may itself be starting. */}}
           startupProbe:
-            httpGet: { path: /healthz, port: {{ $probePort }} }
+            httpGet: { path: /healthz, port: {{ $probePort }}, scheme: {{ $probeScheme }} }
             periodSeconds: 2
             timeoutSeconds: 2
             failureThreshold: 300
           readinessProbe:
-            httpGet: { path: /readyz, port: {{ $probePort }} }
+            httpGet: { path: /readyz, port: {{ $probePort }}, scheme: {{ $probeScheme }} }
             periodSeconds: 5
             timeoutSeconds: 3
           livenessProbe:
-            httpGet: { path: /healthz, port: {{ $probePort }} }
+            httpGet: { path: /healthz, port: {{ $probePort }}, scheme: {{ $probeScheme }} }
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6

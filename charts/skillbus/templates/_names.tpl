@@ -65,5 +65,9 @@ labels:
 {{- end }}
 
 {{- define "skillbus.gatewayUrl" -}}
-http://{{ include "skillbus.nameOf" (list . "gateway") }}.{{ include "skillbus.namespace" . }}.svc:{{ .Values.gateway.service.port }}
+http{{ if .Values.gateway.tls.existingSecret }}s{{ end }}://{{ include "skillbus.nameOf" (list . "gateway") }}.{{ include "skillbus.namespace" . }}.svc:{{ .Values.gateway.service.port }}
+{{- end }}
+
+{{- define "skillbus.publicUrl" -}}
+{{ .Values.signIn.oidc.publicUrl | default .Values.publicUrl }}
 {{- end }}

@@ -24,7 +24,8 @@ spec:
         paths:
           {{- range $.Values.ingress.paths }}
           - path: {{ quote . }}
-            pathType: Prefix
+            {{- /* Some controllers refuse a dot in any other type of path. */}}
+            pathType: {{ contains "." . | ternary "ImplementationSpecific" "Prefix" }}
             backend:
               service:
                 name: {{ include "skillbus.nameOf" (list $ "gateway") }}

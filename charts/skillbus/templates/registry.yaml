@@ -8,13 +8,21 @@
 {{- $_ := set $env (printf "SKILLBUS_%s_BYTES" (trimSuffix "MiB" $store | upper)) (mul $mebibytes 1048576) }}
 {{- end }}
 
+{{- with include "skillbus.publicUrl" . }}{{ $_ := set $env "SKILLBUS_PUBLIC_URL" . }}{{ end }}
+{{- with .Values.signIn.mcp }}
+{{- $_ := set $env "SKILLBUS_MCP_SIGN_IN_MS" (mul .days 86400000) }}
+{{- $_ := set $env "SKILLBUS_MCP_TOKEN_MS" (mul .tokenMinutes 60000) }}
+{{- with .allowedHosts }}{{ $_ := set $env "SKILLBUS_ALLOWED_HOSTS" (join "," .) }}{{ end }}
+{{- end }}
 {{- with .Values.signIn.oidc }}
 {{- if .enabled }}
 {{- if not .groups }}{{ fail "signIn.oidc needs groups, or nobody would have a role." }}{{ end }}
-{{- $_ := set $env "SKILLBUS_PUBLIC_URL" (required "signIn.oidc needs a publicUrl." .publicUrl) }}
+{{- if not $env.SKILLBUS_PUBLIC_URL }}{{ fail "signIn.oidc needs a publicUrl." }}{{ end }}
 {{- $_ := set $env "SKILLBUS_OIDC_ISSUER" (required "signIn.oidc needs an issuer." .issuer) }}
 {{- $_ := set $env "SKILLBUS_OIDC_CLIENT_ID" (required "signIn.oidc needs a clientId." .clientId) }}
 {{- $_ := set $env "SKILLBUS_OIDC_SCOPES" (join "," .scopes) }}
+{{- $_ := set $env "SKILLBUS_OIDC_USER_CLAIM" .userClaim }}
+{{- with .userTokenAudiences }}{{ $_ := set $env "SKILLBUS_USER_TOKEN_AUDIENCES" (join "," .) }}{{ end }}
 {{- $_ := set $env "SKILLBUS_OIDC_GROUPS_CLAIM" .groupsClaim }}
 {{- $_ := set $env "SKILLBUS_OIDC_GROUPS" (toJson .groups) }}
 {{- with .existingSecret }}{{ $_ := set $files "OIDC_CLIENT_SECRET" (list . "client-secret") }}{{ end }}

@@ -2,6 +2,7 @@
 {{- $_ := set $env "SKILLBUS_REPEAT_WINDOW_MS" (mul .Values.repeatWindowMinutes 60000) }}
 {{- $_ := set $env "SKILLBUS_MAX_QUEUED_JOBS" (int .Values.jobs.maxQueued) }}
 {{- $_ := set $env "SKILLBUS_JOB_NOTICES" .Values.jobs.notices }}
+{{- with include "skillbus.publicUrl" . }}{{ $_ := set $env "SKILLBUS_PUBLIC_URL" . }}{{ end }}
 {{- $files := dict }}
 
 {{- with .Values.embeddings }}

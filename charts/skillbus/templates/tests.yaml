@@ -17,6 +17,11 @@ metadata:
 spec:
   {{- include "skillbus.podSettings" (list $ "test" (pick $.Values.defaults "nodeSelector" "tolerations")) | nindent 2 }}
   restartPolicy: Never
+  {{- with $.Values.gateway.tls.existingSecret }}
+  volumes:
+    - name: tls
+      secret: { secretName: {{ quote . }}, items: [{ key: tls.crt, path: tls.crt }] }
+  {{- end }}
   containers:
     - name: {{ $name }}
       {{- include "skillbus.image" (list $ $.Values.image) | nindent 6 }}
@@ -27,6 +32,10 @@ spec:
         - name: SKILLBUS_KEY
           valueFrom:
             secretKeyRef: { name: {{ include "skillbus.credentialsSecret" $ | quote }}, key: admin-key }
+        {{- if $.Values.gateway.tls.existingSecret }}
+        - { name: NODE_EXTRA_CA_CERTS, value: /run/tls/tls.crt }
+      volumeMounts: [{ name: tls, mountPath: /run/tls, readOnly: true }]
+        {{- end }}
       resources:
         {{- toYaml $.Values.defaults.resources | nindent 8 }}
       securityContext:
