@@ -22,7 +22,7 @@ export function ApprovalPage(): ReactNode {
   return (
     <Page
       title={data?.skill ?? text.call}
-      lead={data && readSummary(data).headline}
+      lead={data && !data.job && readSummary(data).headline}
       back={{ to: '/approvals', label: text.title }}
       badges={data && <Badge>{data.version}</Badge>}
     >
@@ -66,12 +66,13 @@ function Details({ approval }: { approval: Approval }): ReactNode {
           />
         </Card>
         <Card title={isOpen ? text.wouldRun : text.wasAsked}>
+          {job && input !== undefined && <p>{readSummary(approval).headline}</p>}
           {input === undefined ? (
             <Code label={text.summary}>{approval.summary}</Code>
           ) : (
             <>
               <Code label={text.input}>{spellOut(JSON.stringify(input, null, 2))}</Code>
-              <p className="muted">{text.inputHint}</p>
+              <p className="muted">{job ? text.jobHint : text.inputHint}</p>
             </>
           )}
           {isOpen && (

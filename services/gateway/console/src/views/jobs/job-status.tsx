@@ -41,9 +41,11 @@ export function JobBadge({ job }: { job: JobSummary }): ReactNode {
   return <StateBadge state={job.cancelling ? 'cancelling' : job.state} />;
 }
 
+/** A job that reports none has no bar, which would seem to stand still. */
 export function Progress({ job: { progress } }: { job: JobSummary }): ReactNode {
   const text = useText();
   const format = useFormat();
+  if (progress.fraction === 0 && !progress.message) return null;
   return (
     <div className="job-progress">
       <progress aria-label={text.progress} value={progress.fraction} />

@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { hasEnded, type Job, type JobStep } from '#protocol';
 import { may, useKey } from '../../api/session.js';
 import { useFormat } from '../../i18n/format.js';
 import { Badge, MeshMessage, type Tone } from '../../ui/index.js';
+import { callPath } from '../paths.js';
 import { StateBadge, TONES } from './job-status.js';
 import { SettleStep } from './settle-step.js';
 import { useText } from './text.js';
@@ -36,7 +38,8 @@ function Step({ job, step }: { job: Job; step: JobStep }): ReactNode {
   const text = useText();
   const format = useFormat();
   const { id, kind, skill, state, started_at, ended_at, error, settled_by } = step;
-  const maySettle = may(useKey(), 'jobs.settle') && state === 'unknown' && !hasEnded(job);
+  const key = useKey();
+  const isInDoubt = state === 'unknown' && !hasEnded(job);
   const facts = [
     skill !== id && skill,
     ended_at && format.duration(Date.parse(ended_at) - Date.parse(started_at)),
@@ -57,7 +60,14 @@ function Step({ job, step }: { job: Job; step: JobStep }): ReactNode {
           <code className="word">{error.code}</code> <MeshMessage error={error} />
         </p>
       )}
-      {maySettle && <SettleStep id={job.id} step={id} />}
+      {isInDoubt && (
+        <div className="row">
+          {may(key, 'jobs.settle') && <SettleStep id={job.id} step={id} />}
+          {may(key, 'audit.query') && skill && (
+            <Link to={callPath(job.id, skill)}>{text.openStep}</Link>
+          )}
+        </div>
+      )}
     </Event>
   );
 }

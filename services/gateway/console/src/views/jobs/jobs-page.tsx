@@ -42,7 +42,7 @@ export function JobsPage(): ReactNode {
     <Page title={text.title} lead={text.lead}>
       <Card>
         <div className="job-filters">
-          <FilterText name="skill" label={text.exactSkill} delayMs={TYPING_PAUSE_MS} />
+          <FilterText name="skill" label={text.skill} delayMs={TYPING_PAUSE_MS} />
           <FilterSelect name="state" label={text.state} options={options} />
         </div>
         <JobList key={`${state} ${skill}`} filter={{ skill, ...filterFor(state) }} />
@@ -116,7 +116,7 @@ function JobRow({ job }: { job: JobSummary }): ReactNode {
       <td className="muted">
         <Time at={job.updated_at} />
       </td>
-      <td>{hasEnded(job) ? NONE : <Progress job={job} />}</td>
+      <td>{!hasEnded(job) && <Progress job={job} />}</td>
       <td>{job.caller.name}</td>
       <td>{job.user ?? NONE}</td>
     </tr>

@@ -15,12 +15,12 @@ export function SettleStep(step: StepOfJob): ReactNode {
   const text = useText();
   const [isAsking, setAsking] = useState(false);
   return (
-    <div className="row">
+    <>
       <Button kind="primary" onClick={() => setAsking(true)}>
         {text.settle}
       </Button>
       {isAsking && <SettleDialog {...step} onClose={() => setAsking(false)} />}
-    </div>
+    </>
   );
 }
 

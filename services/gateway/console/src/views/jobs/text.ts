@@ -19,7 +19,6 @@ export const useText = defineText({
     anyState: 'Any state',
     unfinished: 'Not finished',
     needsSettling: 'Needs settling',
-    exactSkill: "A skill's whole name",
     none: 'No jobs yet',
     noneHint: 'Calls to skills with `mode: job` appear here as they are made.',
     noMatch: 'No job matches these filters',
@@ -32,6 +31,7 @@ export const useText = defineText({
     output: 'Output',
     openJob: 'Open this job',
     openReceipt: 'Open its receipt',
+    openStep: 'See what was sent',
     openApproval: 'Open the approval',
     states: {
       queued: 'Queued',
@@ -49,7 +49,7 @@ export const useText = defineText({
     waits: {
       approval: 'It waits for an approval.',
       sleep: 'It is pausing, and goes on by itself.',
-      retry: 'Something is unavailable. The mesh will try again by itself.',
+      retry: 'It cannot go on just now. The mesh will try again by itself.',
       job: 'One of its steps is itself a job, which has not ended.',
       settlement:
         'Nobody knows whether a step took effect. An operator must find out and settle it.',
@@ -96,7 +96,6 @@ export const useText = defineText({
     anyState: '任意状态',
     unfinished: '未结束',
     needsSettling: '待裁定',
-    exactSkill: '技能的完整名称',
     none: '还没有任务',
     noneHint: '对 `mode: job` 技能的调用会实时出现在这里。',
     noMatch: '没有符合筛选条件的任务',
@@ -109,6 +108,7 @@ export const useText = defineText({
     output: '输出',
     openJob: '查看此任务',
     openReceipt: '查看回执',
+    openStep: '查看发送的内容',
     openApproval: '查看审批',
     states: {
       queued: '排队中',
@@ -126,7 +126,7 @@ export const useText = defineText({
     waits: {
       approval: '任务正在等待审批。',
       sleep: '任务正在暂停，之后会自行继续。',
-      retry: '所需的服务目前不可用，网格会自动重试。',
+      retry: '任务暂时无法继续，网格会自动重试。',
       job: '它的某个步骤本身是一个任务，且尚未结束。',
       settlement: '无法确定某个步骤是否已生效，需要运维人员查明并裁定。',
     },
