@@ -23,6 +23,11 @@ export interface HandlerContext {
   signal: AbortSignal;
   /** Those that the contract lists under `secrets`. */
   secrets: Readonly<Record<string, string>>;
+  /**
+   * The end user's own token, if the contract names a `connection`. It is replaced before it
+   * expires, so read it for each request.
+   */
+  connection: { readonly token: string };
   /** Those that the contract lists under `variables`. */
   variables: Readonly<Record<string, string>>;
   log: HandlerLog;

@@ -8,6 +8,7 @@ import { flag, listOf, matching, oneOf, wholeNumber, isSecureUrl } from './setti
 export const DEFAULT_STORE_BYTES = {
   catalog: 256 * MEBIBYTE,
   approvals: 256 * MEBIBYTE,
+  connections: 128 * MEBIBYTE,
   files: 512 * MEBIBYTE,
   runs: 1024 * MEBIBYTE,
   writes: 2048 * MEBIBYTE,

@@ -42,17 +42,24 @@ export function usageIn({ config, state }: StreamInfo): StoreUsage {
 }
 
 export async function usageOf(storage: Storage, store: StoreName): Promise<StoreUsage> {
-  const partitions = (await streamsOf(storage, store)).map(usageIn);
+  return totalOf(await streamsOf(storage, store));
+}
+
+function totalOf(streams: StreamInfo[]): StoreUsage {
+  const partitions = streams.map(usageIn);
   return {
     bytes: sum(partitions.map(({ bytes }) => bytes)),
     limitBytes: partitions.length > 0 ? sum(partitions.map((each) => each.limitBytes)) : Infinity,
   };
 }
 
-export function usageOfAll(storage: Storage): Promise<(StoreUsage & { store: StoreName })[]> {
-  return Promise.all(
-    STORE_NAMES.map(async (store) => ({ store, ...(await usageOf(storage, store)) })),
-  );
+/** A store that is made on first use is left out until then. */
+export async function usageOfAll(storage: Storage): Promise<(StoreUsage & { store: StoreName })[]> {
+  const usages = STORE_NAMES.map(async (store) => {
+    const streams = await streamsOf(storage, store);
+    return streams.length > 0 ? [{ store, ...totalOf(streams) }] : [];
+  });
+  return (await Promise.all(usages)).flat();
 }
 
 export function roomForNewEntries({ bytes, limitBytes }: StoreUsage): number {

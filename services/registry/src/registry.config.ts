@@ -37,6 +37,8 @@ const STORE_LIMITS = {
   filesBytes: storeLimit('files'),
   /** For approvals, which are kept for two hours. */
   approvalsBytes: storeLimit('approvals'),
+  /** For end users' tokens. It is reserved only once a connection is used. */
+  connectionsBytes: storeLimit('connections'),
   /** For idempotency keys and outcomes, which are kept for a day. All partitions share it. */
   writesBytes: storeLimit('writes'),
   /** For the bytes of attachments, unless they are in S3. It is set aside at the first upload. */

@@ -46,12 +46,17 @@ class Server:
                 # Not through the event loop, which another call may be blocking.
                 receive_answer(message)
                 continue
-            act = self._start if message["type"] == "call" else self._abort
+            act = {"call": self._start, "token": self._renew, "abort": self._abort}[message["type"]]
             self._loop.call_soon_threadsafe(act, message)
 
     def _start(self, call: Message) -> None:
         context = Context(self._load, call)
         self._running[call["id"]] = context, self._loop.create_task(self._answer(call, context))
+
+    def _renew(self, message: Message) -> None:
+        if message["id"] in self._running:
+            context, _ = self._running[message["id"]]
+            context.connection.renew(message["token"])
 
     def _abort(self, message: Message) -> None:
         if message["id"] in self._running:

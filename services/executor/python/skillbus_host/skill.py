@@ -35,6 +35,22 @@ class Caller(dict[str, str]):
         return self["name"]
 
 
+class Connection:
+    """The end user's own token. It is replaced before it expires, so read it for each request."""
+
+    def __init__(self, token: str | None) -> None:
+        self._token = token
+
+    @property
+    def token(self) -> str:
+        if self._token is None:
+            raise AttributeError("ctx.connection.token needs `connection: NAME` in the contract.")
+        return self._token
+
+    def renew(self, token: str) -> None:
+        self._token = token
+
+
 class Context:
     def __init__(self, load: Message, call: Message) -> None:
         self.request_id: str = call["request_id"]
@@ -49,6 +65,7 @@ class Context:
         self.signal = threading.Event()
         self.secrets = MappingProxyType(load["secrets"])
         self.variables = MappingProxyType(load["variables"])
+        self.connection = Connection(call.get("token"))
         self.log = Log(id=call["id"], request_id=self.request_id)
         self.resumed: Any = json.loads(call.get("job", {}).get("checkpoint_json", "null"))
         self._id: int = call["id"]

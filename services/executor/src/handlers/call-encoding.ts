@@ -1,12 +1,12 @@
-import { outputTooLarge, type RunOutcome, type RunRequest } from '#protocol';
-import { failure } from '#worker';
+import { outputTooLarge, type RunOutcome } from '#protocol';
+import { failure, type Run } from '#worker';
 import type { CallMessage, HostOutcome } from '../ipc/messages.js';
 
 /** `revoked`: the call was taken back before the process began it, so another may run it. */
 export type CallEnd = RunOutcome | { status: 'revoked' };
 
 /** The input is JSON already, so it is spliced in. */
-export function callLine(id: number, request: RunRequest): string {
+export function callLine(id: number, { request, userToken }: Run): string {
   const { request_id, idempotency_key, caller, user, user_verified, traceparent, deadline, job } =
     request;
   const call: Omit<CallMessage, 'input'> = {
@@ -20,6 +20,7 @@ export function callLine(id: number, request: RunRequest): string {
     traceparent,
     deadline,
     job,
+    token: userToken?.current.token,
   };
   return `${JSON.stringify(call).slice(0, -1)},"input":${request.input_json}}`;
 }

@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import type { RunOutcome } from '#protocol';
+import type { RunCheck, RunOutcome } from '#protocol';
 import { failure, type Run } from '#worker';
+import { PermissionPolicy } from '../policy/permission-policy.js';
 import { PolicyError } from '../policy/policy-error.js';
+import { tokenFaultWith } from '../policy/token-hosts.js';
 import { BuildError, type Program } from '../programs/program.js';
 import { misconfigured } from '../run-failed.js';
-import type { SkillRunner, SkillVersion } from '../skill-runner.js';
+import type { SecretValues, SkillRunner, SkillVersion } from '../skill-runner.js';
 import type { CallEnd } from './call-encoding.js';
 import { HandlerProcess } from './handler-process.js';
 import { ProcessPool } from './process-pool.js';
@@ -16,7 +18,10 @@ const TRY_AGAIN = { status: 'revoked' } as const;
 /** Runs JavaScript and Python skills, in the processes of the pool. */
 @Injectable()
 export class CodeRunner implements SkillRunner {
-  constructor(private readonly pool: ProcessPool) {}
+  constructor(
+    private readonly pool: ProcessPool,
+    private readonly policy: PermissionPolicy,
+  ) {}
 
   async run(run: Run, { build }: Pick<SkillVersion, 'build'>): Promise<RunOutcome> {
     if (!build || build instanceof BuildError)
@@ -24,6 +29,7 @@ export class CodeRunner implements SkillRunner {
     let end: CallEnd;
     let crashes = 0;
     try {
+      if (run.userToken) this.requireTokenHosts(build, run, run.userToken.current.hosts);
       do end = await this.runOnce(build, run);
       while (end.status === 'revoked' || (isUnstarted(end) && ++crashes < MAX_CRASHES_PER_CALL));
     } catch (error) {
@@ -34,8 +40,23 @@ export class CodeRunner implements SkillRunner {
     return { ...end, diagnosis: end.diagnosis?.replaceAll(build.copy, () => build.folder) };
   }
 
-  check(_skill: unknown, { build }: SkillVersion): void {
+  check({ token_hosts }: RunCheck, { build }: SkillVersion, values: SecretValues): void {
     if (build instanceof BuildError) throw misconfigured(build.diagnosis);
+    try {
+      if (build && token_hosts) this.requireTokenHosts(build, values, token_hosts);
+    } catch (error) {
+      throw error instanceof PolicyError ? misconfigured(error.message) : error;
+    }
+  }
+
+  /** Asked for each call, as an admin may change a connection's hosts while a process lives. */
+  private requireTokenHosts(
+    { requested }: Program,
+    { variables }: SecretValues,
+    hosts: string[],
+  ): void {
+    const fault = tokenFaultWith(this.policy.grant(requested, variables), hosts);
+    if (fault) throw new PolicyError(fault);
   }
 
   private async runOnce(program: Program, run: Run): Promise<CallEnd> {

@@ -92,7 +92,10 @@ export class HandlerProcess extends HostProcess implements LimitedProcess {
     return new Promise((onEnd) => {
       this.calls.set(id, { id, run, ...times, started: false, abandoned: false, onEnd });
       run.deadline.onPass(() => void this.abort(id));
-      this.send(callLine(id, run.request));
+      this.send(callLine(id, run));
+      run.userToken?.onRenewed((token) => {
+        this.send(JSON.stringify({ type: 'token', id, token } satisfies ToHost));
+      });
     });
   }
 

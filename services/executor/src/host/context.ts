@@ -12,6 +12,7 @@ const STATE = Symbol('state');
 export interface CallState {
   identity: Pick<HandlerContext, 'caller' | 'user' | 'userVerified'>;
   deadline: AbortController;
+  connection?: { token: string };
   /** Set once the handler reads the caller or user, or calls a skill as them. Its answer is then cached only for them. */
   personal?: true;
 }
@@ -44,6 +45,13 @@ function trackingReads(name: keyof CallState['identity']): PropertyDescriptor {
   };
 }
 
+const NO_CONNECTION = Object.defineProperty({ token: '' }, 'token', {
+  enumerable: false,
+  get() {
+    throw new Error('ctx.connection.token needs `connection: NAME` in the contract.');
+  },
+});
+
 const ignore = (): void => undefined;
 
 export function contextFor(
@@ -59,6 +67,7 @@ export function contextFor(
     traceparent: call.traceparent,
     secrets,
     variables,
+    connection: state.connection ?? NO_CONNECTION,
     log: log.forHandler(),
     progress: job ? progressReporter(id) : ignore,
     resumed: job?.checkpoint_json === undefined ? undefined : JSON.parse(job.checkpoint_json),

@@ -2,7 +2,13 @@
 import { pathToFileURL } from 'node:url';
 import type { Handler } from '#client';
 import { InFlightMap } from '#transport/in-flight';
-import type { AbortMessage, CallMessage, HostOutcome, LoadMessage } from '../ipc/messages.js';
+import type {
+  AbortMessage,
+  CallMessage,
+  HostOutcome,
+  LoadMessage,
+  TokenMessage,
+} from '../ipc/messages.js';
 import { receiveAnswer } from './ask.js';
 import { isRevoked, listen, send, sendSoon } from './channel.js';
 import { type CallState, contextFor } from './context.js';
@@ -21,7 +27,7 @@ const ABORT_REASONS: Record<AbortMessage['reason'], [string, string]> = {
   handed_on: ['The job will go on in another executor.', 'AbortError'],
 };
 
-const running = new InFlightMap<number, { id: number; log: Log; deadline: AbortController }>();
+const running = new InFlightMap<number, { id: number; log: Log; state: CallState }>();
 let loaded: Skill | undefined;
 
 async function load(message: LoadMessage): Promise<void> {
@@ -46,11 +52,12 @@ async function run(skill: Skill, call: CallMessage): Promise<HostOutcome> {
   const log = new Log({ id, request_id });
   const deadline = new AbortController();
   const state: CallState = { identity: { caller, user, userVerified }, deadline };
+  if (call.token !== undefined) state.connection = { token: call.token };
   const context = contextFor(call, skill, log, state);
 
   send({ type: 'started', id });
   if (isRevoked(id)) return { status: 'revoked' };
-  running.set(id, { id, log, deadline });
+  running.set(id, { id, log, state });
   try {
     const output = await currentLog.run(log, handler, call.input, context);
     return markPersonal(state, outcomeOfReturned(output, skill.max_output_bytes));
@@ -68,6 +75,11 @@ function markPersonal({ personal }: CallState, outcome: HostOutcome): HostOutcom
 
 function answer(skill: Skill, call: CallMessage, report: typeof send): void {
   void run(skill, call).then((outcome) => report({ type: 'ended', id: call.id, outcome }));
+}
+
+function replaceToken({ id, token }: TokenMessage): void {
+  const connection = running.get(id)?.state.connection;
+  if (connection) connection.token = token;
 }
 
 function die(diagnosis: string): never {
@@ -92,8 +104,13 @@ listen((message) => {
     void load(message);
   } else if (message.type === 'answer') {
     receiveAnswer(message);
+  } else if (message.type === 'token') {
+    // In a later turn, like the start of a write, so that it cannot overtake its call.
+    setImmediate(replaceToken, message);
   } else if (message.type === 'abort') {
-    running.get(message.id)?.deadline.abort(new DOMException(...ABORT_REASONS[message.reason]));
+    running
+      .get(message.id)
+      ?.state.deadline.abort(new DOMException(...ABORT_REASONS[message.reason]));
     send({ type: 'responsive' });
   } else if (loaded) {
     // A write's outcome must not be lost to another call that brings the process down. So each

@@ -45,7 +45,16 @@ type CallFields =
 export interface CallMessage extends Pick<RunRequest, CallFields> {
   type: 'call';
   id: number;
+  /** The end user's, for a skill with a `connection`. */
+  token?: string;
   input: Json;
+}
+
+/** It replaces the token of a call that is running. */
+export interface TokenMessage {
+  type: 'token';
+  id: number;
+  token: string;
 }
 
 export interface AbortMessage {
@@ -62,7 +71,7 @@ export interface Answer {
 /** `number` is that of the host's `ask`. */
 export type AnswerMessage = Answer & { type: 'answer'; number: number };
 
-export type ToHost = LoadMessage | CallMessage | AnswerMessage | AbortMessage;
+export type ToHost = LoadMessage | CallMessage | AnswerMessage | AbortMessage | TokenMessage;
 
 // Types only, so that the host's bundle does not take in the schemas.
 export type { FromHost, HostOutcome } from './parse-message.js';

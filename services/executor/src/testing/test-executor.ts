@@ -37,6 +37,7 @@ export class TestExecutor {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'skillbus-test ')));
   readonly logged: Record<string, unknown>[] = [];
   private readonly builder: ProgramBuilder;
+  private readonly permissionPolicy: PermissionPolicy;
   private readonly pool: ProcessPool;
   private readonly path: ReturnType<typeof callPath>;
   private folders = 0;
@@ -57,7 +58,11 @@ export class TestExecutor {
     const cache = new DiskCache(config);
     const hostPolicy = new HostPolicy(env);
     const privatePaths = new PrivatePaths(config, env);
-    const permissionPolicy = new PermissionPolicy(config, hostPolicy, privatePaths);
+    const permissionPolicy = (this.permissionPolicy = new PermissionPolicy(
+      config,
+      hostPolicy,
+      privatePaths,
+    ));
     const sandbox = new Sandbox(config, privatePaths, logger, env);
     const python = new Python(config, cache, sandbox, new Lifecycle(), logger, env);
     this.builder = new ProgramBuilder(
@@ -114,7 +119,9 @@ export class TestExecutor {
     const { name = 'sample', secrets = [] } = skill;
     const requested = { name, secrets, network, files: paths };
     const build = await this.builder.build({ path: folder, kind, entry, digest, files, requested });
-    const runner = { run: (run: Run) => new CodeRunner(this.pool).run(run, { build }) };
+    const runner = {
+      run: (run: Run) => new CodeRunner(this.pool, this.permissionPolicy).run(run, { build }),
+    };
     return {
       folder,
       call: (input = {}, options = {}) =>

@@ -16,7 +16,15 @@ import {
 import { RegistryConfig } from '../registry.config.js';
 
 /** The smallest first, so that each gets a limit on a broker that has little room. */
-const BUCKETS = ['catalog', 'approvals', 'files', 'runs', 'writes', 'attachments'] as const;
+const BUCKETS = [
+  'connections',
+  'catalog',
+  'approvals',
+  'files',
+  'runs',
+  'writes',
+  'attachments',
+] as const;
 
 type Bucket = (typeof BUCKETS)[number];
 

@@ -3,7 +3,7 @@ import { traitsOf } from '#contract';
 import type { AccountEntry } from '#mesh-state';
 import { meshError, SkillbusError } from '#protocol';
 import { within } from '#service-kit';
-import { isJobCall, timeLeft, type ValidCall } from '../call/call.js';
+import { isWrite, timeLeft, type ValidCall } from '../call/call.js';
 import type { Failed, Outcome } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
 import { failure } from '../dispatch/run-result.js';
@@ -23,10 +23,8 @@ export class AttachToken implements Stage<ValidCall> {
 
   handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
     // A job's attempt that another router has sent has its token, and must be followed to its end.
-    const isSent = isJobCall(call) && call.run.record.handler?.attempt !== undefined;
-    return call.skill.contract.connection === undefined || isSent
-      ? next(call)
-      : this.attach(call, next);
+    const needsToken = call.skill.contract.connection !== undefined && !call.attempt?.isSent;
+    return needsToken ? this.attach(call, next) : next(call);
   }
 
   private async attach(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
@@ -47,10 +45,8 @@ export class AttachToken implements Stage<ValidCall> {
   ): Promise<Outcome> {
     const entry = await this.current(call, found, rejected);
     if ('error' in entry) return entry;
-    const { account } = entry;
-    if (!isWorking(account, found.connection) || (rejected && !canRecover(account, rejected))) {
-      return this.accounts.connectionRequired(found, entry);
-    }
+    const account = usableAccount(entry, found, rejected);
+    if (!account) return this.accounts.connectionRequired(found, entry);
 
     const deadline = Math.min(call.deadline, Date.now() + call.skill.contract.timeout_ms);
     const connection = this.renewals.tokenFor(found.connection, entry.id, account, deadline);
@@ -59,25 +55,31 @@ export class AttachToken implements Stage<ValidCall> {
     if (outcome.ok || rejected) return outcome;
 
     const { token } = connection;
-    if (outcome.isTokenRejected)
-      return this.attempt(call, found, next, { token, cause: 'rejected' });
-    const isHandlerFault = traitsOf(call.skill.contract).hasCode && outcome.ran === 'yes';
-    return isHandlerFault && outcome.error.code === 'SKILL_FAILED'
-      ? this.afterHandlerFailed(call, found, outcome, token)
+    if (outcome.isTokenRejected) {
+      const doubt = { token, cause: 'rejected' } as const;
+      // An attempt that is followed can be sent only once.
+      return call.attempt
+        ? this.checkGrant(call, found, { ...outcome, remedy: 'retry' }, doubt)
+        : this.attempt(call, found, next, doubt);
+    }
+    // A handler's own requests cannot be seen from here.
+    const hasThrown = outcome.ran === 'yes' && outcome.error.code === 'SKILL_FAILED';
+    return hasThrown && traitsOf(call.skill.contract).hasCode
+      ? this.checkGrant(call, found, outcome, { token, cause: 'failed' })
       : outcome;
   }
 
-  /** A handler's requests cannot be seen from here, so the provider is asked whether the grant stands. */
-  private async afterHandlerFailed(
+  /** Asks the provider whether a revoked account is why the attempt failed. */
+  private async checkGrant(
     call: ValidCall,
     found: CallAccount,
     failed: Failed,
-    token: string,
+    doubt: Doubt,
   ): Promise<Failed> {
-    const entry = await this.current(call, found, { token, cause: 'failed' });
-    if ('error' in entry || isWorking(entry.account, found.connection)) return failed;
+    const entry = await this.current(call, found, doubt);
+    if ('error' in entry || usableAccount(entry, found, doubt)) return failed;
     // A write may have done part of its work, so its error stands. The next call asks to connect.
-    if (call.skill.contract.effect === 'write')
+    if (isWrite(call) && failed.ran !== 'no')
       return { ...failed, remedy: 'none', verdict: 'excused' };
     return this.accounts.connectionRequired(found, entry);
   }
@@ -100,6 +102,13 @@ export class AttachToken implements Stage<ValidCall> {
 }
 
 /** Without a refresh token, only the user can replace a token that was rejected. */
-function canRecover({ tokens }: WorkingAccount, { token }: Doubt): boolean {
-  return tokens.refresh_token !== undefined || tokens.access_token !== token;
+function usableAccount(
+  { account }: AccountEntry,
+  { connection }: CallAccount,
+  doubt?: Doubt,
+): WorkingAccount | undefined {
+  if (!isWorking(account, connection)) return undefined;
+  const { access_token, refresh_token } = account.tokens;
+  const isDead = doubt?.cause === 'rejected' && doubt.token === access_token && !refresh_token;
+  return isDead ? undefined : account;
 }

@@ -75,20 +75,26 @@ export const STAGES = new StageList()
   .through(Breaker, { skip: ['replay'] })
   // Inside the breaker, which must not take a cancelled call for a timeout.
   .through(CancelRead)
-  // Inside the retries and the breaker: each attempt gets the current token, and one user's revoked
-  // account is found out before it counts as the skill's failure.
-  .through(AttachToken)
   .through(TraceAttempt)
   // Inside the breaker, as output that breaks the contract is the skill's fault.
   .through(ValidateOutput)
   // Inside that check, which then sees the true size and type of each file.
   .through(GrantAttachments)
   .through(RunPipeline)
-  .through(FollowAttempt);
+  .through(FollowAttempt)
+  // Last: each attempt gets the current token, a revoked account is found out before it counts as
+  // the skill's failure, and a job that cannot get a token still accounts for its earlier attempts.
+  .through(AttachToken);
 
 /** A job has its own way of waiting out a failure, and is cancelled by its id. */
 export const JOB_STAGES = STAGES.after(StartJob).without(Cache, Fallback, Breaker, CancelRead);
 
 /** An undo must not be refused when it is needed, so it is allowed before its step runs. */
-export const UNDO_CHECKS = STAGES.only(Resolve, Authorize, Guard, RequireApproval);
+export const UNDO_CHECKS = STAGES.only(
+  Resolve,
+  Authorize,
+  Guard,
+  RequireConnection,
+  RequireApproval,
+);
 export const UNDO_STAGES = STAGES.without(Guard, RequireApproval);
