@@ -35,7 +35,7 @@ const STORE_LIMITS = {
   catalogBytes: storeLimit('catalog'),
   /** For the files of published skills. */
   filesBytes: storeLimit('files'),
-  /** For approvals, which are kept for two hours. */
+  /** For approvals, which are kept for two hours or until they expire. */
   approvalsBytes: storeLimit('approvals'),
   /** For end users' tokens. It is reserved only once a connection is used. */
   connectionsBytes: storeLimit('connections'),
