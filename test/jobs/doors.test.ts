@@ -180,7 +180,7 @@ describe('the TypeScript client', () => {
     const job = await mesh.agent.start('report', newInput());
     expect(await job.get()).toMatchObject({ id: job.id, skill: 'report' });
     await job.cancel();
-    expect(codeOf(await job.wait())).toBe('CALL_CANCELLED');
+    await eventually(async () => codeOf(await job.wait({ waitMs: 0 })) === 'CALL_CANCELLED');
     await expect(mesh.agent.start('report', {})).rejects.toMatchObject({ code: 'INVALID_INPUT' });
   });
 
@@ -252,6 +252,15 @@ describe('a toolbox', () => {
       expect(gates.visits(input.gate)).toBe(2);
     },
   );
+
+  it('does not ask the user about a job that the model cancels', async () => {
+    const waiting = await toolboxOf({ waitMs: 30_000 }).call(
+      'ask_user',
+      JSON.stringify(newInput()),
+    );
+    const toolbox = toolboxOf({ waitMs: 30_000, confirm: () => expect.unreachable() });
+    expect(codeOf((await toolbox.call(CANCEL, handleIn(waiting))).reply)).toBe('CALL_CANCELLED');
+  });
 
   it('starts a cancelled job anew once the model knows that it was cancelled', async () => {
     const json = JSON.stringify(newInput());

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 RETRY_S = 0.5
+# A reply that is younger than this need not be read again.
+FRESH_S = 0.1
 # A request that blocks cannot be interrupted, so a wait that may be stopped is made of short ones.
 SHORT_POLL_S = 0.5
 # Time for the user's answer to move the job on. After that it is sent again, if it was lost.
@@ -61,6 +63,7 @@ class JobHandle:
         self._send = send
         self._which = {"id": id, "own": own}
         self._known = known
+        self._fresh_until = _after(FRESH_S)
 
     def get(self) -> JsonObject:
         """The job as it is now."""
@@ -78,15 +81,21 @@ class JobHandle:
         The reply is JOB_RUNNING if the time is up, `stop` is set, or the user must confirm a step
         and there is no `confirm`. The job then goes on.
         """
-        reply = self._known or self._read()
+        reply = self._current()
         job = running_job_in(reply)
         last = self._follow(job, _Wait(self._send, stop, options), options) if job else reply
         # Only the call's own reply says how it was matched to the job, as a repeat for example.
-        return replace(last, meta=reply.meta if running_job_in(last) else reply.meta | last.meta)
+        meta = (self._known or reply).meta
+        return replace(last, meta=meta if running_job_in(last) else meta | last.meta)
 
-    def _read(self) -> Reply:
+    def _current(self) -> Reply:
+        known = self._known
+        if known and (not running_job_in(known) or time.monotonic() < self._fresh_until):
+            return known
         found = self._send("jobs.get", self._which, REQUEST_TIMEOUT_S)
-        return reply_of(found.output) if found.ok else found
+        if found.error is None:
+            return reply_of(found.output)
+        return known if known and found.error.retryable else found
 
     def _follow(self, job: JsonObject, wait: _Wait, options: WaitOptions) -> Reply:
         shown = None
@@ -127,7 +136,7 @@ class _Wait:
 
     def _limit_for(self, job: JsonObject) -> float:
         approval = read_approval(job["approval"]) if "approval" in job else None
-        if approval and not self._is_pending(approval):
+        if approval and (job.get("cancelling") or not self._is_pending(approval)):
             return math.inf
         if approval and approval.approver == "user":
             return _after(ANSWER_S) if self._confirm(approval) else -math.inf

@@ -7,7 +7,6 @@ import { type Json, stringifyBigJson } from '#json';
 import {
   allPages,
   type ControlOperation,
-  DEFAULT_JOB_WAIT_MS,
   keyIdOf,
   type ListedSkill,
   namedApprovalIn,
@@ -124,14 +123,11 @@ function inputText(input: unknown): string {
   return stringifyBigJson(input, (value) => value.toExponential());
 }
 
-/** A caller that has to hear from a job, or to stop it, needs its id at once. */
-function firstWaitOf({
-  waitMs = Infinity,
-  onProgress,
-  confirm,
-  signal,
-}: InvokeOptions): string | undefined {
-  return onProgress || confirm || signal || waitMs < DEFAULT_JOB_WAIT_MS ? '0' : undefined;
+/** Only a caller that just waits for a job's end can do without its id at first. */
+function firstWaitOf(options: InvokeOptions): string | undefined {
+  const { waitMs, waitForOperatorMs, onProgress, onWait, confirm, signal } = options;
+  const reason = waitMs ?? waitForOperatorMs ?? onProgress ?? onWait ?? confirm ?? signal;
+  return reason === undefined ? undefined : '0';
 }
 
 function activeTraceparent(): string | undefined {

@@ -51,8 +51,8 @@ export class JobWait {
     return Math.ceil(Math.min(MAX_WAIT_MS, Math.min(limit, this.deadline) - Date.now()));
   }
 
-  private async limitFor({ approval, waiting }: Job): Promise<number> {
-    if (approval && !(await this.isPending(approval))) return Infinity;
+  private async limitFor({ approval, waiting, cancelling }: Job): Promise<number> {
+    if (approval && (cancelling || !(await this.isPending(approval)))) return Infinity;
     if (approval?.approver === 'user') {
       return (await this.confirm(approval)) ? Date.now() + ANSWER_MS : 0;
     }

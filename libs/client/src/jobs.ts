@@ -16,6 +16,8 @@ import { JobWait, type JobWaitOptions, type Sender } from './job-wait.js';
 import { untilAborted } from './until-aborted.js';
 
 const RETRY_MS = 500;
+/** A reply that is younger than this need not be read again. */
+const FRESH_MS = 100;
 
 /** What a call to the job would be answered with now. */
 export function replyOf(job: Job): Reply {
@@ -43,6 +45,8 @@ export interface JobAccess {
  * const reply = await skillbus.job(id).wait({ onProgress: ({ progress }) => show(progress) });
  */
 export class JobHandle<Output = Json> {
+  private readonly freshUntil = Date.now() + FRESH_MS;
+
   /** Use the client's `start` or `job`. */
   constructor(
     private readonly send: Sender,
@@ -65,18 +69,23 @@ export class JobHandle<Output = Json> {
    * wait ends first, or the user must confirm a step and there is no `confirm`, the reply is `JOB_RUNNING`.
    */
   async wait(options: JobWaitOptions = {}): Promise<Reply<Output>> {
-    const { known } = this.access;
-    const reply = known ?? (await this.read());
+    const reply = await this.current();
     const job = runningJobIn(reply);
     const last = job ? await this.follow(job, options) : reply;
     // Only the call's own reply says how it was matched to the job, as a repeat for example.
-    const meta = runningJobIn(last) ? reply.meta : { ...reply.meta, ...last.meta };
-    return { ...last, meta } as Reply<Output>;
+    const { meta } = this.access.known ?? reply;
+    return {
+      ...last,
+      meta: runningJobIn(last) ? meta : { ...meta, ...last.meta },
+    } as Reply<Output>;
   }
 
-  private async read(): Promise<Reply> {
+  private async current(): Promise<Reply<unknown>> {
+    const { known } = this.access;
+    if (known && (!runningJobIn(known) || Date.now() < this.freshUntil)) return known;
     const found = await this.send('jobs.get', this.request(0));
-    return found.ok ? replyOf(found.output) : found;
+    if (found.ok) return replyOf(found.output);
+    return known && found.error.retryable ? known : found;
   }
 
   private async follow(first: Job, options: JobWaitOptions): Promise<Reply> {
