@@ -64,6 +64,11 @@ export function skillsAt(url: string): Files {
       timeout_ms: 30_000,
       steps: [{ skill: 'note' }, { skill: 'add_event' }],
     }),
+    ...skill(
+      'via_handler',
+      { dependencies: ['by_http'], timeout_ms: 30_000 },
+      '(_, ctx) => ctx.invoke("by_http")',
+    ),
     ...skill('reaches_more', { ...code, network: [...code.network, 'localhost'] }, JAVASCRIPT(url)),
   };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import type { InvokeOptions, Skillbus } from '#client';
-import type { AdminRecord, ErrorBody, Reply, RequestOf } from '#protocol';
+import { type AdminRecord, type ErrorBody, type Reply, type RequestOf, unwrap } from '#protocol';
 import { Toolbox } from '#tools';
 import { freePorts } from '../../libs/processes/src/ports.js';
 import { inspect, useConsole } from '../console/browser.js';
@@ -210,6 +210,12 @@ describe('a user with no account', () => {
     expect(JSON.stringify(records)).not.toContain('/connect/');
   });
 
+  test("is asked before a handler runs, for the handler's dependencies", async () => {
+    const user = newUser();
+    await finish(errorOf(await call('via_handler', user)).connect_url!, user);
+    expect(accountIn(await call('via_handler', user))).toBe(user);
+  });
+
   test('gets the link from a toolbox, an old MCP client and the command line', async () => {
     const user = newUser();
     const link = expect.stringMatching(/^http:\/\/\S+\/connect\/\S+$/m);
@@ -311,24 +317,28 @@ describe("a user's token", () => {
   test.each(['js_job', 'python_job'])('is replaced while %s runs', async (name) => {
     const user = await connectedUser(4);
     // Each token is short-lived, in case the first has expired before the job starts.
-    upstream.tokenSeconds = 4;
+    upstream.tokenSeconds = 12;
     expect(accountIn(await call(name, user, { outlast: true }))).toBe(user);
   });
 
+  test.each(['by_http', 'by_mcp'])(
+    'is refreshed when the upstream of %s refuses it early',
+    async (name) => {
+      const user = await connectedUser();
+      await upstream.expire(upstream.tokens.at(-2)!);
+      expect(accountIn(await call(name, user))).toBe(user);
+      expect(refreshesOf(user)).toHaveLength(1);
+    },
+  );
+
   test('changes within an MCP session, which ends with its account', async () => {
-    const user = await connectedUser(1);
-    upstream.tokenSeconds = 4;
-    const sessionOf = async () =>
-      JSON.stringify(((await call('by_mcp', user)) as { output?: unknown }).output);
-    const first = await eventually(sessionOf);
-    const before = refreshesOf(user).length;
-    await eventually(async () => (await sessionOf()) && refreshesOf(user).length > before, {
-      intervalMs: 250,
-    });
-    expect(await sessionOf()).toBe(first);
+    const user = await connectedUser();
+    const first = unwrap(await call('by_mcp', user));
+    await upstream.expire(upstream.tokens.at(-2)!);
+    await call('by_http', user);
+    expect(unwrap(await call('by_mcp', user))).toEqual(first);
 
     await mesh.agent.send('connections.disconnect', { connection: 'calendar' }, { user });
-    upstream.tokenSeconds = 3600;
     await finish(await linkFor({ user }), 'second-account');
     expect(accountIn(await call('by_mcp', user))).toBe('second-account');
   });
@@ -630,6 +640,7 @@ describe("the mesh's key", () => {
       SKILLBUS_MESH_KEY: 'f'.repeat(64),
       SKILLBUS_ABANDONED_MESH_KEY_ID: id!,
     });
-    expect(codeOf(await call('by_http', user))).toBe('CONNECTION_REQUIRED');
+    const { text } = await browse(new Visitor(gateway), await linkFor({ user }));
+    expect(text).toContain('An admin must give it again');
   });
 });

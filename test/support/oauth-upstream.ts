@@ -83,6 +83,11 @@ export class OAuthUpstream {
     }
   }
 
+  /** Ends one access token, and leaves its grant. */
+  async expire(token: string): Promise<void> {
+    await (await this.provider.AccessToken.find(token))?.destroy();
+  }
+
   /** Whose access token it is, if it still works. */
   async accountOf(token: string): Promise<string | undefined> {
     return (await this.provider.AccessToken.find(token))?.accountId;

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { KV } from '@nats-io/kv';
 import { Injectable } from '@nestjs/common';
 import type { AccountOwner, ConnectedAccount } from '#protocol';
@@ -14,6 +15,7 @@ import { MeshKey, UnsealError } from '../sealing/mesh-key.js';
 
 const ACCOUNTS_BUCKET = 'skillbus_connections';
 
+const REMOVALS_AT_ONCE = 64;
 const HASH_LENGTH = 32;
 const FORMAT = storedFormat<StoredAccount>('A connected account', 1);
 
@@ -100,7 +102,7 @@ export class AccountStore {
     for await (const { key, value } of this.sealedEntries(`*.*.${connection}`)) {
       if (value.length > 0) ids.push(key);
     }
-    for (const id of ids) await this.remove(id);
+    await pLimit(REMOVALS_AT_ONCE).map(ids, (id) => this.remove(id));
     return ids.length;
   }
 

@@ -7,8 +7,9 @@ import {
   secretContextOf,
   type StoredConnection,
   type Tokens,
+  UnsealError,
 } from '#mesh-state';
-import { redirectUriOf } from '#protocol';
+import { redirectUriOf, SkillbusError } from '#protocol';
 import { Outbound } from '#service-kit';
 import { RouterConfig } from '../router.config.js';
 
@@ -112,17 +113,29 @@ export class OAuthClient {
   ): Promise<Result> {
     // Most routers never need it.
     const oauth = await import('openid-client');
+    const client = this.clientFor(oauth, connection);
     try {
-      return await use(oauth, this.clientFor(oauth, connection));
+      return await use(oauth, client);
     } catch (error) {
       throw new ProviderError(error);
     }
   }
 
+  private secretOf(connection: StoredConnection): string | undefined {
+    const { name, sealed_secret } = connection;
+    try {
+      return sealed_secret && this.meshKey.open(secretContextOf(connection), sealed_secret);
+    } catch (error) {
+      if (!(error instanceof UnsealError)) throw error;
+      const cause = `The client secret of ${name} was encrypted with a key that the mesh no longer has.`;
+      const cure = 'An admin must give it again, with "skillbus connections add".';
+      throw SkillbusError.of('UNAVAILABLE', `${cause} ${cure}`, { retryable: false });
+    }
+  }
+
   private clientFor(oauth: typeof OpenId, connection: StoredConnection): OpenId.Configuration {
-    const { authorize_url, token_url, revoke_url, client_id, client_auth, sealed_secret } =
-      connection;
-    const secret = sealed_secret && this.meshKey.open(secretContextOf(connection), sealed_secret);
+    const { authorize_url, token_url, revoke_url, client_id, client_auth } = connection;
+    const secret = this.secretOf(connection);
     const withSecret = client_auth === 'basic' ? oauth.ClientSecretBasic : oauth.ClientSecretPost;
     const server = {
       issuer: new URL(authorize_url).origin,

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { callsOf, callStepsOf, traitsOf } from '#contract';
+import { callsOf, callStepsOf, type Contract, traitsOf } from '#contract';
 import { AccountStore, Catalog, type SkillVersion } from '#mesh-state';
 import type { ValidCall } from '../call/call.js';
 import type { Outcome } from '../call/outcome.js';
@@ -23,10 +23,10 @@ export class RequireConnection implements Stage<ValidCall> {
   ) {}
 
   handle(call: ValidCall, next: Handler<ValidCall>): Promise<Outcome> {
-    const { contract } = call.skill;
+    const { contract, mayInvoke } = call.skill;
     const mayNeedOne =
       contract.connection !== undefined ||
-      (this.catalog.hasConnections && traitsOf(contract).composite);
+      (this.catalog.hasConnections && (mayInvoke || traitsOf(contract).composite));
     return mayNeedOne ? this.check(call, next) : next(call);
   }
 
@@ -48,22 +48,32 @@ export class RequireConnection implements Stage<ValidCall> {
     return next(call);
   }
 
-  /** The skill itself, or else those of the steps that are sure to run, and of their undos. */
+  /** The skill itself if it has a connection, and any such skill that it is expected to call. */
   private async skillsWithConnections(
     call: ValidCall,
     skill: SkillVersion,
     depth = 0,
   ): Promise<SkillVersion[]> {
-    if (skill.contract.connection !== undefined) return [skill];
-    if (depth === MAX_DEPTH) return [];
-    const certain = callStepsOf(skill.contract).filter(
-      (step) => !step.if && !step.optional && !step.for_each,
-    );
-    const found = certain.flatMap(callsOf).map(async ({ skill: name, version }) => {
-      // A step that cannot be called says so itself.
-      const step = await this.directory.findVisible(call.key, name, version).catch(() => undefined);
-      return step ? this.skillsWithConnections(call, step, depth + 1) : [];
+    const own = skill.contract.connection === undefined ? [] : [skill];
+    if (depth === MAX_DEPTH) return own;
+    const found = expectedCallsOf(skill.contract).map(async ({ skill: name, version }) => {
+      // A skill that cannot be called says so itself.
+      const callee = await this.directory
+        .findVisible(call.key, name, version)
+        .catch(() => undefined);
+      return callee ? this.skillsWithConnections(call, callee, depth + 1) : [];
     });
-    return (await Promise.all(found)).flat();
+    return [own, ...(await Promise.all(found))].flat();
   }
+}
+
+/**
+ * The steps that are sure to run, with their undos. All of a handler's dependencies count, as it
+ * could not be relied on to pass a link on to its user.
+ */
+function expectedCallsOf(contract: Contract): { skill: string; version?: string }[] {
+  if (traitsOf(contract).hasCode) return contract.dependencies.map((skill) => ({ skill }));
+  return callStepsOf(contract)
+    .filter((step) => !step.if && !step.optional && !step.for_each)
+    .flatMap(callsOf);
 }

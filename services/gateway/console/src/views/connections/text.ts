@@ -34,7 +34,7 @@ export const useText = defineText({
   },
   zh: {
     title: '连接',
-    lead: '技能在这些服务上使用每位最终用户自己的账户。令牌不会向任何人显示。',
+    lead: '技能在这些服务上使用每位终端用户自己的账户。令牌不会向任何人显示。',
     none: '还没有连接',
     noneHint: '用 `skillbus connections add` 添加。',
     hosts: '令牌只发往',
@@ -42,7 +42,7 @@ export const useText = defineText({
     domains: '开放给',
     deployedOnly: '由执行器或管理员发布的技能',
     allDomains: '全部领域',
-    users: '最终用户',
+    users: '终端用户',
     verifiedOnly: '仅限已验证的用户',
     anyUsers: '已验证或由调用方声明的用户',
     redirectUri: '重定向 URI',

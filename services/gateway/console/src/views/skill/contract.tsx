@@ -111,6 +111,7 @@ function Behaviour({
         [facts.permissions, skill.permissions.join(', ')],
         [facts.internal, skill.internal && yes],
         [facts.user, skill.requires_user && yes],
+        [facts.connection, contract?.connection],
         [
           facts.approver,
           skill.approvals
