@@ -172,6 +172,29 @@ storeLimits:
   catalogMiB: 256
   filesMiB: 512
 
+# See docs/reference/attachments.md.
+attachments:
+  maxMiB: 1024
+  # For each caller.
+  quotaMiB: 4096
+  ttlHours: 24
+  # On the broker, from the first upload on. With less room left beside storeLimits it takes a half,
+  # a quarter or less of this. All of it needs a nats.persistence.size of 20Gi.
+  storeMiB: 6144
+  # With a url, the bytes go to S3. Routers may then connect to networkPolicy.defaultEgress. The
+  # other keys are those of audit.archive, and a role must trust the account <fullname>-router.
+  s3:
+    # s3://bucket/prefix
+    url: ''
+    endpoint: ''
+    region: us-east-1
+    addressing: auto
+    existingSecret: ''
+    webIdentity:
+      roleArn: ''
+      audience: sts.amazonaws.com
+      stsEndpoint: ''
+
 # See docs/guides/scaling.md.
 partitions:
   # Of the audit stream. It can grow, and never shrinks.

@@ -1,6 +1,7 @@
 import { Command, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import { printable } from '#authoring/text';
 import { approvalsCommand } from './commands/approvals.js';
+import { attachmentsCommand } from './commands/attachments.js';
 import { auditCommand } from './commands/audit.js';
 import { backupCommand } from './commands/backup.js';
 import { brokerConfigCommand } from './commands/broker-config.js';
@@ -53,6 +54,7 @@ const COMMANDS = [
   typesCommand,
   invokeCommand,
   jobsCommand,
+  attachmentsCommand,
   listCommand,
   searchCommand,
   describeCommand,

@@ -38,9 +38,9 @@ const SKILLS = {
       ({ file: await attachments.write({ name: 'copy.bin', data: attachments.stream(file) }) })`,
   ),
   ...skill('python_copy', { ...takes, ...gives, ...roomy }),
-  'python_copy/v1.0.0/execute.py': PYTHON_COPY,
+  'python_copy/v1.0.0/run.py': PYTHON_COPY,
   ...skill('python_upper', { ...takes, ...gives, ...roomy }),
-  'python_upper/v1.0.0/execute.py': PYTHON_UPPER,
+  'python_upper/v1.0.0/run.py': PYTHON_UPPER,
   ...skill(
     'small_pdf',
     {

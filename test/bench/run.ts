@@ -1,6 +1,7 @@
 // `npm run bench -- NAME [options]`. Without a name, it runs `calls`.
 const BENCHMARKS = {
   calls: () => import('./calls/run.js'),
+  attachments: () => import('./attachments.js'),
   audit: () => import('./audit/run.js'),
   authoring: () => import('./authoring.js'),
   console: () => import('./console.js'),

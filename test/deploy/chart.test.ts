@@ -75,6 +75,19 @@ test("an archive's role is given to the audit service's pods alone", async () =>
   expect(podOf('executor-orders')).not.toMatchObject({ serviceAccountName });
 });
 
+test("attachments' limits and bucket reach the routers, with a role of their own", async () => {
+  const s3 = { url: 's3://files', webIdentity: { roleArn: 'arn:aws:iam::1:role/files' } };
+  const all = await render({ attachments: { maxMiB: 1, s3 } });
+  expect(envOf(all, 'router')).toMatchObject({
+    SKILLBUS_MAX_ATTACHMENT_BYTES: '1048576',
+    SKILLBUS_ATTACHMENT_STORE: s3.url,
+    SKILLBUS_S3_ROLE_ARN: s3.webIdentity.roleArn,
+  });
+  expect(find<Workload['spec']>(all, 'Deployment', 'router').spec.template.spec).toMatchObject({
+    serviceAccountName: find(all, 'ServiceAccount', 'router').metadata.name,
+  });
+});
+
 describe('a canary', () => {
   test.each([
     [{ weight: 0 }, { SKILLBUS_CANARY_WEIGHT: '0' }],

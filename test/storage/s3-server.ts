@@ -62,10 +62,14 @@ export class S3Server {
 
   /** The contents of the archives under a prefix, in the order of their names. */
   async archives(prefix: string): Promise<Buffer[]> {
-    const listing = await (await this.send(`?list-type=2&prefix=${prefix}/`)).text();
-    const names = [...listing.matchAll(/<Key>([^<]+\.jsonl\.gz)<\/Key>/g)].map(([, name]) => name);
-    const responses = await Promise.all(names.sort().map((name) => this.send(`/${name}`)));
+    const names = (await this.names(prefix)).filter((name) => name.endsWith('.jsonl.gz'));
+    const responses = await Promise.all(names.map((name) => this.send(`/${name}`)));
     return Promise.all(responses.map(async (each) => Buffer.from(await each.arrayBuffer())));
+  }
+
+  async names(prefix: string): Promise<string[]> {
+    const listing = await (await this.send(`?list-type=2&prefix=${prefix}/`)).text();
+    return [...listing.matchAll(/<Key>([^<]+)<\/Key>/g)].map(([, name]) => name!).sort();
   }
 
   async stop(): Promise<void> {

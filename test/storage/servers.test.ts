@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { jetstream } from '@nats-io/jetstream';
 import { AUDIT_SUBJECT } from '#mesh-state';
@@ -141,4 +142,17 @@ describe('an archive in S3', () => {
     const archives = await s3.archives('env=prod/audit');
     expect(readWithJq(archives, 'select(.format == 1) | .id').sort()).toEqual(idsOf(old).sort());
   });
+});
+
+it("keeps an attachment's bytes in S3 until it is deleted", async () => {
+  const { SKILLBUS_AUDIT_ARCHIVE: location, ...access } = s3.variablesFor('files');
+  await mesh.service('router').stop();
+  await mesh.add('router', { ...access, SKILLBUS_ATTACHMENT_STORE: location });
+  const data = randomBytes(1_200_000);
+
+  const file = await mesh.agent.attachments.upload({ name: 'a', data: [data] });
+  expect(await s3.names('files')).toHaveLength(3);
+  expect(data.equals(await mesh.agent.attachments.read(file))).toBe(true);
+  await mesh.agent.attachments.delete(file);
+  expect(await s3.names('files')).toEqual([]);
 });

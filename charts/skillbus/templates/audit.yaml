@@ -3,7 +3,8 @@
 {{- $env := dict }}
 {{- $files := dict }}
 {{- $volumes := dict }}
-{{- $values := list $audit }}
+{{- $account := dict }}
+{{- $values := list $audit $account }}
 
 {{- if $isSqlite }}
 {{- if or (gt (int $audit.replicas) 1) ($audit.autoscaling).enabled }}
@@ -21,28 +22,8 @@
 {{- if .enabled }}
 {{- $_ := set $env "SKILLBUS_AUDIT_ARCHIVE" (required "audit.archive needs a url." .url) }}
 {{- $_ := set $env "SKILLBUS_AUDIT_RETENTION_DAYS" .retentionDays }}
-{{- $_ := set $env "SKILLBUS_S3_ENDPOINT" .endpoint }}
-{{- $_ := set $env "SKILLBUS_S3_REGION" .region }}
-{{- $_ := set $env "SKILLBUS_S3_ADDRESSING" .addressing }}
-{{- if (.webIdentity).roleArn }}
-{{- $token := dict "serviceAccountToken" (dict "audience" (.webIdentity.audience | default "sts.amazonaws.com") "path" "token") }}
-{{- $_ := set $volumes "web-identity" (dict "path" "/run/web-identity" "source" (dict "projected" (dict "sources" (list $token)))) }}
-{{- $_ := set $env "SKILLBUS_S3_WEB_IDENTITY_TOKEN_FILE" "/run/web-identity/token" }}
-{{- $_ := set $env "SKILLBUS_S3_ROLE_ARN" .webIdentity.roleArn }}
-{{- $_ := set $env "SKILLBUS_S3_STS_ENDPOINT" .webIdentity.stsEndpoint }}
-{{- /* The executors run skills' code, so they must not share the account that the role trusts. */}}
-{{- $values = append $values (dict "serviceAccountName" (include "skillbus.nameOf" (list $ "audit"))) }}
----
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  {{- include "skillbus.metadata" (list $ "audit") | nindent 2 }}
-automountServiceAccountToken: false
-{{- else }}
-{{- $secret := required "audit.archive needs an existingSecret, or webIdentity.roleArn." .existingSecret }}
-{{- $_ := set $files "S3_ACCESS_KEY_ID" (list $secret "access-key-id") }}
-{{- $_ := set $files "S3_SECRET_ACCESS_KEY" (list $secret "secret-access-key") }}
-{{- end }}
+{{- include "skillbus.s3" (dict
+  "root" $ "service" "audit" "s3" . "setting" "audit.archive" "env" $env "files" $files "volumes" $volumes "account" $account) }}
 {{- end }}
 {{- end }}
 

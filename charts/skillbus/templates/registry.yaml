@@ -1,6 +1,7 @@
 {{- $files := dict "ADMIN_KEY" (list (include "skillbus.credentialsSecret" .) "admin-key") }}
 {{- $env := dict
   "SKILLBUS_AUDIT_STREAM_BYTES" (mul .Values.audit.streamGiB 1073741824)
+  "SKILLBUS_ATTACHMENTS_BYTES" (mul .Values.attachments.storeMiB 1048576)
   "SKILLBUS_AUDIT_PARTITIONS" .Values.partitions.audit
   "SKILLBUS_SESSION_MS" (mul .Values.signIn.sessionMinutes 60000)
   "SKILLBUS_REQUIRE_REVIEW" (toString .Values.requireReview) }}

@@ -3,7 +3,20 @@
 {{- $_ := set $env "SKILLBUS_MAX_QUEUED_JOBS" (int .Values.jobs.maxQueued) }}
 {{- $_ := set $env "SKILLBUS_JOB_NOTICES" .Values.jobs.notices }}
 {{- with include "skillbus.publicUrl" . }}{{ $_ := set $env "SKILLBUS_PUBLIC_URL" . }}{{ end }}
+{{- $_ := set $env "SKILLBUS_MAX_ATTACHMENT_BYTES" (mul .Values.attachments.maxMiB 1048576) }}
+{{- $_ := set $env "SKILLBUS_ATTACHMENT_QUOTA_BYTES" (mul .Values.attachments.quotaMiB 1048576) }}
+{{- $_ := set $env "SKILLBUS_ATTACHMENT_TTL_MS" (mul .Values.attachments.ttlHours 3600000) }}
 {{- $files := dict }}
+{{- $volumes := dict }}
+{{- $account := dict }}
+
+{{- with .Values.attachments.s3 }}
+{{- if .url }}
+{{- $_ := set $env "SKILLBUS_ATTACHMENT_STORE" .url }}
+{{- include "skillbus.s3" (dict
+  "root" $ "service" "router" "s3" . "setting" "attachments.s3" "env" $env "files" $files "volumes" $volumes "account" $account) }}
+{{- end }}
+{{- end }}
 
 {{- with .Values.embeddings }}
 {{- if .url }}
@@ -14,5 +27,5 @@
 {{- end }}
 
 {{- include "skillbus.service" (dict
-  "root" . "service" "router" "values" (list .Values.router (pick .Values.embeddings "egress")) "env" $env "files" $files
-  "reachesOut" (not (empty .Values.embeddings.url))) }}
+  "root" . "service" "router" "values" (list .Values.router $account (pick .Values.embeddings "egress")) "env" $env "files" $files "volumes" $volumes
+  "reachesOut" (not (empty (or .Values.embeddings.url .Values.attachments.s3.url)))) }}

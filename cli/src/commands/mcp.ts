@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { realpath } from 'node:fs/promises';
 import { Command, Option } from '@commander-js/extra-typings';
 import type { Skillbus } from '#client';
 import type { Answer } from '#tools/mcp';
 import { duration, type OptionsOf } from '../arguments.js';
 import { warnOfEmptyDomains } from '../check-domains.js';
+import { CliError } from '../failure.js';
 import { stopRequested } from '../shutdown.js';
 import { note } from '../terminal/output.js';
 import { withClient } from '../with-client.js';
@@ -19,6 +21,7 @@ export const mcpCommand = new Command('mcp')
   .addOption(mode.choices(['all', 'search']).default('all'))
   .option('--domain <name>', "only this domain's skills")
   .option('--user <id>', 'the end user to act for')
+  .option('--files <folder...>', 'let the model upload the files in these folders')
   .option('--wait <duration>', 'how long a call waits for a job (default: 45s)', duration);
 
 type Options = OptionsOf<typeof mcpCommand>;
@@ -29,7 +32,11 @@ mcpCommand.action(async (options) => {
   process.exit();
 });
 
-async function serve(client: Skillbus, { mode, domain, user, wait }: Options): Promise<void> {
+async function serve(
+  client: Skillbus,
+  { mode, domain, user, wait, files = [] }: Options,
+): Promise<void> {
+  const folders = await Promise.all(files.map(existingFolder));
   const { serveStdio, StdioServerTransport } = await import('@modelcontextprotocol/server/stdio');
   const { Toolbox } = await import('#tools');
   const { Acknowledgements, createSkillServer, onCatalogChange, withExactArguments } =
@@ -42,7 +49,7 @@ async function serve(client: Skillbus, { mode, domain, user, wait }: Options): P
   const session = randomUUID();
   const acknowledgements = new Acknowledgements();
   const onAnswer = (answer: Answer): void => acknowledgements.schedule(client, answer);
-  const toolbox = new Toolbox(client, { mode, domain, onWarning: note });
+  const toolbox = new Toolbox(client, { mode, domain, uploads: { folders }, onWarning: note });
   const serving = { client, toolbox, user, session, jobWaitMs: wait, onAnswer };
   const options = { domain, announcesChanges: true, onWarning: note };
   const transport = new StdioServerTransport(withExactArguments(process.stdin));
@@ -68,4 +75,10 @@ async function serve(client: Skillbus, { mode, domain, user, wait }: Options): P
     await server.close();
     await acknowledgements.drain();
   }
+}
+
+function existingFolder(path: string): Promise<string> {
+  return realpath(`${path}/`).catch(() => {
+    throw new CliError(`--files names ${path}, and there is no such folder.`);
+  });
 }

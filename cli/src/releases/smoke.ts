@@ -1,7 +1,7 @@
 import semver from 'semver';
 import { checkReply, describeReply } from '#authoring/skill-tests';
 import type { Skillbus } from '#client';
-import { approverOf, type Contract } from '#contract';
+import { approverOf, attachmentsIn, compileAttachmentMapper, type Contract } from '#contract';
 import { type Publication, runningJobIn } from '#protocol';
 
 export interface Smoke {
@@ -27,6 +27,9 @@ export function smokeCallOf(contract: Contract, user?: string): SmokeCall | Smok
     return skipped(
       effect === 'write' ? 'It is a write, with no `probe`.' : 'It has no example with an input.',
     );
+  }
+  if (attachmentsIn(compileAttachmentMapper(contract.input_schema), call.input).length > 0) {
+    return skipped('Its input needs a file.');
   }
   if (contract.requires_user && user === undefined) {
     return skipped('It acts for an end user. Name one with --user.');

@@ -12,8 +12,10 @@ import {
 } from '#authoring/skill-tests';
 import type { Skillbus } from '#client';
 import { type Contract, stepsOf } from '#contract';
+import type { Json } from '#json';
 import type { Caller, Reply } from '#protocol';
 import type { Sandbox } from '../../../services/executor/src/index.js';
+import { uploadNamedFiles } from '../calls/named-files.js';
 import type { SkillState } from '../dev/executors.js';
 import type { TemporaryMesh } from '../dev/temporary-mesh.js';
 import { describeError } from '../failure.js';
@@ -153,7 +155,14 @@ export class CaseRunner {
   private async invoke(testCase: TestCase): Promise<Reply> {
     const { called, user = this.options.user } = testCase;
     await this.options.accounts.connect(this.caller, user);
-    const call = new CaseCall(this.running, this.agent, { ...testCase, user });
+    const json = await uploadNamedFiles(
+      this.agent,
+      called.input_schema,
+      JSON.stringify(testCase.input),
+      { user },
+    );
+    const input = JSON.parse(json) as Json;
+    const call = new CaseCall(this.running, this.agent, { ...testCase, input, user });
     const { hasJobs } = footprintOf(called, this.contracts);
     const reply = await (hasJobs ? call.invokeWithJobs() : call.invoke());
     this.needsNewMesh ||= call.hasLeftJob;

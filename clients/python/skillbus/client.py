@@ -14,6 +14,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Any, TypedDict, cast
 from urllib.parse import quote
 
+from .attachments import Attachments
 from .channel import HttpChannel, Request
 from .delivery import Policy, deliver
 from .jobs import JobHandle, WaitOptions, ask_user, reply_of, running_job_in
@@ -75,6 +76,7 @@ class Skillbus:
             self._headers[HEADERS["user_token"]] = user_token
         self._patience = patience
         self._known_reads: set[tuple[str, str | None]] = set()
+        self.attachments = Attachments(self._send)
 
     def invoke(self, name: str, input: Any = ..., **options: Unpack[InvokeOptions]) -> Reply:
         """Calls a skill, and follows a job to its end.

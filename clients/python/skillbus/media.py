@@ -2,15 +2,52 @@
 
 from __future__ import annotations
 
+import base64
+import contextlib
 import re
+from collections.abc import Callable
 from typing import Any
 
-from .reply import JsonObject
+from .reply import JsonObject, SkillbusError
 
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/webp")
 """Those that every provider reads. Any other would fail the model's whole request."""
 
 BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
+SIGNATURES = {
+    "image/png": re.compile(rb"\x89PNG\r\n\x1a\n"),
+    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/webp": re.compile(rb"RIFF.{4}WEBP", re.DOTALL),
+}
+
+# In base64 that is 5 MB, the least that any provider allows.
+MAX_IMAGE_BYTES = 3_750_000
+MAX_IMAGES = 10
+MAX_BYTES_IN_ALL = 6 * 1024 * 1024
+
+
+def load_images(
+    attachments: list[JsonObject], read: Callable[[JsonObject], bytes]
+) -> list[JsonObject]:
+    """The images among an output's files, as blocks. Any other file stays a reference."""
+    images = [
+        file
+        for file in attachments
+        if file["media_type"].startswith("image/") and file["size"] <= MAX_IMAGE_BYTES
+    ]
+    blocks, total = [], 0
+    for file in images[:MAX_IMAGES]:
+        if (total := total + file["size"]) > MAX_BYTES_IN_ALL:
+            break
+        # The call has succeeded, and the model must hear that.
+        with contextlib.suppress(SkillbusError):
+            data = read(file)
+            blocks += [
+                {"type": "image", "mimeType": type, "data": base64.b64encode(data).decode()}
+                for type, signature in SIGNATURES.items()
+                if signature.match(data)
+            ]
+    return blocks
 
 
 def split_media(output: Any) -> tuple[Any, list[JsonObject]]:

@@ -12,10 +12,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
+from .attachments import attachments_in
 from .client import InvokeOptions, Skillbus, origin_of, wait_options_of
 from .job_tools import CANCEL_JOB, CHECK_JOB, DEFINITIONS
 from .jobs import reply_of
-from .media import images_in, split_media
+from .media import images_in, load_images, split_media
 from .outcome import Status, status_of, text_of
 from .reply import JsonObject, Reply, SkillbusError, local_failure
 from .tool_calls import ToolCall, read_call
@@ -45,6 +46,8 @@ class ToolResult:
     """The output's images and audio. `text` has a note in the place of each."""
     image_message: JsonObject | None
     """For Chat Completions, whose tool messages hold no image. Add it after the turn's last one."""
+    attachments: list[JsonObject]
+    """The output's files. The images among them are in `media` too."""
 
 
 class Toolbox:
@@ -101,7 +104,7 @@ class Toolbox:
         # The conversation holds only the first call, so the model must be told which one this answers.
         if latest is not first:
             text = f"The arguments were changed to {latest.arguments}\n{text}"
-        return _result_of(first, status, text, result.reply)
+        return _result_of(first, status, text, result.reply, result.media)
 
     def _gaps_in(self, offered: set[str]) -> list[str]:
         where = "" if self._domain is None else f" in the domain {self._domain!r}"
@@ -123,7 +126,11 @@ class Toolbox:
         reply = self._call(call.name, arguments, options)
         if ack_id := reply.meta.get("ack_id"):
             self._client.send("calls.acknowledge", ack_id=ack_id)
-        return _result_of(call, status_of(reply, arguments), text_of(reply), reply)
+        _, media = split_media(reply.output)
+        user, user_token = options.get("user"), options.get("user_token")
+        read = partial(self._client.attachments.read, user=user, user_token=user_token)
+        media += load_images(attachments_in(reply.output), read)
+        return _result_of(call, status_of(reply, arguments), text_of(reply), reply, media)
 
     def _call(self, name: str, arguments: str, options: InvokeOptions) -> Reply:
         if name in (CHECK_JOB, CANCEL_JOB):
@@ -177,11 +184,20 @@ class Toolbox:
         return reply
 
 
-def _result_of(call: ToolCall, status: Status, text: str, reply: Reply) -> ToolResult:
-    _, media = split_media(reply.output if reply.ok else None)
+def _result_of(
+    call: ToolCall, status: Status, text: str, reply: Reply, media: list[JsonObject]
+) -> ToolResult:
     answer = Answer(text, status != "ok", images_in(media))
     image_message = call.image_message_of(answer) if call.image_message_of else None
-    return ToolResult(status, text, reply, call.message_of(answer), media, image_message)
+    return ToolResult(
+        status,
+        text,
+        reply,
+        call.message_of(answer),
+        media,
+        image_message,
+        attachments_in(reply.output),
+    )
 
 
 def _job_id_in(arguments: str) -> str | None:

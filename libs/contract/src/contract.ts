@@ -101,13 +101,13 @@ export interface HttpImplementation {
   headers: Record<string, string>;
   query: Record<string, string>;
   /** Where the input fields that no template names are sent. */
-  send: 'query' | 'json' | 'form' | 'multipart' | 'text';
+  send: 'query' | 'json' | 'form' | 'multipart' | 'text' | 'raw';
   /** The one input field that is the whole body. Fields that nothing names then go in the query. */
   body?: string;
   /** How a field that is a list or an object is written outside a JSON body. */
   styles?: Record<string, FieldStyle>;
   /** How the upstream's body becomes the output. Absent: `json`. */
-  receive?: 'json' | 'text' | 'base64' | 'any';
+  receive?: 'json' | 'text' | 'base64' | 'any' | 'attachment';
   /** Output field → JSON pointer into the upstream's body. Absent: the body is the output. */
   response?: Record<string, string>;
   /** HTTP status, or `4XX`, → declared error code. */

@@ -34,13 +34,14 @@ export type {
 export { FORMAT_EXAMPLES } from './schema/ajv.js';
 export { DEFAULT_DOMAIN, MAX_STEP_ITEMS, RAW_SOCKETS } from './contract.js';
 export { formatDuration, parseDuration } from './duration.js';
-export { JOB_TOOL_NAMES } from './job-tool-names.js';
+export { JOB_TOOL_NAMES, UPLOAD_TOOL_NAME } from './job-tool-names.js';
 export { KINDS, type SkillKind, traitsOf, upstreamOf } from './kinds.js';
 export { mergeProblems } from './merge-problems.js';
 export { MESH_ERROR_CODES, type MeshErrorCode } from './mesh-codes.js';
 export { namesSameAction, nearestNames, nearestSpellings, spellingOf } from './nearest-names.js';
 export { parseCases, type Stub, type WrittenCase } from './parse/cases.js';
 export { isContractFile, isSkillFile, SOURCE_LIMITS } from './parse/files.js';
+export { ATTACHMENT_REFERENCE } from './fields/attachment-type.js';
 export { AGENT_SKILL_KEYS } from './fields/key-groups.js';
 export { locatorOf, type SourcePosition } from './parse/locate.js';
 export { findMisplacedFrontMatter } from './parse/misplaced-front-matter.js';
@@ -75,6 +76,7 @@ export {
   partsWithin,
   type PlacedOutline,
 } from './schema/outline.js';
+export { compileNamedFileMapper, namedFile } from './schema/named-files.js';
 export { compilePattern } from './schema/pattern.js';
 export { compileInputRedactor, compileRedactor, hasSensitiveFields } from './schema/redactor.js';
 export { indexSchema } from './schema/references.js';

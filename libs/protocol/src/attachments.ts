@@ -1,3 +1,5 @@
+import { isJsonObject, type Json } from '#json';
+
 /** A file in a call's input or output. A caller need send only the id. */
 // eslint-disable-next-line @typescript-eslint/consistent-type-definitions -- an interface is not `Json`
 export type Attachment = {
@@ -25,6 +27,9 @@ export interface AttachmentUpload {
 /** What the audit trail keeps of an attachment. */
 export type AttachmentHash = Pick<AttachmentInfo, 'attachment_id' | 'sha256'>;
 
+/** The gateway's routes for whole files. */
+export const ATTACHMENTS_PATH = '/v1/attachments';
+
 /** Small enough that a call never waits long behind one, and that its base64 is under 1 MB. */
 export const ATTACHMENT_CHUNK_BYTES = 512 * 1024;
 
@@ -51,4 +56,23 @@ export interface GrantedAttachmentRequest {
   grant: string;
   operation: AttachmentOperation;
   request: object;
+}
+
+/** By its form alone, for whoever has no schema at hand. */
+export function isAttachment(value: unknown): value is Attachment {
+  if (!isJsonObject(value as Json)) return false;
+  const { attachment_id, name, media_type, size, ...others } = value as Record<string, unknown>;
+  const areTexts = [attachment_id, name, media_type].every((each) => typeof each === 'string');
+  return areTexts && typeof size === 'number' && Object.keys(others).length === 0;
+}
+
+/** The attachments in an output, at any depth, each once. */
+export function findAttachments(output: Json): Attachment[] {
+  const found = new Map<string, Attachment>();
+  const visit = (value: Json): void => {
+    if (isAttachment(value)) found.set(value.attachment_id, value);
+    else if (typeof value === 'object') Object.values(value ?? {}).forEach(visit);
+  };
+  visit(output);
+  return [...found.values()];
 }

@@ -38,6 +38,8 @@ export { Outbound } from './outbound/outbound.js';
 export { dispatcherOptions, proxySettings } from './outbound/proxy.js';
 export { trustAlso } from './outbound/trust.js';
 export { checkRequest, readRequest } from './read-request.js';
+export { S3Bucket } from './s3/bucket.js';
+export { isS3Url, S3_LOCATION, S3_SETTINGS, s3Problems } from './s3/settings.js';
 export { RequestContext } from './request-context.js';
 export {
   ENVIRONMENT,

@@ -1,4 +1,11 @@
-import { type JsonSchema, LIMIT_KEYWORDS, type Outline, outlineOf } from '#contract';
+import {
+  isAttachmentSchema,
+  type JsonSchema,
+  LIMIT_KEYWORDS,
+  type Outline,
+  outlineOf,
+} from '#contract';
+import { type JsonObject, stringsIn } from '#json';
 import type { Shape } from '#protocol';
 import { pick } from './schema/plain-schema.js';
 
@@ -10,7 +17,7 @@ export function shapeOf(schema: JsonSchema): Shape {
 }
 
 function fromOutline({ keywords, types, values, fields, items, choices }: Outline): Shape {
-  return {
+  const shape = {
     types,
     values,
     description: typeof keywords.description === 'string' ? keywords.description : undefined,
@@ -22,5 +29,30 @@ function fromOutline({ keywords, types, values, fields, items, choices }: Outlin
     })),
     items: items && fromOutline(items),
     choices: choices.map(fromOutline),
+  };
+  if (!isAttachmentSchema(keywords)) return shape;
+  return {
+    ...shape,
+    types: types.map((type) => (type === 'object' ? 'attachment' : type)),
+    rules: { ...shape.rules, ...boundsOf(fields) },
+    fields: [],
+  };
+}
+
+/** An attachment's bounds as its author wrote them, from the rules that they became. */
+function boundsOf(fields: Outline['fields']): JsonObject {
+  const [size, type] = ['size', 'media_type'].map((name) =>
+    fields.find((each) => each.name === name),
+  );
+  const media_types = [type ?? [], type?.choices ?? []]
+    .flat()
+    .flatMap(({ values, keywords }) => [
+      ...stringsIn(values),
+      ...stringsIn(keywords.pattern).map((pattern) => `${pattern.slice(1)}*`),
+    ]);
+  const max_size = size?.keywords.maximum;
+  return {
+    ...(max_size !== undefined && { max_size }),
+    ...(media_types.length > 0 && { media_types: [...new Set(media_types)] }),
   };
 }

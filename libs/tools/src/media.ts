@@ -29,8 +29,7 @@ export function splitMedia(output: Json): { rest: Json; media: Media[] } {
   const attach = (found: Media): string => `[attachment ${media.push(found)}, not shown as text]`;
 
   if (typeof output === 'string') {
-    const mimeType = IMAGE_TYPES.find((type) => SIGNATURES[type].test(output));
-    const image = mediaOf('image', mimeType, output);
+    const image = imageOf(output);
     return { rest: image ? attach(image) : output, media };
   }
   if (!isJsonObject(output)) return { rest: output, media };
@@ -48,6 +47,12 @@ export function splitMedia(output: Json): { rest: Json; media: Media[] } {
   };
   const rest = mapValues(output, (value) => (Array.isArray(value) ? value.map(detach) : value));
   return { rest, media };
+}
+
+/** Undefined unless the bytes are an image that every provider reads. */
+export function imageOf(base64: string): Media | undefined {
+  const mimeType = IMAGE_TYPES.find((type) => SIGNATURES[type].test(base64));
+  return mediaOf('image', mimeType, base64);
 }
 
 export function imagesIn(media: Media[]): Image[] {

@@ -1,5 +1,13 @@
 import { parseJson } from '#json';
-import type { ErrorBody, Failure, Meta, Reply, SkillDescription } from '#protocol';
+import {
+  type Attachment,
+  type ErrorBody,
+  type Failure,
+  findAttachments,
+  type Meta,
+  type Reply,
+  type SkillDescription,
+} from '#protocol';
 import { deprecationNotice, parametersOf } from '#tool-formats';
 import { howToGet, whereToDecide } from './approval-text.js';
 import { explainRunning } from './job-text.js';
@@ -19,6 +27,8 @@ export interface ToolOutcome {
   text: string;
   /** The output's images and audio. `text` has a note in the place of each. */
   media: Media[];
+  /** The output's files, for the host to show or save. The images among them are in `media` too. */
+  attachments: Attachment[];
   reply: Reply;
   /** The contract of the skill that was called, if there is one. */
   skill?: SkillDescription;
@@ -38,7 +48,15 @@ export function outcomeOf(reply: Reply, json: string, skill?: SkillDescription):
   const { deprecated } = reply.meta;
   const notices = [repeatNotice(reply), deprecated && deprecationNotice(deprecated)];
   const text = [...parts, ...notices].filter(Boolean).join('\n');
-  return { status: reply.ok ? 'ok' : statusOf(reply, json), text, media, reply, skill };
+  const attachments = reply.ok && text.includes('"attachment_id"') ? findAttachments(rest) : [];
+  return {
+    status: reply.ok ? 'ok' : statusOf(reply, json),
+    text,
+    media,
+    attachments,
+    reply,
+    skill,
+  };
 }
 
 function statusOf({ error }: Failure, json: string): ToolStatus {

@@ -49,6 +49,11 @@ export class SkillCaller {
     return skills.length > 0;
   }
 
+  async takesAttachments(): Promise<boolean> {
+    const filter = { ...this.scope, takes_attachments: true, limit: 1 } as const;
+    return (await this.client.request('list', filter)).skills.length > 0;
+  }
+
   show(skills: SkillDescription[]): void {
     for (const skill of skills) this.shown.set(skill.name, skill);
   }

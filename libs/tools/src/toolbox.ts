@@ -1,4 +1,5 @@
 import type { InvokeOptions, Skillbus } from '#client';
+import { hasAttachments, UPLOAD_TOOL_NAME } from '#contract';
 import { SkillbusError, type ToolDefinitions, type ToolFormat } from '#protocol';
 import {
   CONDUCT,
@@ -7,6 +8,7 @@ import {
   toolLimitWarning,
   type ToolSource,
 } from '#tool-formats';
+import { withImages } from './attachments.js';
 import { OWN_JOB_TOOLS } from './job-tools.js';
 import { imagesIn } from './media.js';
 import { MAX_REPAIRS, STOP_REPAIRING, type ToolOutcome } from './outcome.js';
@@ -15,6 +17,7 @@ import { HOW_TO_SEARCH, SEARCH_TOOLS } from './search-tools.js';
 import { type CallOptions, type Scope, SkillCaller } from './skill-caller.js';
 import { readCall, type ToolCall, type ToolMessage } from './tool-calls.js';
 import type { OpenAiImageMessage } from './tool-messages.js';
+import { uploadTool } from './upload-tool.js';
 
 /** Every skill as a tool of its own, or three tools that find, describe and call them. */
 export type ToolMode = 'all' | 'search';
@@ -33,6 +36,11 @@ type OfOneCall =
 export interface ToolboxOptions extends Scope, Omit<InvokeOptions, OfOneCall> {
   /** Default: `all`. */
   mode?: ToolMode;
+  /**
+   * Offers a tool that uploads a file, if a skill takes one. The model gives the file's content, or
+   * names a file in one of the `folders`.
+   */
+  uploads?: { folders: string[] };
   /** Hears of likely mistakes, such as a name that no skill has. Default: `process.emitWarning`. */
   onWarning?: (message: string) => void;
 }
@@ -53,10 +61,18 @@ export interface RunOptions<Call extends ToolCall> extends CallOptions {
 export class Toolbox {
   readonly mode: ToolMode;
   private readonly options: InvokeOptions;
+  private readonly upload?: OwnTool;
 
   constructor(
     private readonly client: Skillbus,
-    { mode = 'all', names, domain, onWarning = emitWarning, ...options }: ToolboxOptions = {},
+    {
+      mode = 'all',
+      names,
+      domain,
+      uploads,
+      onWarning = emitWarning,
+      ...options
+    }: ToolboxOptions = {},
     /** @internal The gateway gives one that serves many conversations. */
     private readonly skills = new SkillCaller(client, { names, domain }, onWarning),
   ) {
@@ -67,6 +83,7 @@ export class Toolbox {
       );
     }
     this.mode = mode;
+    this.upload = uploads && uploadTool(uploads.folders);
     const { waitMs = JOB_WAIT_MS, waitForOperatorMs = 0 } = options;
     this.options = { ...options, waitMs, waitForOperatorMs };
   }
@@ -75,12 +92,15 @@ export class Toolbox {
   async sources(format?: ToolFormat): Promise<ToolSource[]> {
     if (this.mode === 'search') {
       const tools = (await this.skills.hasJobs()) ? OWN_TOOLS.search.values() : SEARCH_TOOLS;
-      return sourcesOf(tools);
+      const upload = this.upload && (await this.skills.takesAttachments()) ? [this.upload] : [];
+      return sourcesOf([...tools, ...upload]);
     }
     const skills = await this.skills.list();
     this.skills.show(skills);
     const hasJobs = skills.some(({ mode }) => mode === 'job');
-    const sources = hasJobs ? [...skills, ...sourcesOf(OWN_JOB_TOOLS)] : skills;
+    const takesFiles = (): boolean => skills.some((skill) => hasAttachments(skill.input_schema));
+    const upload = this.upload && takesFiles() ? [this.upload] : [];
+    const sources = [...skills, ...sourcesOf([...(hasJobs ? OWN_JOB_TOOLS : []), ...upload])];
     const warning = toolLimitWarning(sources.length, format);
     if (warning)
       this.skills.warnOnce(`${warning} Offer fewer, by names or domain, or use the search mode.`);
@@ -93,7 +113,7 @@ export class Toolbox {
 
   /** Whether the name is of one of the toolbox's own tools, such as `search_skills`, and not a skill's. */
   hasOwnTool(name: string): boolean {
-    return OWN_TOOLS[this.mode].has(name);
+    return this.ownTool(name) !== undefined;
   }
 
   /** For the system prompt, beside the definitions. */
@@ -107,13 +127,16 @@ export class Toolbox {
   }
 
   /** Calls a tool with arguments in JSON text. A failure is an outcome, not an exception. */
-  call(name: string, json: string, options: CallOptions = {}): Promise<ToolOutcome> {
+  async call(name: string, json: string, options: CallOptions = {}): Promise<ToolOutcome> {
     const all = { ...this.options, ...options };
     // Some providers write the arguments of a call that has none as `null`.
     const text = /^\s*(null\s*)?$/.test(json) ? '{}' : json.trim();
     const { client, skills } = this;
-    const own = OWN_TOOLS[this.mode].get(name);
-    return own ? own.call(text, { client, skills, options: all }) : skills.call(name, text, all);
+    const own = this.ownTool(name);
+    const calling = own
+      ? own.call(text, { client, skills, options: all })
+      : skills.call(name, text, all);
+    return withImages(await calling, client, all);
   }
 
   /** Answers a model's tool call. With `repair`, wrong arguments go back to the model, twice at most. */
@@ -141,6 +164,10 @@ export class Toolbox {
     const preface =
       latest === call ? '' : `The arguments were changed to ${readCall(latest).json}\n`;
     return resultOf({ ...outcome, text: preface + outcome.text }, call);
+  }
+
+  private ownTool(name: string): OwnTool | undefined {
+    return name === UPLOAD_TOOL_NAME ? this.upload : OWN_TOOLS[this.mode].get(name);
   }
 }
 

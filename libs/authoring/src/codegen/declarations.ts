@@ -1,4 +1,12 @@
-import { compileInput, type JsonSchema, KINDS, type Outline, outlineOf } from '#contract';
+import {
+  compileInput,
+  hasAttachments,
+  isAttachmentSchema,
+  type JsonSchema,
+  KINDS,
+  type Outline,
+  outlineOf,
+} from '#contract';
 import { isJsonObject, type Json } from '#json';
 import type { SkillDescription } from '#protocol';
 import { sampleOf } from '../samples.js';
@@ -67,7 +75,9 @@ export function declare(skills: TypedSkill[]): SkillTypes[] {
     const handlerInput = `${stem}HandlerInput`;
     const input = declarations.find(({ name }) => name === `${stem}Input`);
     const filled = filledFields(skill.input_schema);
-    if (input && 'members' in input && filled.length > 0) {
+    if (hasAttachments(skill.input_schema)) {
+      declarer.declare(handlerInput, asReceived(outlineOf(skill.input_schema), filled));
+    } else if (input && 'members' in input && filled.length > 0) {
       const members = input.members.map((member) => {
         return { ...member, required: member.required || filled.includes(member.name) };
       });
@@ -77,6 +87,22 @@ export function declare(skills: TypedSkill[]): SkillTypes[] {
     }
     return { skill, stem, handlerInput, declarations };
   });
+}
+
+/** The outline with these fields required, and with every field of an attachment. */
+function asReceived<Part extends Outline>(outline: Part, filled: string[] = []): Part {
+  const { keywords, fields, items, others, choices } = outline;
+  const isFilled = (name: string): boolean => isAttachmentSchema(keywords) || filled.includes(name);
+  return {
+    ...outline,
+    fields: fields.map((field) => ({
+      ...asReceived(field),
+      required: field.required || isFilled(field.name),
+    })),
+    items: items && asReceived(items),
+    others: others && asReceived(others),
+    choices: choices.map((choice) => asReceived(choice)),
+  };
 }
 
 /** A default that breaks its own schema is never filled in, so the validator is asked. */
@@ -122,15 +148,19 @@ class Declarer {
     return { kind: 'map', of: others ? this.typeOf(others, `${hint}Value`) : ANY };
   }
 
-  private record(name: string, { fields, source }: Outline): Type {
+  private record(name: string, { keywords, fields, source }: Outline): Type {
     const members: Member[] = [];
     this.declarations.push({ name, members });
     this.open.set(JSON.stringify(source), name);
     for (const field of fields) {
       const { description } = field.keywords;
+      // Only the mesh can check a media type, so any upload's result must fit.
+      const part = isAttachmentSchema(keywords)
+        ? { ...field, values: undefined, choices: [] }
+        : field;
       members.push({
         name: field.name,
-        type: this.typeOf(field, name + pascalCase(field.name)),
+        type: this.typeOf(part, name + pascalCase(field.name)),
         required: field.required,
         description: typeof description === 'string' ? description : undefined,
       });

@@ -1,4 +1,6 @@
 import {
+  attachmentsIn,
+  compileAttachmentMapper,
   compileInput,
   type Contract,
   outlineOf,
@@ -81,7 +83,8 @@ export class Planner {
     if (stubbed?.upstream) {
       return { input: stubbed.input, user: stubbed.user, stubs: loosened(stubbed.upstream) };
     }
-    const inputs = [...examples, ...succeeding].map(({ input }) => input);
+    const withFiles = succeeding.filter(({ input }) => this.attachmentIdsIn(input).length > 0);
+    const inputs = [...withFiles, ...examples, ...succeeding].map(({ input }) => input);
     const check = compileInput(input_schema);
     const input = [...inputs, sampleOf(outlineOf(input_schema))].find(
       (each): each is Json => each !== undefined && check(each).ok,
@@ -139,6 +142,10 @@ export class Planner {
   private schedule({ called = this.contract, ...draft }: CaseDraft): PlannedCase {
     const { name: skill, version } = this.contract;
     const testCase = { ...draft, skill, version, called };
+    const ids = draft.kind === 'case' ? [] : this.attachmentIdsIn(draft.input);
+    if (ids.some((id) => !this.namedFiles().includes(id))) {
+      return resultOf(testCase, 'skipped', ['It needs a file. Name one in a case in tests/.']);
+    }
     // It never gets as far as the skill.
     if (draft.expect?.error === 'INVALID_INPUT') return { ...testCase, stubs: [] };
 
@@ -168,6 +175,15 @@ export class Planner {
     return (
       variable && `It needs a real account. Stub it in tests/, or set ${variable} to your token.`
     );
+  }
+
+  private namedFiles(): string[] {
+    return this.written.flatMap(({ input }) => this.attachmentIdsIn(input));
+  }
+
+  private attachmentIdsIn(input: Json): string[] {
+    const mapper = compileAttachmentMapper(this.contract.input_schema);
+    return attachmentsIn(mapper, input).map(({ id }) => id);
   }
 
   private skipped(label: Pick<CaseLabel, 'kind' | 'name'>, why: string): CaseResult {

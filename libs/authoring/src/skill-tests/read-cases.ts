@@ -1,7 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
-import { join } from 'node:path';
-import { parseCases, type Problem, SOURCE_LIMITS, traitsOf, type WrittenCase } from '#contract';
+import { join, posix } from 'node:path';
+import {
+  compileNamedFileMapper,
+  namedFile,
+  parseCases,
+  type Problem,
+  SOURCE_LIMITS,
+  traitsOf,
+  type WrittenCase,
+} from '#contract';
 import type { LoadedSkill } from '#contract/folder';
 
 const CASE_FILE = /^tests\/[^/]+\.(?:ya?ml|json)$/i;
@@ -24,7 +32,19 @@ export async function readCases({ path: folder, skill }: LoadedSkill): Promise<W
       continue;
     }
     const { cases, problems } = parseCases(file, text, skill.contract);
-    all.cases.push(...cases);
+    const mapFiles = compileNamedFileMapper(skill.contract.input_schema);
+    for (const written of cases) {
+      // Only a file of the skill's own, so that a case cannot hand a handler any other.
+      const input = mapFiles?.(written.input, ({ id }) => {
+        const path = posix.join('tests', id);
+        if (!skill.source.files.some((each) => each.path === path)) {
+          const message = `The skill's folder has no file ${path}. Put it there.`;
+          problems.push({ severity: 'error', file, line: written.line, message });
+        }
+        return namedFile(join(folder, path));
+      });
+      all.cases.push({ ...written, input: input ?? written.input });
+    }
     all.problems.push(...problems);
   }
   return all;

@@ -13,7 +13,7 @@ import {
 } from './transfer.js';
 
 /** An attachment belongs to one end user, or to none. Name the same one wherever it is used. */
-type Owner = Pick<Origin, 'user'>;
+type Owner = Pick<Origin, 'user' | 'userToken'>;
 
 /** The files of calls. Each method throws a `SkillbusError` if the mesh refuses. */
 export class Attachments {

@@ -7,7 +7,7 @@ import { indexSchema } from '../schema/references.js';
 
 export const ATTACHMENT_BOUNDS = ['max_size', 'media_types'];
 
-const REFERENCE = 'skillbus:attachment';
+export const ATTACHMENT_REFERENCE = 'skillbus:attachment';
 const KEPT_KEYWORDS = ['description', 'title', 'sensitive', '$comment', '$schema'];
 const KEYWORDS = ['$ref', 'type', 'required', ...ATTACHMENT_BOUNDS, ...KEPT_KEYWORDS];
 const MEDIA_TYPE = /^[a-z]+\/(\*|[\w.+-]+)$/;
@@ -31,7 +31,7 @@ export function expandAttachments(schema: JsonSchema, entry: Entry, side: Side):
   const expand = (node: Json): Json => {
     if (!isJsonObject(node)) return mapChildren(node, expand);
     const path = paths.get(node);
-    const isAttachment = node.$ref === REFERENCE || node.type === 'attachment';
+    const isAttachment = node.$ref === ATTACHMENT_REFERENCE || node.type === 'attachment';
     return path && isAttachment
       ? attachmentSchema(node, entry.nearest(path), side)
       : mapChildren(node, expand);

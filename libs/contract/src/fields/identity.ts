@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { JOB_TOOL_NAMES } from '../job-tool-names.js';
+import { JOB_TOOL_NAMES, UPLOAD_TOOL_NAME } from '../job-tool-names.js';
 import { quote, shorten } from '../messages.js';
 import type { Entry } from '../reading/entry.js';
 import { SKILL_NAME } from '../reading/syntax.js';
@@ -11,7 +11,8 @@ const WHAT_HEADING = /^#{1,6}[ \t]+(?:what|description)[ \t]*$/im;
 
 export function readName(entry: Entry, folder: string): string | undefined {
   const name = writtenName(entry, folder);
-  if (name === undefined || !Object.values(JOB_TOOL_NAMES).includes(name)) return name;
+  if (name === undefined || ![...Object.values(JOB_TOOL_NAMES), UPLOAD_TOOL_NAME].includes(name))
+    return name;
   entry.error(`cannot be ${name}, which is one of the mesh's own tools. Choose another name.`);
   return undefined;
 }

@@ -18,6 +18,7 @@ import {
 } from '../reading/values.js';
 import { readYaml } from '../reading/yaml.js';
 import { compileInput } from '../schema/compile.js';
+import { compileNamedFileMapper, namedFile } from '../schema/named-files.js';
 import { readFailure, readStepNames, type StepPlace } from './case-steps.js';
 
 /** One case of a file in a skill's `tests/` folder. */
@@ -87,7 +88,9 @@ export function parseCases(
 
 function readCase(entry: Entry, contract: Contract): WrittenCase | undefined {
   if (!checkKeys(entry, ['name', 'input', 'user', 'upstream', 'fail', 'expect'])) return undefined;
-  const { value: input = {} } = entry.get('input');
+  const { value: given = {} } = entry.get('input');
+  const input =
+    compileNamedFileMapper(contract.input_schema)?.(given, ({ id }) => namedFile(id)) ?? given;
   const expect = readExpectation(entry.get('expect'), contract);
   const checked = compileInput(contract.input_schema)(input);
   if (!checked.ok && expect.error !== 'INVALID_INPUT') {

@@ -8,6 +8,7 @@ import {
   stringsIn,
 } from '#json';
 import type { JsonSchema } from '../contract.js';
+import { isAttachmentSchema } from './attachments.js';
 import { SchemaGraph } from './graph.js';
 import { isSchema, schemasUnder } from './subschemas.js';
 
@@ -88,8 +89,12 @@ export function outlineOf(schema: JsonSchema): Outline {
   return outline([schema], new Map());
 }
 
-/** Every field and item at any depth, each before those within it. */
-export function partsWithin({ fields, items }: Outline, path: Path = []): PlacedOutline[] {
+/** Every field and item at any depth, each before those within it. An attachment is one value. */
+export function partsWithin(
+  { keywords, fields, items }: Outline,
+  path: Path = [],
+): PlacedOutline[] {
+  if (isAttachmentSchema(keywords)) return [];
   const children: PlacedOutline[] = [
     ...fields.map((field) => ({ path: [...path, field.name], outline: field })),
     ...(items ? [{ path: [...path, 0], outline: items }] : []),

@@ -21,6 +21,7 @@ export const DISCOVERY = {
       ...paging,
       domain: text().optional().describe("Only this domain's skills."),
       names: list(z.string()).optional().describe('Only these skills.'),
+      takes_attachments: z.literal(true).optional().describe('Only the skills that take a file.'),
       mode: z.literal('job').optional().describe('Only the skills that run as jobs.'),
       contracts: z.boolean().optional().describe("Add each skill's `contract`, as in `describe`."),
       tools: z

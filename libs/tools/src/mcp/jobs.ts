@@ -1,5 +1,6 @@
 import { replyOf } from '#client';
 import { type Job, runningJobIn, SkillbusError, unwrap } from '#protocol';
+import { withImages } from '../attachments.js';
 import { outcomeOf, type ToolOutcome } from '../outcome.js';
 import type { Serving } from './serving.js';
 
@@ -29,7 +30,7 @@ export async function waitForJob(
     signal: stopping ? AbortSignal.any([signal, stopping]) : signal,
     onProgress,
   });
-  return outcomeOf(reply, '{}', outcome.skill);
+  return withImages(outcomeOf(reply, '{}', outcome.skill), client, serving);
 }
 
 /** Undefined if this caller and end user have no such job. */
@@ -44,5 +45,6 @@ export async function findJob(serving: Serving, id: string): Promise<Job | undef
 export async function outcomeOfJob(serving: Serving, job: Job): Promise<ToolOutcome> {
   const described = await serving.client.send('describe', { name: job.skill }, serving);
   if (!described.ok && described.error.retryable) throw new SkillbusError(described.error);
-  return outcomeOf(replyOf(job), '{}', described.ok ? described.output : undefined);
+  const outcome = outcomeOf(replyOf(job), '{}', described.ok ? described.output : undefined);
+  return withImages(outcome, serving.client, serving);
 }

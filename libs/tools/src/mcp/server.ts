@@ -5,6 +5,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
+import { serveAttachments } from './attachment-resources.js';
 import { callTool } from './call-tool.js';
 import { InstructionSkills } from './instruction-skills.js';
 import type { Serving } from './serving.js';
@@ -38,6 +39,7 @@ export function createSkillServer(
     capabilities: { resources: { listChanged: announcesChanges } },
     extensions: [skills, new JobTasks(serving)],
   });
+  serveAttachments(mcp, serving);
 
   // Registered tools would be listed ahead of each call, and checked by the SDK in place of the mesh.
   const { server } = mcp;

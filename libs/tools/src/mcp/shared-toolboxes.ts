@@ -24,7 +24,7 @@ export class SharedToolboxes {
     if (!shared) {
       const client = this.clientFor(key);
       const skills = new CachingSkillCaller(client, { domain }, this.onWarning, this.cache, key);
-      shared = { client, toolbox: new Toolbox(client, { mode }, skills) };
+      shared = { client, toolbox: new Toolbox(client, { mode, uploads: { folders: [] } }, skills) };
       this.toolboxes.set(id, shared);
     }
     return shared;

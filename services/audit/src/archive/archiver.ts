@@ -35,8 +35,8 @@ export class Archiver implements OnApplicationBootstrap {
     });
   }
 
-  async onApplicationBootstrap(): Promise<void> {
-    const store = await openStore(this.config, this.outbound, this.lifecycle.stopping);
+  onApplicationBootstrap(): void {
+    const store = openStore(this.config, this.outbound, this.lifecycle.stopping);
     if (!store) {
       this.logger.info('SKILLBUS_AUDIT_ARCHIVE is not set, so every record stays in the database');
       return;

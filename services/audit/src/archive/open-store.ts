@@ -1,16 +1,15 @@
-import type { Outbound } from '#service-kit';
+import { isS3Url, type Outbound, S3Bucket } from '#service-kit';
 import type { AuditConfig } from '../audit.config.js';
 import { FolderStore } from './folder-store.js';
-import { type ArchiveStore, isS3Url } from './store.js';
+import type { ArchiveStore } from './store.js';
 
-export async function openStore(
+export function openStore(
   config: AuditConfig,
   outbound: Outbound,
   stopping: AbortSignal,
-): Promise<ArchiveStore | undefined> {
+): ArchiveStore | undefined {
   const location = config.auditArchive;
   if (location === undefined) return undefined;
   if (!isS3Url(location)) return new FolderStore(location);
-  const { S3Store } = await import('./s3-store.js');
-  return new S3Store(location, config, outbound, stopping);
+  return new S3Bucket(location, config, { service: 'audit', outbound, signal: () => stopping });
 }

@@ -1,18 +1,18 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { Lifecycle, Outbound } from '#service-kit';
+import { baseUrlOf } from '../../../../libs/service-kit/src/s3/address.js';
 import { removeFolder, temporaryFolder, writeFiles } from '../../../../test/support/files.js';
 import { type MockUpstream, startUpstream } from '../../../../test/support/mock-upstream.js';
 import { startProxy, type TestProxy } from '../../../../test/support/proxy.js';
 import { AuditConfig } from '../audit.config.js';
 import { openStore } from './open-store.js';
-import { baseUrlOf, type S3Settings } from './s3-address.js';
 
 const configOf = (settings: Partial<AuditConfig>) =>
   Object.assign(new AuditConfig({ SKILLBUS_AUDIT_DATABASE: 'audit.db' }), settings);
 const OSS = 'oss-cn-hangzhou.aliyuncs.com';
 
-it.each<[string, Partial<S3Settings>, string]>([
+it.each<[string, Partial<AuditConfig>, string]>([
   ['s3://trail/prod/', {}, 'https://trail.s3.us-east-1.amazonaws.com/prod'],
   ['s3://my.trail', {}, 'https://s3.us-east-1.amazonaws.com/my.trail'],
   ['s3://trail', { s3Region: 'cn-north-1' }, 'https://trail.s3.cn-north-1.amazonaws.com.cn'],
@@ -56,7 +56,7 @@ describe('with a role', () => {
     await Promise.all([outbound.close(), server.close(), removeFolder(folder)]);
   });
 
-  async function storeWith(token: string) {
+  function storeWith(token: string) {
     const config = configOf({
       auditArchive: 's3://trail/prod',
       s3Endpoint: `http://localhost:${server.port}`,
@@ -65,11 +65,11 @@ describe('with a role', () => {
       s3WebIdentityTokenFile: join(folder, token),
       s3StsEndpoint: server.url,
     });
-    return (await openStore(config, outbound, new Lifecycle().stopping))!;
+    return openStore(config, outbound, new Lifecycle().stopping)!;
   }
 
   it("assumes it once, and signs with its session for the bucket's own host", async () => {
-    const store = await storeWith('good');
+    const store = storeWith('good');
     await store.put('a', Buffer.from('text'));
     await store.get('a');
 
@@ -85,7 +85,7 @@ describe('with a role', () => {
   });
 
   it('assumes it again before the session ends, with the token that the file then holds', async () => {
-    const store = await storeWith('brief');
+    const store = storeWith('brief');
     await store.get('a');
     await writeFiles(folder, { brief: 'next-token' });
     await store.get('a');
@@ -93,7 +93,7 @@ describe('with a role', () => {
   });
 
   it('says why it was not allowed to', async () => {
-    await expect((await storeWith('bad')).get('a')).rejects.toThrow(
+    await expect(storeWith('bad').get('a')).rejects.toThrow(
       'SKILLBUS_S3_ROLE_ARN: STS answered 403 AccessDenied',
     );
   });

@@ -5,10 +5,6 @@ export interface ArchiveStore {
   get(name: string): Promise<Buffer>;
 }
 
-export function isS3Url(location = ''): boolean {
-  return location.startsWith('s3://');
-}
-
 /** A server that says yes to everything, such as a proxy at a mistyped address, has kept nothing. */
 export async function putAndVerify(
   store: ArchiveStore,

@@ -1,10 +1,11 @@
 import { type HttpImplementation, namesIn, parseTemplate, templatesOf } from '#contract';
 import { type BigJson, isJsonObject, pointerTo, stringifyBigJson } from '#json';
-import type { RunRequest } from '#protocol';
+import { isAttachment, type RunRequest } from '#protocol';
 import { misconfigured, unsafeInput } from '../run-failed.js';
 import { appendQuery, buildUrl, queryNamesIn } from './build-url.js';
-import type { UpstreamRequest } from './exchange.js';
-import { multipart } from './multipart.js';
+import type { RequestBody, UpstreamRequest } from './exchange.js';
+import type { OpenFile } from './files.js';
+import { type FormEntry, multipart } from './multipart.js';
 import { entriesFor, type NameValue, withJoinedFields } from './styles.js';
 import {
   asText,
@@ -27,6 +28,7 @@ export function buildRequest(
   http: HttpImplementation,
   given: TemplateValues,
   call: CallIdentity,
+  open?: OpenFile,
 ): UpstreamRequest {
   const { styles = {} } = http;
   const values = { ...given, styles, input: withJoinedFields(given.input, styles) };
@@ -35,15 +37,16 @@ export function buildRequest(
   const query = queryOf(http, values, http.send === 'query' || http.body !== undefined ? rest : {});
   appendQuery(url, encodeEntries(query));
 
-  const body = bodyOf(http, values, rest);
+  const body = bodyOf(http, values, rest, open);
   const headers = {
     ...identityHeaders(call),
     ...(http.receive && http.receive !== 'json' && { accept: 'application/json, */*;q=0.8' }),
+    ...(http.receive === 'attachment' && { accept: '*/*', 'accept-encoding': 'identity' }),
     ...(body && { 'content-type': body.type }),
     ...(http.basic_auth && { authorization: basicAuthorization(http.basic_auth, values) }),
     ...renderHeaders(http.headers, values),
   };
-  return { method: http.method, url, headers, body: body?.text };
+  return { method: http.method, url, headers, body: body?.content };
 }
 
 export function encodeEntries(entries: NameValue[]): string {
@@ -55,20 +58,29 @@ function bodyOf(
   { send, body }: HttpImplementation,
   values: TemplateValues,
   rest: BigJson,
-): { type: string; text: string } | undefined {
+  open?: OpenFile,
+): { type: string; content: RequestBody } | undefined {
   const content = body === undefined ? rest : fieldOf(values.input, body);
   if (send === 'query' || content === undefined) return undefined;
   switch (send) {
     case 'json':
-      return { type: 'application/json', text: stringifyBigJson(content) };
+      return { type: 'application/json', content: stringifyBigJson(content) };
     case 'form':
-      return { type: FORM, text: encodeEntries(formEntries(content, values)) };
+      return { type: FORM, content: encodeEntries(formEntries(content, values)) };
     case 'multipart':
-      return multipart(formEntries(content, values));
+      return multipart(
+        open ? entriesWithFiles(content, values, open) : formEntries(content, values),
+      );
+    case 'raw':
+      if (!open || !isAttachment(content)) throw misconfigured('The body is not an attachment.');
+      return {
+        type: content.media_type,
+        content: { size: content.size, open: () => open(content) },
+      };
     case 'text':
       return {
         type: 'text/plain; charset=utf-8',
-        text: asText(content, { kind: 'field', name: body ?? '' }),
+        content: asText(content, { kind: 'field', name: body ?? '' }),
       };
   }
 }
@@ -114,6 +126,18 @@ function fieldEntries(
 
 function formEntries(content: BigJson, values: TemplateValues): NameValue[] {
   return fieldEntries(content, values).flatMap(({ entries }) => entries);
+}
+
+/** The files come last, as servers that stream a form expect. */
+function entriesWithFiles(content: BigJson, values: TemplateValues, open: OpenFile): FormEntry[] {
+  const fields = fieldEntries(content, values).map(({ field, entries }) => {
+    const files = [fieldOf(content, field)].flat(1).filter(isAttachment);
+    return {
+      texts: files.length > 0 ? [] : entries,
+      files: files.map((file): FormEntry => [field, { file, open }]),
+    };
+  });
+  return [...fields.flatMap(({ texts }) => texts), ...fields.flatMap(({ files }) => files)];
 }
 
 function basicAuthorization(

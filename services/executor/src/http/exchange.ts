@@ -1,12 +1,16 @@
+import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
 import { mapValues } from '#json';
+
+/** Text, or bytes that are fetched anew each time that the request is sent. */
+export type RequestBody = string | { size: number; open(): AsyncIterable<Uint8Array> };
 
 export interface UpstreamRequest {
   method: Dispatcher.HttpMethod;
   url: URL;
   /** By lower-case name. */
   headers: Record<string, string>;
-  body?: string;
+  body?: RequestBody;
 }
 
 export interface ExchangeLimits {
@@ -15,6 +19,8 @@ export interface ExchangeLimits {
   /** From then until the last byte of the body. */
   responseTimeoutMs?: number;
   maxBodyBytes: number;
+  /** Gives a successful answer as soon as its head has come, with a `stream` of any length. */
+  streamsSuccess?: boolean;
   /** In epoch milliseconds. Checked at the last moment, as a signal's timer may fire late. */
   sendBy?: number;
   /** Ends the exchange if the request has not been sent yet. */
@@ -33,6 +39,8 @@ export interface UpstreamResponse {
   headers: Record<string, string | string[] | undefined>;
   /** As much as arrived. */
   body: Buffer;
+  /** In place of `body`. If it fails, `interruption` says why. Its reader must end or destroy it. */
+  stream?: Readable;
   /** Why the body is not whole. */
   interruption?: Interruption;
 }
@@ -49,9 +57,14 @@ export function exchange(
   limits: ExchangeLimits,
 ): Promise<Exchange> {
   return new Promise((resolve) => {
-    const { method, url, body } = request;
+    const { method, url } = request;
     // undici writes one byte for each character, and text may be in any script.
     const headers = mapValues(request.headers, (text) => Buffer.from(text).toString('latin1'));
+    if (typeof request.body === 'object') headers['content-length'] = String(request.body.size);
+    const body =
+      typeof request.body === 'object'
+        ? Readable.from(request.body.open(), { objectMode: false })
+        : request.body;
     const target = { origin: url.origin, path: url.pathname + url.search };
     const ownTimers = { headersTimeout: 0, bodyTimeout: 0 };
     const progress = new Progress(request, limits, resolve);
@@ -66,6 +79,7 @@ class Progress implements Dispatcher.DispatchHandler {
   private sent?: Dispatcher.DispatchController;
   private head?: Pick<UpstreamResponse, 'status' | 'headers'>;
   private readonly chunks: Buffer[] = [];
+  private streamed?: UpstreamResponse & { stream: Readable };
   private bytes = 0;
   private timer?: NodeJS.Timeout;
   private ended = false;
@@ -100,9 +114,24 @@ class Progress implements Dispatcher.DispatchHandler {
 
   onResponseStart(_: unknown, status: number, headers: UpstreamResponse['headers']): void {
     if (status >= 200) this.head = { status, headers };
+    if (!this.limits.streamsSuccess || status < 200 || status >= 300) return;
+    const stream = new Readable({ read: () => this.sent?.resume() });
+    // It may fail before it is read.
+    stream
+      .on('error', () => undefined)
+      .on('close', () => {
+        if (!this.ended) this.finish();
+        if (!stream.readableEnded) this.sent?.abort(new Error('The response is no longer read.'));
+      });
+    this.streamed = { status, headers, body: Buffer.alloc(0), stream };
+    this.resolve({ request: this.request, stage: 'answered', response: this.streamed });
   }
 
-  onResponseData(_: unknown, chunk: Buffer): void {
+  onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+    if (this.streamed) {
+      if (!this.streamed.stream.push(chunk)) controller.pause();
+      return;
+    }
     this.chunks.push(chunk);
     this.bytes += chunk.length;
     const maxBytes = this.limits.maxBodyBytes;
@@ -110,6 +139,7 @@ class Progress implements Dispatcher.DispatchHandler {
   }
 
   onResponseEnd(): void {
+    this.streamed?.stream.push(null);
     if (this.head) this.answer(this.head);
   }
 
@@ -124,7 +154,11 @@ class Progress implements Dispatcher.DispatchHandler {
 
   private interrupt(interruption: Interruption): void {
     if (this.ended) return;
-    const { request, head, sent } = this;
+    const { request, head, sent, streamed } = this;
+    if (streamed) {
+      streamed.interruption = interruption;
+      streamed.stream.destroy(new Error('The response was interrupted.'));
+    }
     if (head) this.answer({ ...head, interruption });
     else this.end({ request, stage: sent ? 'unanswered' : 'unsent', interruption });
     sent?.abort(new Error('The response is no longer awaited.'));
@@ -136,10 +170,14 @@ class Progress implements Dispatcher.DispatchHandler {
   }
 
   private end(result: Exchange): void {
+    this.finish();
+    this.resolve(result);
+  }
+
+  private finish(): void {
     this.ended = true;
     clearTimeout(this.timer);
     this.limits.signal?.removeEventListener('abort', this.onDeadline);
     this.limits.unsentSignal?.removeEventListener('abort', this.onDeadlineToSend);
-    this.resolve(result);
   }
 }

@@ -11,6 +11,7 @@ import type { HttpConfig } from './config.js';
 import { checkTargets, secretsOf } from './destinations.js';
 import { diagnose } from './diagnosis.js';
 import type { Exchange, ExchangeLimits, UpstreamRequest } from './exchange.js';
+import { fileOpenerOf, receiveFile } from './files.js';
 import { outcomeOf, tokenRejected } from './outcome.js';
 import { MAX_REDIRECTS, pointsToResult, redirectOf } from './redirects.js';
 import { render, type TemplateValues } from './templates.js';
@@ -49,12 +50,13 @@ export class HttpCall {
       connectTimeoutMs: http.connect_timeout_ms ?? dependencies.config.upstreamConnectTimeoutMs,
       responseTimeoutMs: http.response_timeout_ms,
       maxBodyBytes: dependencies.config.upstreamMaxResponseBytes,
+      streamsSuccess: http.receive === 'attachment',
       signal,
     };
   }
 
   async outcome(provenance: Provenance): Promise<RunOutcome> {
-    const request = buildRequest(this.http, this.values, this.run.request);
+    const request = buildRequest(this.http, this.values, this.run.request, fileOpenerOf(this.run));
     const credentials = this.http.oauth && credentialsOf(this.http.oauth, this.values);
     const { url, headers } = request;
     // A secret is not recognised once it is in base64 with the user name.
@@ -69,13 +71,18 @@ export class HttpCall {
     if (!pointsToResult(first)) return this.read(first);
 
     // The write is done, so a failure to fetch its result must not be reported as a refusal.
-    const outcome = this.read(await this.follow(first), {});
+    const outcome = await this.read(await this.follow(first), {});
     if (outcome.status !== 'failed') return outcome;
     const message = 'The upstream service took the request, but its result could not be fetched.';
     return { ...outcome, ran: 'yes', ...(outcome.ran === 'no' && { message }) };
   }
 
-  private read(result: Exchange, errors = this.http.errors): RunOutcome {
+  private async read(result: Exchange, errors = this.http.errors): Promise<RunOutcome> {
+    if (result.stage === 'answered' && result.response.stream) {
+      const { request, response } = result;
+      const received = await receiveFile(this.run, request, response, result.response.stream);
+      if (!response.interruption) return received;
+    }
     const isTokenRejected =
       this.run.userToken && result.stage === 'answered' && result.response.status === 401;
     const outcome = isTokenRejected ? tokenRejected() : outcomeOf(result, { ...this.http, errors });

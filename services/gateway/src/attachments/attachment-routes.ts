@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { type AskMesh, download, upload } from '#client/attachments';
 import { patiently } from '#client/delivery';
-import { type OutputOf, type Reply, unwrap } from '#protocol';
+import { ATTACHMENTS_PATH as PATH, type OutputOf, type Reply, unwrap } from '#protocol';
 import { newId } from '#service-kit';
 import { BodyLimits } from '../body-limits.js';
 import { Forwarder } from '../forwarder.js';
@@ -12,8 +12,6 @@ import { sendReply } from '../send-reply.js';
 import { authorizationOf } from '../sign-in/session.js';
 import { describeUpload, downloadHeaders } from './headers.js';
 import { TransferTimeouts } from './transfer-timeouts.js';
-
-const PATH = '/v1/attachments';
 
 type ByName = FastifyRequest<{ Querystring: { name?: string | string[] } }>;
 type ById = FastifyRequest<{ Params: { id: string } }>;

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { KV } from '@nats-io/kv';
 import { Controller, type OnModuleInit } from '@nestjs/common';
+import { type Contract, hasAttachments } from '#contract';
 import {
   type Actor,
   Catalog,
@@ -23,6 +24,7 @@ import {
 } from '#protocol';
 import { pageOf, type RequestContext, Storage } from '#service-kit';
 import { isWrapped, toolDefinition, toolLimitWarning } from '#tool-formats';
+import { memoize } from '../memoize.js';
 import { SkillDirectory } from '../skills/skill-directory.js';
 import { CatalogFingerprints } from './catalog-fingerprints.js';
 import { descriptionOf, summaryOf } from './description.js';
@@ -31,6 +33,8 @@ import { descriptionOf, summaryOf } from './description.js';
 const PAGE_BYTES = MEBIBYTE;
 
 /** How an agent learns what it can call. */
+const takesAttachments = memoize(({ input_schema }: Contract) => hasAttachments(input_schema));
+
 @Controller()
 export class DiscoveryController implements OnModuleInit {
   private files!: KV;
@@ -50,7 +54,7 @@ export class DiscoveryController implements OnModuleInit {
   @Operation('list')
   async list({ key }: Actor, request: ParsedRequest<'list'>): Promise<SkillList> {
     await this.catalog.refresh();
-    const { domain, names, mode } = request;
+    const { domain, names, mode, takes_attachments } = request;
     const visible = names
       ? [...new Set(names)]
           .flatMap((name) => this.catalog.offered(name) ?? [])
@@ -59,7 +63,8 @@ export class DiscoveryController implements OnModuleInit {
     const wanted = visible.filter(
       ({ contract }) =>
         (domain ?? contract.domain) === contract.domain &&
-        (mode ?? contract.mode) === contract.mode,
+        (mode ?? contract.mode) === contract.mode &&
+        (!takes_attachments || takesAttachments(contract)),
     );
     const page = pageOf(wanted, request, ({ contract }) => contract.name);
     const skills = takeWhileSmall(page.items, (skill) => this.listed(key, skill, request));

@@ -1,5 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { compileInput } from '#contract';
+import {
+  attachmentsIn,
+  compileAttachmentMapper,
+  compileInput,
+  isAttachmentSchema,
+} from '#contract';
+import type { JsonObject } from '#json';
 import { contractOf, document, json, skillOf } from '../testing/documents.js';
 import { importOpenApi, type OpenApiOptions } from './import-openapi.js';
 
@@ -196,13 +202,44 @@ it('reads a name with half a character, and lines that end in CR', () => {
   expect(contractOf(draft!).implementation).toHaveProperty('query', { a: '{a}' });
 });
 
+describe('a file', () => {
+  const binary = { type: 'string', format: 'binary' };
+  const imported = (post: JsonObject) =>
+    contractOf(importOpenApi(document({ '/a': { post } })).drafts[0]!);
+
+  it('in a form becomes an attachment beside the text fields', () => {
+    const properties = { title: { type: 'string' }, cover: binary, pages: { items: binary } };
+    const content = { 'multipart/form-data': { schema: { properties, required: ['cover'] } } };
+    const { input_schema, implementation } = imported({ requestBody: { content } });
+    expect(implementation).toMatchObject({ send: 'multipart' });
+    const [cover, page] = [{ attachment_id: 'a' }, { attachment_id: 'b' }];
+    const input = { title: 'a', cover, pages: [page] };
+    expect(compileInput(input_schema)(input).ok).toBe(true);
+    expect(attachmentsIn(compileAttachmentMapper(input_schema), input)).toHaveLength(2);
+  });
+
+  it('is sent as the whole body, and received as the whole output', () => {
+    const content = { 'application/pdf': { schema: binary } };
+    const contract = imported({ requestBody: { content }, responses: { 200: { content } } });
+    expect(contract.implementation).toMatchObject({
+      send: 'raw',
+      body: 'body',
+      receive: 'attachment',
+    });
+    expect(isAttachmentSchema(contract.output_schema)).toBe(true);
+  });
+});
+
 it('takes any of the successful answers', () => {
   const { gives } = skillOf({ responses: { 200: json({ type: 'array' }), 204: {} } });
   expect([[], null, {}].map(gives)).toEqual([true, true, false]);
 });
 
 it.each([
-  [{ requestBody: { content: { 'multipart/form-data': {} } } }, 'no files. Write a handler'],
+  [
+    { requestBody: { content: { 'multipart/form-data': {} } } },
+    'named fields can be sent. Write a handler',
+  ],
   [{ responses: { 200: { content: { 'text/event-stream': {} } } } }, 'stream of events'],
   [{ parameters: [{ name: 'a', in: 'cookie', required: true }] }, 'cookie'],
   [{ parameters: [{ $ref: '#/absent' }] }, 'leads nowhere'],

@@ -1,3 +1,4 @@
+import { ATTACHMENT_REFERENCE } from '#contract';
 import type { Json, JsonObject } from '#json';
 import { asObject } from '../loose.js';
 import type { References } from '../schema/references.js';
@@ -43,4 +44,8 @@ export function exampleOf(holder: JsonObject, references: References): Json | un
   return (
     holder.example ?? references.keyword(named, 'value') ?? references.keyword(schema, 'example')
   );
+}
+
+export function attachmentSchema(description: string): JsonObject {
+  return { $ref: ATTACHMENT_REFERENCE, ...(description !== '' && { description }) };
 }

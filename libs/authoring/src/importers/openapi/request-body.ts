@@ -1,10 +1,10 @@
 import type { FieldStyle } from '#contract';
-import { isJsonObject, type Json, type JsonObject, stringsIn } from '#json';
+import { isJsonObject, type Json, type JsonObject, mapValues, stringsIn } from '#json';
 import { ImportError } from '../draft.js';
 import { asList, asObject, asText } from '../loose.js';
 import type { References } from '../schema/references.js';
 import type { Context } from './api.js';
-import { bestMedia, exampleOf, type Media } from './media.js';
+import { attachmentSchema, bestMedia, exampleOf, type Media } from './media.js';
 import { queryStyle, shapeOf } from './styles.js';
 
 const WHOLE_BODY = 'body';
@@ -31,7 +31,7 @@ export interface RequestBody {
   properties: JsonObject;
   required: string[];
   additionalProperties: Json;
-  send: 'json' | 'form' | 'multipart' | 'text';
+  send: 'json' | 'form' | 'multipart' | 'text' | 'raw';
   /** The template of the one field that is the whole body, if there is such a field. */
   template?: string;
   contentType?: string;
@@ -52,9 +52,7 @@ export function requestBodyOf(context: Context): RequestBody | undefined {
   }
   const { kind, type } = media;
   if (kind === 'multipart') return multipartBody(media, context);
-  if (kind !== 'json' && kind !== 'form' && kind !== 'text') {
-    throw new ImportError(`Its body is ${type}, and a skill sends only JSON, forms and text.`);
-  }
+  if (kind === 'binary' || kind === 'events') return rawBody(media, written);
 
   // A body is always sent in UTF-8, so its type must not claim another charset.
   const contentType = type.replace(/charset=[^;]*/i, 'charset=utf-8');
@@ -81,32 +79,41 @@ export function requestBodyOf(context: Context): RequestBody | undefined {
   };
 }
 
-/** A form's text fields can be sent, unless its point is a file. */
-function multipartBody(media: Media, { references, notes }: Context): RequestBody {
+function multipartBody(media: Media, { references }: Context): RequestBody {
   const isForm = /^multipart\/form-data/i.test(media.type);
   const fields = isForm ? fieldsOf(media.definition.schema, references) : undefined;
-  const all = Object.entries(fields?.properties ?? {});
-  const files = all.filter(([, field]) => isFile(field, references)).map(([name]) => name);
-  if (
-    !fields ||
-    files.length === all.length ||
-    files.some((name) => fields.required.includes(name))
-  ) {
-    const needed = files.filter((name) => fields?.required.includes(name));
-    const named = (needed.length > 0 ? needed : files).join('" and "');
+  if (!fields) {
     throw new ImportError(
-      `Its body is ${media.type}${named && ` with a file as "${named}"`}, and an HTTP skill sends no files. ` +
+      `Its body is ${media.type}, and only a form with named fields can be sent. ` +
         'Write a handler for it, starting from "skillbus new".',
     );
   }
-  for (const name of files)
-    notes.add(`The optional file ${name} is left out, as a skill sends no files.`);
-  const properties = Object.fromEntries(all.filter(([name]) => !files.includes(name)));
+  const all = Object.entries(fields.properties);
+  const texts = Object.fromEntries(all.filter(([, field]) => !isFile(field, references)));
+  const properties = mapValues(fields.properties, (field, name) =>
+    Object.hasOwn(texts, name) ? field : fileField(field, references),
+  );
+  const styles = formStyles(texts, media, references);
+  return { ...fields, properties, send: 'multipart', styles, example: {} };
+}
+
+function fileField(field: Json, references: References): JsonObject {
+  const file = attachmentSchema(asText(references.keyword(field, 'description')));
+  const parts = references.closure(field, ['allOf', 'anyOf', 'oneOf']);
+  return parts.some(({ items }) => items !== undefined) ? { type: 'array', items: file } : file;
+}
+
+/** An API that names one type may refuse any other, even for the same bytes. */
+function rawBody({ type }: Media, written: JsonObject): RequestBody {
+  const hasOneType = Object.keys(asObject(written.content)).length === 1 && !USUAL_TYPES.test(type);
   return {
-    ...fields,
-    properties,
-    send: 'multipart',
-    styles: formStyles(properties, media, references),
+    properties: { [WHOLE_BODY]: attachmentSchema(asText(written.description)) },
+    required: [WHOLE_BODY],
+    additionalProperties: false,
+    send: 'raw',
+    template: `{${WHOLE_BODY}}`,
+    contentType: hasOneType ? type : undefined,
+    styles: {},
     example: {},
   };
 }

@@ -5,7 +5,7 @@ import { attempt, ImportError } from '../draft.js';
 import { asLine, asObject } from '../loose.js';
 import { errorCode } from '../names.js';
 import type { Context } from './api.js';
-import { bestMedia } from './media.js';
+import { attachmentSchema, bestMedia } from './media.js';
 
 const MAX_MESSAGE_LENGTH = 300;
 const REFUSED = 'The API refused the request.';
@@ -39,13 +39,7 @@ export function outputOf(context: Context): Output {
     throw new ImportError('It answers with a stream of events, and a skill answers once.');
   }
   if (described.some(({ kind }) => kind === 'binary' || kind === 'multipart')) {
-    notes.add(
-      'Its answer is a file, which the skill returns in base64, within the limit on output.',
-    );
-    return {
-      receive: 'base64',
-      schema: { type: 'string', description: `The ${first.type}, in base64.` },
-    };
+    return { receive: 'attachment', schema: attachmentSchema(`The answer, as ${first.type}.`) };
   }
   if (described.every(({ kind }) => kind !== 'json')) {
     return {

@@ -1,4 +1,4 @@
-import type { JsonSchema } from '#contract';
+import { ATTACHMENT_REFERENCE, type JsonSchema } from '#contract';
 import { isJsonObject, type Json, type JsonObject, stringsIn } from '#json';
 import { attempt, ImportError } from '../draft.js';
 import { filled, asList, asObject } from '../loose.js';
@@ -69,6 +69,7 @@ export class Translator {
       if (raw !== undefined) outer.notes.add('A malformed schema lets any value pass.');
       return {};
     }
+    if (raw.$ref === ATTACHMENT_REFERENCE) return raw;
     if (outer.depth >= MAX_DEPTH) {
       outer.notes.add(`What nests over ${MAX_DEPTH} schemas deep is not checked.`);
       return {};

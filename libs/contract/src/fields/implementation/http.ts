@@ -1,11 +1,12 @@
-import { type JsonObject, pointerTo } from '#json';
+import { type JsonObject, pointerTo, valueAt } from '#json';
 import type { HttpImplementation } from '../../contract.js';
 import { quote } from '../../messages.js';
 import type { Entry } from '../../reading/entry.js';
 import { readChoice, readMap, readText, required } from '../../reading/values.js';
+import { hasAttachments, isAttachmentSchema } from '../../schema/attachments.js';
 import { parseTemplate } from '../../template.js';
 import { readDeclaredCode } from '../errors.js';
-import type { SkillReader } from '../field.js';
+import { type SkillReader, validInputSchema } from '../field.js';
 import { record } from '../record.js';
 import { choice, mapSchema, stringSchema, textSchema, timeout } from '../value-types.js';
 import {
@@ -58,7 +59,7 @@ export const HTTP = record({
   query: withFields(mapSchema(), readTemplates),
   send: {
     description: 'Where the fields that no template names go.',
-    ...choice('query', 'json', 'form', 'multipart', 'text'),
+    ...choice('query', 'json', 'form', 'multipart', 'text', 'raw'),
   },
   body: withFields(
     stringSchema("The one field that is the whole body, such as '{items}'."),
@@ -70,7 +71,7 @@ export const HTTP = record({
   },
   receive: {
     description: 'What the upstream answers with.',
-    ...choice('json', 'text', 'base64', 'any'),
+    ...choice('json', 'text', 'base64', 'any', 'attachment'),
   },
   response: {
     description: "Each output field's path in the upstream's JSON.",
@@ -101,7 +102,35 @@ export function readHttp(entry: Entry, skill: SkillReader): HttpImplementation {
   }
   refuseCallValues(entry.get('oauth'), 'token');
   refuseCallValues(entry.get('basic_auth'), 'credentials');
-  return { kind: 'http', ...http, send: sendingOf(entry, http) };
+  const send = sendingOf(entry, http);
+  checkFiles(entry, { ...http, send }, skill);
+  return { kind: 'http', ...http, send };
+}
+
+/** Sent or received in any other way, an attachment would be only its id and name. */
+function checkFiles(
+  entry: Entry,
+  { send, body, receive }: Partial<HttpImplementation>,
+  skill: SkillReader,
+): void {
+  const input = validInputSchema(skill);
+  if (
+    input !== undefined &&
+    send === 'raw' &&
+    !isAttachmentSchema(valueAt(input, ['properties', body ?? '']))
+  ) {
+    entry
+      .get('send')
+      .refuse("needs an input field of the type attachment. Name it, as in `body: '{file}'`.");
+  } else if (hasAttachments(input) && send !== 'raw' && send !== 'multipart') {
+    entry.get('send').refuse('must be multipart or raw, as the input has an attachment.');
+  }
+  const output = skill.get('output_schema');
+  if (receive === 'attachment' && !isAttachmentSchema(output)) {
+    entry.get('receive').refuse('makes the output a file. Write `output_schema: attachment`.');
+  } else if (receive !== 'attachment' && hasAttachments(output)) {
+    entry.get('receive').refuse('must be attachment, as the output has one.');
+  }
 }
 
 /** A key whose value may name input fields. */
@@ -133,7 +162,7 @@ function sendingOf(
   } else if (send === 'query' && body !== undefined) {
     entry
       .get('send')
-      .refuse('cannot be "query" beside `body`. Write json, form, multipart or text.');
+      .refuse('cannot be "query" beside `body`. Write json, form, multipart, text or raw.');
   } else if (send === 'text' && !entry.get('body').given) {
     entry.get('send').refuse("needs the field that holds the text. Add `body: '{text}'`.");
   }

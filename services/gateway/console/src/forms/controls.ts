@@ -7,7 +7,7 @@ export type Control =
   | { kind: 'list'; item: Shape }
   | { kind: 'union'; alternatives: Shape[] }
   | { kind: 'choice'; values: Json[] }
-  | { kind: 'text' | 'number' | 'bigint' | 'json' };
+  | { kind: 'text' | 'number' | 'bigint' | 'json' | 'file' };
 
 export function controlOf(shape: Shape): Control {
   const { values, fields, items, choices, rules } = shape;
@@ -27,6 +27,8 @@ export function controlOf(shape: Shape): Control {
       return { kind: 'choice', values: [null] };
     case 'boolean':
       return { kind: 'choice', values: [true, false] };
+    case 'attachment':
+      return { kind: 'file' };
     case 'string':
       return { kind: 'text' };
     case 'number':

@@ -5,7 +5,7 @@ import { controlOf, onlyValueOf } from './controls.js';
 
 /** What is filled in for one part of a schema. Which of these counts depends on its control. */
 export interface Draft {
-  /** As it is typed. For a `choice` and for `json`, it is JSON text. */
+  /** As it is typed. For a `choice`, a `file` and `json`, it is JSON text. */
   text?: string;
   fields?: ReadonlyMap<string, Draft>;
   items?: Draft[];

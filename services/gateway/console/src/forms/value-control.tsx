@@ -4,6 +4,7 @@ import { readJson } from '../api/exact-json.js';
 import { useMeshText } from '../i18n/mesh-text.js';
 import { Field } from '../ui/index.js';
 import { controlOf, onlyValueOf } from './controls.js';
+import { FileControl } from './file-control.js';
 import { PartLabel, type PartProps } from './part.js';
 import { useText } from './text.js';
 
@@ -13,6 +14,7 @@ export function ValueControl(part: PartProps): ReactNode {
   const text = useText();
   const meshText = useMeshText();
   const control = controlOf(shape);
+  if (control.kind === 'file') return <FileControl {...part} />;
   const value = draft.text ?? '';
   const bound = {
     value,

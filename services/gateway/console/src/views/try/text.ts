@@ -2,6 +2,7 @@ import { defineText } from '../../i18n/language.js';
 
 export const useText = defineText({
   en: {
+    download: (name: string) => `Download ${name}`,
     user: 'On behalf of',
     userHint: 'The id of the end user.',
     optionalUserHint: 'The id of the end user, if the call is for one.',
@@ -43,6 +44,7 @@ export const useText = defineText({
     },
   },
   zh: {
+    download: (name) => `下载 ${name}`,
     user: '代表用户',
     userHint: '终端用户的 ID。',
     optionalUserHint: '如果此调用是为某位终端用户发起的，请填写其 ID。',

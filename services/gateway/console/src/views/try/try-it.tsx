@@ -2,6 +2,7 @@ import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { canonicalText } from '../../api/exact-json.js';
 import { unknownOutcomeFor } from '../../api/idempotency.js';
+import { FileOwner } from '../../forms/file-control.js';
 import { blankInput, InputEditor } from '../../forms/input-editor.js';
 import {
   ActionResult,
@@ -15,6 +16,7 @@ import {
   useParameters,
 } from '../../ui/index.js';
 import { useSkill } from '../skill/use-skill.js';
+import { Downloads } from './downloads.js';
 import { Result } from './result.js';
 import { SnippetCard } from './snippet-card.js';
 import type { Call } from './snippets.js';
@@ -62,14 +64,16 @@ export function TryIt(): ReactNode {
   return (
     <div className="columns top">
       <form className="card stack" onSubmit={submitTo(() => trial.run({ call }))}>
-        <InputEditor
-          heading="h2"
-          shape={shape}
-          examples={skill.examples}
-          input={input}
-          refusal={isRefused ? { input: last.input, violations: error.details ?? [] } : undefined}
-          onChange={(changed) => change({ input: changed })}
-        />
+        <FileOwner value={call.user}>
+          <InputEditor
+            heading="h2"
+            shape={shape}
+            examples={skill.examples}
+            input={input}
+            refusal={isRefused ? { input: last.input, violations: error.details ?? [] } : undefined}
+            onChange={(changed) => change({ input: changed })}
+          />
+        </FileOwner>
         <Field label={text.user} hint={skill.requires_user ? text.userHint : text.optionalUserHint}>
           <input
             required={skill.requires_user}
@@ -111,6 +115,7 @@ export function TryIt(): ReactNode {
                   mayOpen={internals !== undefined}
                   onRun={(confirms) => trial.run({ call, confirms })}
                 />
+                {reply.ok && <Downloads output={reply.output} user={call.user} />}
                 {mayHaveRun && <Note tone="warn">{text.sameKey}</Note>}
               </>
             )}

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { AwsV4Signer } from 'aws4fetch';
-import type { Outbound } from '#service-kit';
-import { baseUrlOf, type S3Settings } from './s3-address.js';
-import { elementIn, S3Credentials } from './s3-credentials.js';
-import type { ArchiveStore } from './store.js';
+import type { ServiceName } from '#protocol';
+import type { Outbound } from '../outbound/outbound.js';
+import { baseUrlOf } from './address.js';
+import { elementIn, S3Credentials } from './credentials.js';
+import type { S3Settings } from './settings.js';
 
 interface S3Request {
   method: string;
@@ -11,19 +12,27 @@ interface S3Request {
   body?: Buffer;
 }
 
-/** It never retries: the next round of archiving does. */
-export class S3Store implements ArchiveStore {
+interface S3Client {
+  service: ServiceName;
+  outbound: Outbound;
+  /** Gives the signal that ends a request. */
+  signal: () => AbortSignal;
+}
+
+class NoSuchKeyError extends Error {}
+
+/** The objects under one `s3://bucket/prefix`. It never retries: its user knows when to. */
+export class S3Bucket {
   private readonly base: string;
   private readonly credentials: S3Credentials;
 
   constructor(
     location: string,
     private readonly settings: S3Settings,
-    private readonly outbound: Outbound,
-    private readonly stopping: AbortSignal,
+    private readonly client: S3Client,
   ) {
     this.base = baseUrlOf(location, settings);
-    this.credentials = new S3Credentials(settings, outbound);
+    this.credentials = new S3Credentials(settings, client.outbound, client.service);
   }
 
   async put(name: string, content: Buffer): Promise<void> {
@@ -39,6 +48,18 @@ export class S3Store implements ArchiveStore {
     return this.send(name, { method: 'GET' });
   }
 
+  /** Like `get`, but gives undefined for an object that is not there. */
+  find(name: string): Promise<Buffer | undefined> {
+    return this.get(name).catch((error: unknown) => {
+      if (error instanceof NoSuchKeyError) return undefined;
+      throw error;
+    });
+  }
+
+  async delete(name: string): Promise<void> {
+    await this.send(name, { method: 'DELETE' });
+  }
+
   private async send(name: string, request: S3Request): Promise<Buffer> {
     const { url, headers } = await new AwsV4Signer({
       ...request,
@@ -47,8 +68,8 @@ export class S3Store implements ArchiveStore {
       service: 's3',
       region: this.settings.s3Region,
     }).sign();
-    const response = await this.outbound
-      .fetch(url, { ...request, headers, redirect: 'manual', signal: this.stopping })
+    const response = await this.client.outbound
+      .fetch(url, { ...request, headers, redirect: 'manual', signal: this.client.signal() })
       .catch((error: unknown) => {
         const reason = String((error as Error).cause ?? error);
         throw new Error(`Cannot reach ${this.base}: ${reason}`, { cause: error });
@@ -57,6 +78,7 @@ export class S3Store implements ArchiveStore {
     if (response.ok) return body;
     // The rest of an error's body can quote the signed request.
     const code = elementIn(body.toString(), 'Code') ?? response.statusText;
-    throw new Error(`${request.method} ${this.base}/${name} got ${response.status} ${code}`);
+    const Fault = code === 'NoSuchKey' ? NoSuchKeyError : Error;
+    throw new Fault(`${request.method} ${this.base}/${name} got ${response.status} ${code}`);
   }
 }

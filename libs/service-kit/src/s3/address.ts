@@ -1,6 +1,4 @@
-import type { AuditConfig } from '../audit.config.js';
-
-export type S3Settings = Pick<AuditConfig, Extract<keyof AuditConfig, `s3${string}`>>;
+import type { S3Settings } from './settings.js';
 
 /** Alibaba's OSS, Tencent's COS and Huawei's OBS refuse a bucket's name in the path. */
 const VIRTUAL_HOSTED_ONLY = /\.(aliyuncs|myqcloud|myhuaweicloud)\.com$/;

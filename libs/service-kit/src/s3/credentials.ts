@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import type { Outbound } from '#service-kit';
-import { amazonUrl, type S3Settings } from './s3-address.js';
+import type { ServiceName } from '#protocol';
+import type { Outbound } from '../outbound/outbound.js';
+import { amazonUrl } from './address.js';
+import type { S3Settings } from './settings.js';
 
 export interface Credentials {
   accessKeyId: string;
@@ -18,6 +20,7 @@ export class S3Credentials {
   constructor(
     private readonly settings: S3Settings,
     private readonly outbound: Outbound,
+    private readonly service: ServiceName,
   ) {}
 
   async current(): Promise<Credentials> {
@@ -38,7 +41,7 @@ export class S3Credentials {
       Action: 'AssumeRoleWithWebIdentity',
       Version: '2011-06-15',
       RoleArn: role,
-      RoleSessionName: 'skillbus-audit',
+      RoleSessionName: `skillbus-${this.service}`,
       // Kubernetes replaces the token before it expires.
       WebIdentityToken: (await readFile(s3WebIdentityTokenFile, 'utf8')).trim(),
     });
