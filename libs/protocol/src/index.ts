@@ -38,6 +38,7 @@ export type * from './replay.js';
 export type * from './reply.js';
 export * from './reviews.js';
 export * from './run-encoding.js';
+export * from './users.js';
 export * from './search.js';
 export * from './sessions.js';
 export * from './sign-ins.js';
