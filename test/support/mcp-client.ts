@@ -66,7 +66,7 @@ export async function connectMcp(setup: McpSetup): Promise<McpCaller> {
     await client.connect(over === 'http' ? new OldHttp(address(), http) : new OldStdio(stdio));
     return {
       call: async (name, input, options) =>
-        read(await client.callTool({ name, arguments: input }, undefined, options)),
+        readResult(await client.callTool({ name, arguments: input }, undefined, options)),
       close: () => client.close(),
     };
   }
@@ -76,7 +76,7 @@ export async function connectMcp(setup: McpSetup): Promise<McpCaller> {
   await client.connect(newTransportFor(setup));
   return {
     call: async (name, input, options) =>
-      read(await client.callTool({ name, arguments: input }, options)),
+      readResult(await client.callTool({ name, arguments: input }, options)),
     close: () => client.close(),
   };
 }
@@ -120,7 +120,7 @@ export async function directCallsAt(gateway: ServiceProcess): Promise<number> {
   return Number(sample.exec(await gateway.metrics())?.[1] ?? 0);
 }
 
-function read({
+export function readResult({
   content,
   _meta,
 }: {

@@ -2,9 +2,10 @@ import { type Readable, Transform } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { LRUCache } from 'lru-cache';
-import { MEBIBYTE, SkillbusError } from '#protocol';
+import { MEBIBYTE, SkillbusError, MCP_PATH } from '#protocol';
 import { Metrics, sha256 } from '#service-kit';
 import { Forwarder } from './forwarder.js';
+import { bearerIn, McpKeys } from './mcp/mcp-keys.js';
 import { authorizationOf } from './sign-in/session.js';
 
 /** Anyone may send this much, as they may in headers, so that an ordinary call needs no lookup. */
@@ -41,6 +42,7 @@ export class BodyLimits {
 
   constructor(
     private readonly forwarder: Forwarder,
+    private readonly keys: McpKeys,
     metrics: Metrics,
   ) {
     this.refused = metrics.counter({
@@ -92,7 +94,10 @@ export class BodyLimits {
   }
 
   private async callerOf(request: FastifyRequest): Promise<string> {
-    const authorization = authorizationOf(request);
+    const authorization =
+      request.routeOptions.url === MCP_PATH
+        ? `Bearer ${await this.keys.keyFor(bearerIn(request.headers.authorization))}`
+        : authorizationOf(request);
     const hash = sha256(authorization ?? '');
     const known = this.callersByKey.get(hash);
     if (known !== undefined) return known;

@@ -1,10 +1,14 @@
 import { jetstreamManager } from '@nats-io/jetstream';
 import { AUDIT_STREAM } from '#mesh-state';
+import { TestProvider } from '../../support/identity-provider.js';
 import { descendantsOf, eventually, TestMesh } from '../../support/index.js';
+import { OAuthClient } from '../../support/oauth-client.js';
 import type { SkillClient } from './caller.js';
 import type { McpTarget } from './clients/mcp.js';
 import { type Servers, System } from './system.js';
 import { handler, INPUT_SCHEMA, OUTPUT_SCHEMA, READ, STEPS, WORKFLOW, WRITE } from './workload.js';
+
+const PERSON = 'person';
 
 export interface Upstream {
   url: string;
@@ -29,11 +33,42 @@ export function callingSkill(mesh: TestMesh, client: SkillClient, skill: string)
 
 export function callingMcp(
   mesh: TestMesh,
-  call: Pick<McpTarget, 'tool' | 'revision'>,
+  call: Pick<McpTarget, 'tool' | 'revision' | 'key'>,
   servers = serversOf(mesh),
 ): Promise<System> {
   const url = `${mesh.httpUrl}/mcp`;
   return System.calling({ client: 'mcpClient', url, key: mesh.agentKey, ...call }, servers);
+}
+
+/** Gives the mesh an identity provider, which knows one person. */
+export async function startProvider(mesh: TestMesh): Promise<TestProvider> {
+  const provider = await TestProvider.start();
+  provider.accounts.set(PERSON, { email: `${PERSON}@example.test`, groups: ['staff'] });
+  provider.atKeyboard = PERSON;
+  const settings = provider.serve(mesh.httpUrl, { staff: { roles: ['agent'] } });
+  // Nothing refreshes the token during a run.
+  await mesh
+    .service('registry')
+    .restart('SIGTERM', { ...settings, SKILLBUS_MCP_TOKEN_MS: '3600000' });
+  return provider;
+}
+
+/** Needs `startProvider`. */
+export async function callingSignedIn(mesh: TestMesh): Promise<System> {
+  const { access_token: key } = await (await OAuthClient.register(mesh.httpUrl)).signIn();
+  return callingMcp(mesh, { tool: READ, key });
+}
+
+export async function callingWithUserToken(
+  mesh: TestMesh,
+  provider: TestProvider,
+): Promise<System> {
+  const target = {
+    url: mesh.httpUrl,
+    key: mesh.agentKey,
+    userToken: await provider.tokenFor(PERSON),
+  };
+  return System.calling({ client: 'httpClient', ...target, skill: READ }, serversOf(mesh));
 }
 
 /** Over MCP, to an HTTP skill. */

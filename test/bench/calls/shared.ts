@@ -1,7 +1,8 @@
 import { type RunningBroker, startBroker } from '#processes';
+import type { TestProvider } from '../../support/identity-provider.js';
 import { removeFolder, temporaryFolder, type TestMesh, TestProcess } from '../../support/index.js';
 import type { ProcessOptions } from '../../support/process.js';
-import { startMesh, type Upstream } from './mesh.js';
+import { startMesh, type Upstream, startProvider } from './mesh.js';
 import { Worker } from './worker.js';
 
 /** What several systems use. Each part starts when the first of them asks for it. */
@@ -10,12 +11,17 @@ export class Shared {
   private readonly processes: TestProcess[] = [];
   private startedUpstream?: Upstream;
   private startedMesh?: TestMesh;
+  private startedProvider?: TestProvider;
   private startedBroker?: RunningBroker;
 
   constructor(private readonly meshBrokers: number) {}
 
   async mesh(): Promise<TestMesh> {
     return (this.startedMesh ??= await startMesh(this.meshBrokers));
+  }
+
+  async provider(): Promise<TestProvider> {
+    return (this.startedProvider ??= await startProvider(await this.mesh()));
   }
 
   /** The peers' broker, which has no accounts. */
@@ -45,6 +51,7 @@ export class Shared {
 
   async stop(): Promise<void> {
     Worker.stopAll();
+    this.startedProvider?.stop();
     await Promise.all(this.processes.map((process) => process.stop('SIGKILL')));
     await this.startedBroker?.stop('SIGKILL');
     await this.startedMesh?.stop();

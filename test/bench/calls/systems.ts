@@ -1,5 +1,12 @@
 import { startExternal } from './external/peers.js';
-import { callingMcp, callingSkill, callingUpstream, callingWorkflow } from './mesh.js';
+import {
+  callingMcp,
+  callingSkill,
+  callingUpstream,
+  callingWorkflow,
+  callingSignedIn,
+  callingWithUserToken,
+} from './mesh.js';
 import { startPeer } from './peers/start.js';
 import type { Shared } from './shared.js';
 import type { System } from './system.js';
@@ -19,6 +26,10 @@ const SINGLE_CALLS = {
   skillbus_http_writes: async (shared) => callingSkill(await shared.mesh(), 'httpClient', WRITE),
   restate: (shared) => startExternal('restate', shared),
   skillbus_http: async (shared) => callingSkill(await shared.mesh(), 'httpClient', READ),
+  skillbus_http_user_token: async (shared) =>
+    callingWithUserToken(await shared.mesh(), await shared.provider()),
+  skillbus_mcp_signed_in: (shared) =>
+    shared.provider().then(async () => callingSignedIn(await shared.mesh())),
   skillbus_mcp: async (shared) => callingMcp(await shared.mesh(), { tool: READ }),
   mcp: () => startPeer('mcp'),
   skillbus_mcp_2026: async (shared) =>

@@ -21,6 +21,12 @@ export type TrialName = 'throughput' | 'alone' | 'steady' | 'large' | 'workflows
 export const SMALL_BYTES = 60;
 export const FULL_LOAD = { pace: { inFlight: 64 }, inputBytes: SMALL_BYTES };
 
+const THROUGHPUT_ONLY: SystemName[] = [
+  'skillbus_mcp_2026',
+  'skillbus_mcp_signed_in',
+  'skillbus_http_user_token',
+];
+
 const allBut = (...names: SystemName[]) =>
   SYSTEM_NAMES.filter((name) => ![...names, ...WORKFLOW_SYSTEMS].includes(name));
 
@@ -33,6 +39,8 @@ export const TRIALS: Record<TrialName, Trial> = {
       ['skillbus_mcp', 'mcp'],
       ['skillbus_mcp_2026', 'mcp'],
       ['skillbus_mcp', 'skillbus_http'],
+      ['skillbus_mcp_signed_in', 'skillbus_mcp'],
+      ['skillbus_http_user_token', 'skillbus_http'],
       ['skillbus_mcp_upstream', 'contextforge'],
       ['skillbus_http_writes', 'restate'],
       ['skillbus_nats_writes', 'skillbus_nats'],
@@ -48,7 +56,7 @@ export const TRIALS: Record<TrialName, Trial> = {
     title: 'One call alone',
     unit: 'p50 ms',
     maxRounds: 3,
-    systems: allBut('skillbus_mcp_2026'),
+    systems: allBut(...THROUGHPUT_ONLY),
     ratios: [
       ['skillbus_mcp', 'mcp'],
       ['skillbus_mcp_upstream', 'contextforge'],
@@ -62,7 +70,7 @@ export const TRIALS: Record<TrialName, Trial> = {
     title: "Arrivals at half of each system's own capacity",
     unit: 'p99 ms',
     maxRounds: 3,
-    systems: allBut('skillbus_mcp_2026', 'skillbus_mcp_upstream', 'contextforge'),
+    systems: allBut(...THROUGHPUT_ONLY, 'skillbus_mcp_upstream', 'contextforge'),
     ratios: [['skillbus_http_writes', 'restate']],
     load: (capacity) => ({ pace: { perSecond: capacity / 2 }, inputBytes: SMALL_BYTES }),
     figure: (sample) => sample.p99Ms,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { connect as connectNats, headers as natsHeaders } from '@nats-io/transport-node';
 import { connect } from '#client';
-import { inboxPrefixOf, keyIdOf, type Reply } from '#protocol';
+import { inboxPrefixOf, keyIdOf, type Reply, namedHeaders } from '#protocol';
 import { type Call, CALL_TIMEOUT_MS, type Output, READ } from '../workload.js';
 import { postTo } from './http.js';
 
@@ -9,6 +9,8 @@ export interface SkillTarget {
   url: string;
   key: string;
   skill: string;
+  /** Only `httpClient` sends it. */
+  userToken?: string;
 }
 
 /** Our own client, which packs the calls of one moment into one message. */
@@ -41,8 +43,11 @@ export async function natsClient({ url, key, skill }: SkillTarget): Promise<Call
   };
 }
 
-export function httpClient({ url, key, skill }: SkillTarget): Call {
-  const post = postTo(`${url}/v1/invoke/${skill}`, { authorization: `Bearer ${key}` });
+export function httpClient({ url, key, skill, userToken }: SkillTarget): Call {
+  const post = postTo(
+    `${url}/v1/invoke/${skill}`,
+    namedHeaders({ authorization: `Bearer ${key}`, userToken }),
+  );
   return async (input) => {
     const { text } = await post(input, skill === READ ? {} : { 'idempotency-key': randomUUID() });
     return outputOf(JSON.parse(text) as Reply<Output>);

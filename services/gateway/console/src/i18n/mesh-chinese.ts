@@ -105,6 +105,12 @@ function reasonInChinese(reason: ErrorReason): string | undefined {
       return '该技能不在此密钥的领域之内，请联系运维人员。';
     case 'user_required':
       return '此技能代表终端用户执行，请填写该用户的 ID。';
+    case 'user_token_required':
+      return '此密钥只能代表已验证的用户，请求中必须带上 User-Token。';
+    case 'invalid_user_token':
+      return '用户令牌无效或已过期。';
+    case 'unknown_token':
+      return '此网格中没有这个令牌，请重新登录。';
     case 'own_request':
       return '不能批准自己的请求，请由另一个人来批准。';
     case 'already_decided':

@@ -163,6 +163,7 @@ function Details({ call }: { call: CallRecord }): ReactNode {
         [text.facts.source, call.source && text.sources[call.source]],
         [text.filters.caller, alike('caller', call.caller?.name)],
         [text.filters.user, alike('user', call.user)],
+        [text.facts.verified, call.user && text.verified[call.user_verified ? 'yes' : 'no']],
         [text.filters.conversation, alike('conversation', call.conversation)],
         [text.facts.idempotency, code(call.idempotency_key)],
         [text.facts.approval, code(call.approval_id)],

@@ -71,7 +71,9 @@ export const useText = defineText({
     notFoundHint: 'Check its id. It may also have moved to the archive.',
     openSkill: 'Open the skill',
     details: 'Details',
+    verified: { yes: 'By the identity provider', no: 'No, the caller named them' },
     facts: {
+      verified: 'Verified',
       source: 'Answered from',
       idempotency: 'Idempotency key',
       approval: 'Approval',
@@ -201,7 +203,9 @@ export const useText = defineText({
     notFoundHint: '请检查 ID，它也可能已被归档。',
     openSkill: '查看技能',
     details: '详情',
+    verified: { yes: '已由身份提供方验证', no: '未验证，由调用方声明' },
     facts: {
+      verified: '身份验证',
       source: '响应来源',
       idempotency: '幂等键',
       approval: '审批',

@@ -25,7 +25,7 @@ import { useText } from './text.js';
 
 const TYPING_MS = 400;
 const PAGE_SIZE = 100;
-const SIGN_INS = ['sessions.open', 'sessions.close'];
+const SIGN_INS = ['sessions.open', 'sessions.close', 'sign_ins.open', 'sign_ins.refuse'];
 
 type Filter = 'skill' | 'caller' | 'action' | 'since' | 'until' | 'sessions';
 

@@ -24,6 +24,7 @@ export function CreateKey({ existing, onClose }: CreateKeyProps): ReactNode {
   const [roles, setRoles] = useState<Role[]>(['agent']);
   const [typed, setTyped] = useState({ name: '', permissions: '', domains: '', days: '90' });
   const [unattended, setUnattended] = useState(false);
+  const [verifiedOnly, setVerifiedOnly] = useState(false);
   const [earlier] = useState(existing);
 
   // The mesh may have made the key although its reply, with the only copy of the secret, was lost.
@@ -53,6 +54,7 @@ export function CreateKey({ existing, onClose }: CreateKeyProps): ReactNode {
       permissions: calls ? listIn(typed.permissions) : [],
       domains: hasDomains ? listIn(typed.domains) : [],
       unattended: calls && unattended,
+      requires_user_token: calls && verifiedOnly,
       expires_in_ms: Number(typed.days) * DAY_MS || undefined,
     });
 
@@ -105,6 +107,13 @@ export function CreateKey({ existing, onClose }: CreateKeyProps): ReactNode {
         </Field>
         {calls && (
           <Checkbox label={text.unattendedChoice} checked={unattended} onChange={setUnattended} />
+        )}
+        {calls && (
+          <Checkbox
+            label={text.verifiedOnlyChoice}
+            checked={verifiedOnly}
+            onChange={setVerifiedOnly}
+          />
         )}
       </Dialog>
     </NewKey>

@@ -4,6 +4,9 @@ import { useMeshText } from '../../i18n/mesh-text.js';
 import { Badge, Button, Time } from '../../ui/index.js';
 import { useText } from './text.js';
 
+/** A browser takes seconds to draw thousands of rows. */
+export const ROWS_AT_ONCE = 100;
+
 const TONES = { active: 'good', expired: 'neutral', revoked: 'bad' } as const;
 
 interface KeyRowProps {
@@ -28,6 +31,7 @@ export function KeyRow({ info, onRotate, onRevoke }: KeyRowProps): ReactNode {
       <td>
         {roles.map(meshText.role).join(', ')}
         {info.unattended && <div className="muted nowrap">{text.unattended}</div>}
+        {info.requires_user_token && <div className="muted nowrap">{text.verifiedOnly}</div>}
       </td>
       <td>
         <Reach {...info} />
@@ -65,13 +69,13 @@ export function KeyRow({ info, onRotate, onRevoke }: KeyRowProps): ReactNode {
   );
 }
 
-function Reach({
+export function Reach({
   roles,
   permissions,
   domains,
   calls_in = [],
   approves_in = [],
-}: KeyInfo): ReactNode {
+}: Pick<KeyInfo, 'roles' | 'permissions' | 'domains' | 'calls_in' | 'approves_in'>): ReactNode {
   const text = useText();
   if (roles.includes('admin')) return text.everything;
   const callLimits = calls_in.includes('*') ? [] : calls_in;

@@ -16,14 +16,12 @@ import {
   useParameters,
 } from '../../ui/index.js';
 import { CreateKey } from './create-key.js';
-import { KeyRow } from './key-row.js';
+import { KeyRow, ROWS_AT_ONCE } from './key-row.js';
+import { SignIns } from './sign-ins.js';
 import './keys.css';
 import { RevokeKey } from './revoke-key.js';
 import { RotateKey } from './rotate-key.js';
 import { useText } from './text.js';
-
-/** A browser takes seconds to draw thousands of rows. */
-const ROWS_AT_ONCE = 100;
 
 export function KeysPage(): ReactNode {
   const text = useText();
@@ -92,6 +90,7 @@ export function KeysPage(): ReactNode {
           </Card>
         )}
       </Loaded>
+      <SignIns filter={q.trim().toLowerCase()} />
       {isCreating && <CreateKey existing={existing} onClose={() => setCreating(false)} />}
       {rotating && <RotateKey info={rotating} onClose={() => setRotating(undefined)} />}
       {revoking && (
