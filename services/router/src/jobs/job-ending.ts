@@ -33,7 +33,8 @@ export class JobEnding {
 
   decide({ run }: RestoredCall, outcome: Outcome): Promise<void> {
     const { record } = run;
-    Object.assign(record, { outcome: storedOutcomeOf(outcome), handler: undefined });
+    record.outcome = storedOutcomeOf(outcome);
+    if (record.handler) record.handler.checkpoint_json = undefined;
     for (const step of record.steps) Object.assign(step, { output: undefined, undo: undefined });
     return run.save();
   }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '#protocol';
-import { pause } from '#service-kit';
+import { Broker, pause } from '#service-kit';
 import { JobChanges } from './job-changes.js';
 import { JobQueue } from './job-queue.js';
 import type { JobRecord } from './run-record.js';
@@ -29,6 +29,7 @@ export class Jobs {
     private readonly store: RunStore,
     private readonly queue: JobQueue,
     private readonly changes: JobChanges,
+    private readonly broker: Broker,
   ) {}
 
   /** Also queues a job that its router may have died before queueing. */
@@ -42,7 +43,10 @@ export class Jobs {
   async watch(known: StoredJob, watch: JobWatch): Promise<StoredJob> {
     const deadline = Date.now() + watch.forMs;
     const isOver = (job: StoredJob): boolean =>
-      watch.until(job) || Date.now() >= deadline || watch.signal?.aborted === true;
+      watch.until(job) ||
+      Date.now() >= deadline ||
+      watch.signal?.aborted === true ||
+      this.broker.connection.isClosed();
     if (isOver(known)) return known;
 
     let change = new AbortController();
