@@ -105,7 +105,7 @@ export class ApprovalRequests {
   private pendingFor(need: Need, isOwn: boolean): StoredApproval | undefined {
     const isSecondRun = need.call.isSecondRun ?? false;
     const bindings = need.rules.map(({ by }) => bindingOf(need, { approver: by }));
-    const bound = this.store.unspent('pending').filter((each) => bindings.includes(each.binding));
+    const bound = this.store.unspent('pending', ({ binding }) => bindings.includes(binding));
     const later = bound.find((each) => each.earlier?.length && (each.second_run ?? !isSecondRun));
     if (later ?? isOwn) return later;
     return bound.find((each) => !each.exclusive && (each.second_run ?? false) === isSecondRun);
@@ -114,10 +114,12 @@ export class ApprovalRequests {
   /** A grant that may lie unused for days counts too, as it is held in memory for as long. */
   private requireRoom({ call }: Need, approver: Approver): void {
     const user = userScopeOf(call);
+    const isCounted = (each: StoredApproval): boolean =>
+      each.caller.id === call.key.caller.id && each.approver === approver;
     const callers = [
-      ...this.store.unspent('pending'),
-      ...this.store.unspent('granted').filter(isLongLived),
-    ].filter((each) => each.caller.id === call.key.caller.id && each.approver === approver);
+      ...this.store.unspent('pending', isCounted),
+      ...this.store.unspent('granted', isCounted).filter(isLongLived),
+    ];
     const users = callers.filter((each) => user !== undefined && userScopeOf(each) === user);
     if (callers.length < MAX_OPEN[approver].caller && users.length < MAX_OPEN[approver].user)
       return;

@@ -80,10 +80,13 @@ export class ApprovalStore implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Without their input, and as of the last `catchUp` at least. */
-  unspent(state: 'pending' | 'granted'): StoredApproval[] {
+  unspent(
+    state: 'pending' | 'granted',
+    matches?: (approval: StoredApproval) => boolean,
+  ): StoredApproval[] {
     const now = Date.now();
     return [...this.waiting.values()].filter(
-      (approval) => approvalStateOf(approval, now) === state,
+      (approval) => (matches?.(approval) ?? true) && approvalStateOf(approval, now) === state,
     );
   }
 
