@@ -24,6 +24,13 @@ credentials:
   # Argo CD and `helm template` cannot keep them, so give them a Secret.
   existingSecret: ''
 
+# It encrypts people's tokens. Keep a copy: see docs/guides/mesh-key.md.
+meshKey:
+  # A Secret whose key `key` has 64 hexadecimal digits. Without one, a Job makes <release>-mesh-key.
+  existingSecret: ''
+  # The id of a key that is lost for good, so that another can take its place.
+  abandonedId: ''
+
 logLevel: info
 # How long a service may take to finish its calls. Its pod is given 15 seconds more.
 shutdownSeconds: 25
@@ -116,6 +123,13 @@ embeddings:
   # A Secret whose key `key` is the bearer token.
   existingSecret: ''
 
+# For skills that use each end user's own account. Routers may then reach the providers: those in
+# networkPolicy.defaultEgress, or in an `egress` that you add here. It needs `publicUrl`.
+connections:
+  enabled: false
+  # How long a provider has to give a token.
+  timeoutSeconds: 10
+
 registry: {}
 
 audit:
@@ -169,6 +183,8 @@ storeLimits:
   # Jobs, until a day after they end.
   runsMiB: 1024
   approvalsMiB: 256
+  # End users' tokens.
+  connectionsMiB: 128
   catalogMiB: 256
   filesMiB: 512
 

@@ -166,6 +166,18 @@ test('only the registry and the test are given the admin key', async () => {
   expect(holders.map(componentOf).sort()).toEqual(['registry', 'test']);
 });
 
+test("only the routers and the registry are given the mesh's key, which no template makes", async () => {
+  const all = await render(withOrders({}, EXISTING));
+  const holders = all.filter((each) => JSON.stringify(each).includes('SKILLBUS_MESH_KEY_FILE'));
+  expect(holders.map(componentOf).sort()).toEqual(['registry', 'router']);
+  expect(find(all, 'Role', 'mesh-key')).toMatchObject({ rules: [{ verbs: ['create'] }] });
+
+  const own = await render({ meshKey: { existingSecret: 'my-key', abandonedId: '0123456789ab' } });
+  expect(own.map(componentOf)).not.toContain('mesh-key');
+  expect(JSON.stringify(find(own, 'Deployment', 'router'))).toContain('"my-key"');
+  expect(envOf(own, 'registry').SKILLBUS_ABANDONED_MESH_KEY_ID).toBe('0123456789ab');
+});
+
 test('with existing Secrets it renders the same every time, and holds no Secret', async () => {
   const values = valuesIn('values-production.yaml');
   const all = await render(values);
@@ -265,6 +277,16 @@ describe('network policies', () => {
     expect(egress?.at(-1)).toEqual({ to, ports: [{ port }] });
   });
 
+  test('connections give the router a way to their providers, beside that of embeddings', async () => {
+    const [models, providers] = [11434, 443].map((port) => ({ to: OUTSIDE, ports: [{ port }] }));
+    const { egress } = await policyOf('router', {
+      publicUrl: 'https://skills.example.com',
+      embeddings: { url: 'https://models.example.com/v1', model: 'small', egress: [models] },
+      connections: { enabled: true, egress: [providers] },
+    });
+    expect(egress?.slice(2)).toEqual([models, providers]);
+  });
+
   test('embeddings give the router its settings and a way out, which it has not otherwise', async () => {
     const egress = [{ to: OUTSIDE, ports: [{ port: 443 }] }];
     const url = 'https://models.example.com/v1';
@@ -283,8 +305,8 @@ describe('network policies', () => {
 });
 
 test("the stores' limits reach the registry", async () => {
-  expect(envOf(await render({ storeLimits: { writesMiB: 4096 } }), 'registry')).toMatchObject({
-    SKILLBUS_WRITES_BYTES: '4294967296',
+  expect(envOf(await render({ storeLimits: { writesMiB: 2560 } }), 'registry')).toMatchObject({
+    SKILLBUS_WRITES_BYTES: '2684354560',
     SKILLBUS_CATALOG_BYTES: '268435456',
   });
 });
@@ -380,6 +402,7 @@ test.each<[string, Values, RegExp]>([
     { tracing: { endpoint: 'https://example.com' } },
     /host example.com.*networkPolicy.tracingTo/,
   ],
+  ['connections with no address', { connections: { enabled: true } }, /needs a publicUrl/],
   ['an Ingress with no host', { ingress: { enabled: true } }, /ingress needs hosts/],
 ])('%s is refused, by name', async (_, values, message) => {
   await expect(render(values)).rejects.toThrow(message);

@@ -240,10 +240,14 @@ test('new domains restart the brokers alone, which loses no call that is not in 
 });
 
 test('a second install finds the keys and releases of the first', async () => {
+  const meshKey = await release.plane.secret('skillbus-mesh-key');
   await release.plane.helm(['uninstall', 'skillbus', '--wait']);
   const isGone = async () =>
     (await release.plane.list('pods')).every((pod) => componentOf(pod) === 'test');
   await eventually(isGone, { timeoutMs: 90_000, intervalMs: 500 });
   await release.deploy(values('1.3.0'));
   expect(await look()).toMatchObject({ ok: true, meta: { version: '1.3.0' } });
+  const job = await eventually(() => release.kubelet.pods('mesh-key').find(({ exit }) => exit));
+  expect(job.logs).toContain('is left as it is');
+  expect(await release.plane.secret('skillbus-mesh-key')).toEqual(meshKey);
 });

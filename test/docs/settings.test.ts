@@ -51,6 +51,8 @@ test.each([
   ['audit.streamGiB', 'AUDIT_STREAM_BYTES', 2 ** 30],
   ['storeLimits.writesMiB', 'WRITES_BYTES', 2 ** 20],
   ['storeLimits.approvalsMiB', 'APPROVALS_BYTES', 2 ** 20],
+  ['storeLimits.connectionsMiB', 'CONNECTIONS_BYTES', 2 ** 20],
+  ['connections.timeoutSeconds', 'CONNECTION_TIMEOUT_MS', 1000],
   ['storeLimits.catalogMiB', 'CATALOG_BYTES', 2 ** 20],
   ['storeLimits.filesMiB', 'FILES_BYTES', 2 ** 20],
   ['partitions.audit', 'AUDIT_PARTITIONS', 1],

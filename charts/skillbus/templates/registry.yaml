@@ -5,6 +5,7 @@
   "SKILLBUS_AUDIT_PARTITIONS" .Values.partitions.audit
   "SKILLBUS_SESSION_MS" (mul .Values.signIn.sessionMinutes 60000)
   "SKILLBUS_REQUIRE_REVIEW" (toString .Values.requireReview) }}
+{{- include "skillbus.addMeshKey" (list . $env $files) }}
 {{- range $store, $mebibytes := .Values.storeLimits }}
 {{- $_ := set $env (printf "SKILLBUS_%s_BYTES" (trimSuffix "MiB" $store | upper)) (mul $mebibytes 1048576) }}
 {{- end }}
