@@ -265,6 +265,7 @@ describe('a workflow that waits for a person', () => {
   test('goes on at a grant, and is undone at a denial', async () => {
     const granted = await waiting('approved_trip');
     expect(granted).toMatchObject({ state: 'waiting', waiting: { for: 'approval', step: 'boss' } });
+    expect(granted.progress.fraction).toBeCloseTo(1 / 3);
     expect(granted.approval?.summary).toContain('A trip to Oslo');
     await mesh.admin.request('approvals.grant', { id: granted.approval!.id });
     expect((await ended(granted.id)).state).toBe('succeeded');

@@ -14,7 +14,9 @@ export const jobsCommand = new Command('jobs').description('list, follow, cancel
 
 const listCommand = jobsCommand
   .command('list', { isDefault: true })
-  .description("list this key's jobs, and those of the domains that it operates, newest first")
+  .description(
+    "list this key's jobs, and those of the domains that it operates, the latest changed first",
+  )
   .option('--state <states>', `only these: ${JOB_STATES.join(', ')}`, listOf(JOB_STATES))
   .option('--skill <name>', "only this skill's")
   .option('--needs-settling', 'only those with a step whose outcome is unknown')

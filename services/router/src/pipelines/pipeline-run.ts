@@ -32,7 +32,8 @@ export class PipelineRun {
   }
 
   async through({ stages, result }: Plan): Promise<Answer | Stop | Wait> {
-    for (const stage of stages) {
+    for (const [index, stage] of stages.entries()) {
+      if (this.run.isJob()) this.run.record.progress = { fraction: index / stages.length };
       const data = this.data();
       const progress = await together(stage.map((step) => this.runStep(step, data)));
       if (progress === 'stopped') break;
