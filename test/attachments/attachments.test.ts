@@ -86,6 +86,11 @@ const SKILLS = {
     `async ({ file }, { attachments }) =>
       ({ file: await attachments.write({ name: 'copy.bin', data: attachments.stream(file) }) })`,
   ),
+  ...skill(
+    'keep_secret',
+    { input_schema: { file: { type: 'attachment', sensitive: true } }, ...roomy },
+    '({ file }, ctx) => ctx.attachments.read(file).then(({ length }) => length > 0)',
+  ),
   ...skill('copy_twice', {
     ...takes,
     ...gives,
@@ -193,6 +198,16 @@ describe('a file', () => {
       })),
     );
     expect(JSON.stringify(record)).not.toContain('only in the store');
+  });
+
+  it('leaves not even that if its field is sensitive', async () => {
+    const file = await text('secret', 'diagnosis.txt');
+    const { meta } = await agent.invoke('keep_secret', { file });
+    const record = await eventually(
+      async () => (await recordsOf(mesh, { request_id: meta.request_id }))[0],
+    );
+    expect(record).toMatchObject({ outcome: 'ok', attachments: [] });
+    expect(JSON.stringify(record)).not.toMatch(/att_|diagnosis\.txt/);
   });
 
   it('gives the same answer in a replay, where its copy has another id', async () => {

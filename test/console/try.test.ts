@@ -1,4 +1,5 @@
 import { exec } from 'node:child_process';
+import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { Page } from 'playwright-core';
@@ -79,6 +80,34 @@ beforeAll(async () => {
 afterAll(() => upstream.close());
 
 describe('the form', () => {
+  it("uploads a file for the end user, and downloads the answer's", async () => {
+    await under.mesh.publish(
+      api('convert', {
+        input_schema: { scan: 'attachment' },
+        output_schema: 'attachment',
+        http: {
+          method: 'POST',
+          url: `${upstream.url}/done.json`,
+          send: 'raw',
+          body: '{scan}',
+          receive: 'attachment',
+        },
+      }),
+    );
+    const page = await under.open('/skills/convert/try', { viewport: PHONE });
+    await field(page, 'On behalf of').fill('安');
+    const file = { name: 'a.txt', mimeType: 'text/plain', buffer: Buffer.from('text') };
+    await page.locator('input[type=file]').setInputFiles(file);
+    await sees(page, 'a.txt is uploaded.');
+    await press(page, 'Run');
+    const saving = page.waitForEvent('download');
+    await press(page, 'Download done.json');
+
+    expect(await text(await (await saving).createReadStream())).toBe('{"done":true}');
+    expect(sentTo('done.json')).toMatchObject([{ body: 'text' }]);
+    await inspect(page, 'try-files');
+  });
+
   it('fills in lists, nested objects, unions and 64-bit ids, and shows a complaint at its item', async () => {
     const page = await under.open('/skills/price_order/try', { viewport: PHONE });
     await sees(page, 'Each item has sku, quantity.');

@@ -1,5 +1,7 @@
 import {
   type AgentView,
+  attachmentBoundsOf,
+  isAttachmentSchema,
   type JsonSchema,
   nameOfPath,
   type Outline,
@@ -58,7 +60,7 @@ function schemaTable(schema: JsonSchema): string[] {
   const root = outlineOf(schema);
   const whole = { path: [], outline: root };
   const parts = partsWithin(root);
-  const shown = root.fields.length > 0 ? parts : [whole, ...parts];
+  const shown = root.fields.length > 0 && parts.length > 0 ? parts : [whole, ...parts];
   const hasMore = [whole, ...parts].some(
     ({ outline: { keywords, choices } }) =>
       choices.length > 0 || CONDITIONS.some((keyword) => keyword in keywords),
@@ -78,6 +80,8 @@ function rowOf({ path, outline }: PlacedOutline): string[][] {
     const limit = keywords[keyword] ?? false;
     return limit === false ? [] : say(displayText(limit));
   });
+  const bounds = Object.entries(isAttachmentSchema(keywords) ? attachmentBoundsOf(outline) : {});
+  rules.push(...bounds.map(([bound, value]) => `${bound} ${displayText(value)}`));
   const notes = [
     keywords.default === undefined ? '' : JSON.stringify(keywords.default),
     rules.join(', '),
@@ -91,7 +95,8 @@ function rowOf({ path, outline }: PlacedOutline): string[][] {
   return [[nameOfPath(path) || '(all)', typeOf(outline), '', ...notes]];
 }
 
-function typeOf({ values, types, items, choices }: Outline): string {
+function typeOf({ keywords, values, types, items, choices }: Outline): string {
+  if (isAttachmentSchema(keywords)) return 'attachment';
   if (values) return values.map((value) => JSON.stringify(value)).join(' | ');
   const names = types.map((type) =>
     type === 'array' && items ? `list of ${typeOf(items)}` : type,

@@ -22,7 +22,7 @@ Send = Callable[[str, JsonObject, float, Any], Reply]
 TIMEOUT_S = 45.0
 # The mesh reads the whole file back before it answers.
 FINISH_TIMEOUT_S = 600.0
-# How long a chunk is sent again while the mesh is busy or restarting.
+# How long a request is sent again while the mesh is busy or restarting.
 PATIENCE_S = 10.0
 PAUSE_S = 0.25
 READ_BYTES = 64 * 1024
@@ -91,7 +91,7 @@ class Attachments:
         if unknown := owner.keys() - Owner.__optional_keys__:
             raise TypeError(f"There is no option named {', '.join(sorted(unknown))}.")
         timeout = FINISH_TIMEOUT_S if verb == "finish" else TIMEOUT_S
-        give_up_at = time.monotonic() + (PATIENCE_S if verb in ("read", "write") else 0)
+        give_up_at = time.monotonic() + (0 if verb in ("create", "delete") else PATIENCE_S)
         while True:
             reply = self._send(f"attachments.{verb}", request, timeout, owner)
             # A full quota is retryable too, but it does not empty in seconds.

@@ -65,6 +65,7 @@ export {
   hasAttachments,
   isAttachmentSchema,
 } from './schema/attachments.js';
+export { attachmentBoundsOf } from './schema/attachment-bounds.js';
 export { compileInput, compileOutput } from './schema/compile.js';
 export { LIMIT_KEYWORDS } from './schema/expectation.js';
 export { compileOmitDefaults } from './schema/omit-defaults.js';

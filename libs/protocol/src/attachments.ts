@@ -50,6 +50,10 @@ export const ATTACHMENT_OPERATIONS = [
 
 export type AttachmentOperation = (typeof ATTACHMENT_OPERATIONS)[number];
 
+export function carriesChunk(operation: AttachmentOperation): boolean {
+  return operation === 'attachments.read' || operation === 'attachments.write';
+}
+
 /** One of those operations, as an executor asks for it during a call. */
 export interface GrantedAttachmentRequest {
   /** The `attachment_grant` of the call. */

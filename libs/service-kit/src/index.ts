@@ -29,6 +29,7 @@ export {
   withoutBrackets,
 } from './outbound/hosts.js';
 export { PublicFetcher } from './outbound/public-fetcher.js';
+export { limitHeapGrowth, limitHeapGrowthForChunk } from './heap-growth.js';
 export { Lifecycle } from './lifecycle.js';
 export { Logger } from './logger.js';
 export { Metrics } from './metrics.js';

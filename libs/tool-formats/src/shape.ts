@@ -1,11 +1,11 @@
 import {
+  attachmentBoundsOf,
   isAttachmentSchema,
   type JsonSchema,
   LIMIT_KEYWORDS,
   type Outline,
   outlineOf,
 } from '#contract';
-import { type JsonObject, stringsIn } from '#json';
 import type { Shape } from '#protocol';
 import { pick } from './schema/plain-schema.js';
 
@@ -16,7 +16,8 @@ export function shapeOf(schema: JsonSchema): Shape {
   return fromOutline(outlineOf(schema));
 }
 
-function fromOutline({ keywords, types, values, fields, items, choices }: Outline): Shape {
+function fromOutline(outline: Outline): Shape {
+  const { keywords, types, values, fields, items, choices } = outline;
   const shape = {
     types,
     values,
@@ -34,25 +35,7 @@ function fromOutline({ keywords, types, values, fields, items, choices }: Outlin
   return {
     ...shape,
     types: types.map((type) => (type === 'object' ? 'attachment' : type)),
-    rules: { ...shape.rules, ...boundsOf(fields) },
+    rules: { ...shape.rules, ...attachmentBoundsOf(outline) },
     fields: [],
-  };
-}
-
-/** An attachment's bounds as its author wrote them, from the rules that they became. */
-function boundsOf(fields: Outline['fields']): JsonObject {
-  const [size, type] = ['size', 'media_type'].map((name) =>
-    fields.find((each) => each.name === name),
-  );
-  const media_types = [type ?? [], type?.choices ?? []]
-    .flat()
-    .flatMap(({ values, keywords }) => [
-      ...stringsIn(values),
-      ...stringsIn(keywords.pattern).map((pattern) => `${pattern.slice(1)}*`),
-    ]);
-  const max_size = size?.keywords.maximum;
-  return {
-    ...(max_size !== undefined && { max_size }),
-    ...(media_types.length > 0 && { media_types: [...new Set(media_types)] }),
   };
 }

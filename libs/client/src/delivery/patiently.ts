@@ -8,12 +8,16 @@ const PATIENCE_MS = 10_000;
 /** Asks again while the mesh is busy or restarting, so that one lost chunk does not end a transfer. */
 export function patiently(ask: AskMesh): AskMesh {
   return async (operation, request) => {
-    const isChunk = operation === 'attachments.read' || operation === 'attachments.write';
-    const giveUpAt = Date.now() + (isChunk ? PATIENCE_MS : 0);
+    // Before a transfer has begun, and after it has failed, there is nothing to save.
+    const patienceMs = ['attachments.create', 'attachments.delete'].includes(operation)
+      ? 0
+      : PATIENCE_MS;
+    let giveUpAt: number | undefined;
     for (;;) {
       try {
         return await ask(operation, request);
       } catch (error) {
+        giveUpAt ??= Date.now() + patienceMs;
         if (!isPassing(error) || Date.now() >= giveUpAt) throw error;
       }
       await sleep(RESENDING.longestPauseMs * Math.random());

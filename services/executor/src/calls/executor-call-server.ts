@@ -1,5 +1,14 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { Broker, Lifecycle, Logger, Metrics, NatsTransport, Tracing } from '#service-kit';
+import { carriesChunk } from '#protocol';
+import {
+  Broker,
+  Lifecycle,
+  limitHeapGrowthForChunk,
+  Logger,
+  Metrics,
+  NatsTransport,
+  Tracing,
+} from '#service-kit';
 import { CallServer, ConcurrencyLimiters, SkillMasks } from '#worker';
 import { ExecutorConfig } from '../config.js';
 import { SecretsResolver } from '../policy/secrets-resolver.js';
@@ -30,8 +39,10 @@ export class ExecutorCallServer extends CallServer implements OnModuleDestroy {
       masks,
       resolveSecrets: (skill) => secrets.resolve(skill),
       renewToken: (ticket) => broker.ask('mesh.connections.renew', { ticket }),
-      askAboutAttachments: (request, timeoutMs) =>
-        broker.ask('mesh.attachments', request, timeoutMs),
+      askAboutAttachments(request, timeoutMs) {
+        if (carriesChunk(request.operation)) limitHeapGrowthForChunk();
+        return broker.ask('mesh.attachments', request, timeoutMs);
+      },
       maxOutputBytes: maxPayloadBytes,
       // Each has a process to itself, perhaps for days, and ordinary calls need processes too.
       maxHandlerJobs: Math.ceil(maxHandlerProcesses / 2),

@@ -3,8 +3,14 @@ import { Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { type AskMesh, download, upload } from '#client/attachments';
 import { patiently } from '#client/delivery';
-import { ATTACHMENTS_PATH as PATH, type OutputOf, type Reply, unwrap } from '#protocol';
-import { newId } from '#service-kit';
+import {
+  ATTACHMENTS_PATH as PATH,
+  carriesChunk,
+  type OutputOf,
+  type Reply,
+  unwrap,
+} from '#protocol';
+import { limitHeapGrowthForChunk, newId } from '#service-kit';
 import { BodyLimits } from '../body-limits.js';
 import { Forwarder } from '../forwarder.js';
 import { headersOf } from '../headers-of.js';
@@ -66,6 +72,7 @@ export class AttachmentRoutes {
     const { timeoutMs, ...sent } = headersOf(request);
     const headers = { ...sent, authorization: authorizationOf(request) };
     return patiently(async (address, fields) => {
+      if (carriesChunk(address)) limitHeapGrowthForChunk();
       const reply = await this.forwarder.forward({
         address,
         headers,

@@ -1,5 +1,5 @@
 import type { NewCallRecord } from '#mesh-state';
-import { type CallRecord, MAX_HEADER_LENGTH, traceIdOf } from '#protocol';
+import { type AttachmentHash, type CallRecord, MAX_HEADER_LENGTH, traceIdOf } from '#protocol';
 import { type AnyCall, isWrite, stepPathOf } from '../call/call.js';
 import {
   maskedAttempts,
@@ -44,7 +44,7 @@ export function callRecord(
     input_bytes: call.body.length,
     input_hash: input?.hash,
     input_redacted: input && input.hash !== call.sent?.hash ? true : undefined,
-    attachments: call.attachments,
+    attachments: call.attachments && unmasked(call.attachments, call),
     attempts: call.attempts,
     duration_ms: Date.now() - call.receivedAt,
     payloads: { input: isInputKept ? input?.json : undefined },
@@ -60,8 +60,9 @@ export function addOutcome(record: NewCallRecord, call: MaskedCall, outcome: Out
     const output = maskedOutput(call, outcome);
     if (output !== undefined) record.payloads.output = outcome.output.with(output).json;
     record.source = outcome.source;
-    if (outcome.attachments)
-      record.attachments = [...(record.attachments ?? []), ...outcome.attachments];
+    if (outcome.attachments) {
+      record.attachments = [...(record.attachments ?? []), ...unmasked(outcome.attachments, call)];
+    }
   } else {
     // Whoever has a claimed user's link can connect an account in their name.
     record.error = { ...maskedError(call, outcome), connect_url: undefined };
@@ -69,6 +70,11 @@ export function addOutcome(record: NewCallRecord, call: MaskedCall, outcome: Out
   record.fallback = maskedFallback(call, outcome);
   record.job_id = outcome.jobId;
   record.repeat_of = outcome.repeats?.request_id;
+}
+
+/** A hash would confirm a guess at the content of a `sensitive` file. */
+function unmasked(hashes: AttachmentHash[], { mask }: MaskedCall): AttachmentHash[] {
+  return hashes.filter(({ attachment_id }) => !mask.values.has(attachment_id));
 }
 
 /** Without a contract nobody knows which fields are sensitive, so nothing is kept. */

@@ -2,6 +2,7 @@ import type { McpImplementation } from '../../contract.js';
 import type { Entry } from '../../reading/entry.js';
 import { SHORT_TEXT } from '../../reading/syntax.js';
 import { readText, required, type Syntax } from '../../reading/values.js';
+import { hasAttachments } from '../../schema/attachments.js';
 import { readDeclaredCode } from '../errors.js';
 import { type SkillReader } from '../field.js';
 import { readLater, record } from '../record.js';
@@ -57,6 +58,9 @@ export function readMcp(entry: Entry, skill: SkillReader): McpImplementation {
     const message =
       "describes a program, which a contract cannot start. Add the server to the executor's SKILLBUS_MCP_SERVERS, and write `server: NAME` here.";
     entry.get(key).refuse(message);
+  }
+  if (hasAttachments(skill.get('input_schema')) || hasAttachments(skill.get('output_schema'))) {
+    entry.refuse('cannot pass attachments to or from a server. Write a handler or an HTTP skill.');
   }
 
   const call = { kind: 'mcp' as const, tool, ...rest };

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { mapAhead } from '#client/attachments';
 import { ATTACHMENT_CHUNK_BYTES, SkillbusError } from '#protocol';
-import { Metrics } from '#service-kit';
+import { limitHeapGrowthForChunk, Metrics } from '#service-kit';
 import { ChunkStore } from './chunk-store.js';
 import { KeyedQueues } from './keyed-queues.js';
 import type { AttachmentRecord } from './record.js';
@@ -30,6 +30,7 @@ export class Contents {
 
   async write({ id, caller }: AttachmentRecord, index: number, bytes: Buffer): Promise<void> {
     this.admit(caller);
+    limitHeapGrowthForChunk();
     await this.queues.run(caller, () => this.chunks.put(id, index, bytes));
     this.transferred.inc({ direction: 'in' }, bytes.length);
   }
@@ -66,6 +67,7 @@ export class Contents {
   }
 
   private fetch({ id, caller }: AttachmentRecord, index: number): Promise<Buffer | undefined> {
+    limitHeapGrowthForChunk();
     return this.queues.run(caller, () => this.chunks.get(id, index));
   }
 
