@@ -1,6 +1,5 @@
 import { MESH_ERROR_CODES } from '#contract';
 import {
-  DEFAULT_JOB_WAIT_MS,
   HEADERS,
   MAX_HEADER_LENGTH,
   MAX_TIMEOUT_MS,
@@ -27,7 +26,6 @@ export function pythonFiles(): Record<string, string> {
 
 MAX_TIMEOUT_S = ${(MAX_TIMEOUT_MS / 1000).toFixed(1)}
 LONGEST_POLL_S = ${(MAX_WAIT_MS / 1000).toFixed(1)}
-DEFAULT_JOB_WAIT_S = ${(DEFAULT_JOB_WAIT_MS / 1000).toFixed(1)}
 MAX_HEADER_LENGTH = ${MAX_HEADER_LENGTH}
 MAX_USER_TOKEN_LENGTH = ${MAX_USER_TOKEN_LENGTH}
 MAX_BODY_BYTES = ${MIN_BROKER_PAYLOAD_BYTES}

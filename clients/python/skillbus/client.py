@@ -18,7 +18,7 @@ from .attachments import Attachments
 from .channel import HttpChannel, Request
 from .delivery import Policy, deliver
 from .jobs import JobHandle, WaitOptions, ask_user, reply_of, running_job_in
-from .protocol import DEFAULT_JOB_WAIT_S, HEADERS, LONGEST_POLL_S, REPEATABLE
+from .protocol import HEADERS, LONGEST_POLL_S, REPEATABLE
 from .reply import Approval, Error, JsonObject, Reply, SkillbusError, local_failure
 
 if TYPE_CHECKING:
@@ -283,7 +283,5 @@ def _headers_of(options: Mapping[str, object]) -> dict[str, str]:
 
 
 def _needs_job_at_once(options: InvokeOptions) -> bool:
-    """A caller that has to hear from a job, or to stop it, needs its id at once."""
-    wait = options.get("wait")
-    is_brief = wait is not None and wait < DEFAULT_JOB_WAIT_S
-    return is_brief or any(options.get(each) for each in ("on_progress", "confirm", "cancel"))
+    """Only a caller that just waits for a job's end can do without its id at first."""
+    return any(options.get(name) is not None for name in {*WaitOptions.__optional_keys__, "cancel"})
