@@ -31,6 +31,7 @@ interface Options {
   seed: number;
   faults: number;
   harms: Kind['harm'][];
+  overlap?: true;
   calls: number;
   rest: number;
   workflows: number;
@@ -41,6 +42,7 @@ const options = new Command('test:faults')
   .option('--seed <number>', 'repeats a schedule', wholeNumber(0, 2 ** 31), randomInt(2 ** 31))
   .option('--faults <count>', 'how many to inject', wholeNumber(1, 1000), KINDS.length)
   .addOption(new Option('--harms <kinds...>', 'only these').choices(HARMS).default(HARMS, 'all'))
+  .option('--overlap', 'begin every fault before the last has ended, and not one in three')
   .option('--calls <count>', 'the fewest to make', wholeNumber(1, 10_000_000), 5000)
   .option(
     '--rest <ms>',
@@ -54,7 +56,10 @@ const options = new Command('test:faults')
   )
   .parse()
   .opts<Options>();
-const schedule = scheduleFor(options.seed, options.faults, options.harms);
+const schedule = scheduleFor(options.seed, options.faults, options.harms).map((fault) => ({
+  ...fault,
+  overlaps: options.overlap ?? fault.overlaps,
+}));
 const plans = plansFor(options.seed, options.workflows);
 
 console.log(
@@ -144,6 +149,11 @@ async function run(): Promise<Check[]> {
       injector.revocationLagsMs,
       (lag) =>
         lag > MAX_REVOCATION_LAG_MS && `not every router was seen to refuse it for ${lag} ms`,
+    ),
+    check(
+      'no service crashes',
+      mesh.services,
+      ({ name, crashes }) => crashes.length > 0 && `${name}: ${crashes.join('\n')}`,
     ),
     await leaks.finish(),
     recovery,

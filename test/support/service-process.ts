@@ -3,12 +3,16 @@ import { CLI, type Variables } from './paths.js';
 import { type Exit, TestProcess } from './process.js';
 
 const READY_LINE = /^\{.*"url":"([^"]+)".*"msg":"ready".*\}$/m;
+const LAST_CHARACTERS = 3000;
 
 /** `skillbus serve <name>` in a process of its own. */
 export class ServiceProcess {
   /** Where its probes and metrics are. A gateway keeps its address across restarts. */
   url = '';
+  /** The last output of each run that ended without being told to. */
+  readonly crashes: string[] = [];
   private process!: TestProcess;
+  private stopped?: TestProcess;
   private earlierLogs = '';
 
   private constructor(
@@ -63,6 +67,7 @@ export class ServiceProcess {
   }
 
   stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<Exit> {
+    this.stopped = this.process;
     return this.process.stop(signal);
   }
 
@@ -84,6 +89,10 @@ export class ServiceProcess {
   }
 
   private run(): void {
-    this.process = new TestProcess(process.execPath, [CLI, 'serve', this.name], { env: this.env });
+    const started = new TestProcess(process.execPath, [CLI, 'serve', this.name], { env: this.env });
+    this.process = started;
+    void started.exited.then(() => {
+      if (this.stopped !== started) this.crashes.push(started.output.slice(-LAST_CHARACTERS));
+    });
   }
 }
