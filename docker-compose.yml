@@ -135,7 +135,9 @@ services:
     environment:
       <<: *environment
       SKILLBUS_AUDIT_DATABASE_FILE: /run/skillbus/database-url
-    volumes: ['audit-secrets:/run/skillbus:ro']
+      SKILLBUS_MESH_KEY_FILE: /run/mesh-key/key
+      SKILLBUS_ABANDONED_MESH_KEY_ID: ${SKILLBUS_ABANDONED_MESH_KEY_ID:-}
+    volumes: ['audit-secrets:/run/skillbus:ro', 'mesh-key:/run/mesh-key:ro']
 
   gateway:
     <<: *service

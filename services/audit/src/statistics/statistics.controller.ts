@@ -138,6 +138,7 @@ export class StatisticsController {
     const last = await this.database.lookups
       .selectFrom('audit_records')
       .select('at')
+      .where('migrated', '=', 0)
       .orderBy('position', 'desc')
       .limit(1)
       .executeTakeFirst();
