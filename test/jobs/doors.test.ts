@@ -359,9 +359,11 @@ describe('MCP', () => {
       expect(gates.visits(input.gate)).toBe(1);
     });
 
-    // Over HTTP, the new client cancels by hanging up, and the old one cannot be asked a question.
-    it.skipIf(kind.era === 'new' && kind.over === 'http')(
-      'cancels the job with its request',
+    const hangsUp = kind.era === 'new' && kind.over === 'http';
+    it(
+      hangsUp
+        ? 'keeps the job when the client cancels by hanging up'
+        : 'cancels the job with its request',
       async () => {
         const input = newInput();
         const stop = new AbortController();
@@ -369,7 +371,16 @@ describe('MCP', () => {
         await gates.reached(input.gate);
         stop.abort('The user pressed Stop.');
         await expect(calling).rejects.toThrow();
-        await gates.left(input.gate);
+        if (!hangsUp) {
+          await gates.left(input.gate);
+          return;
+        }
+
+        const again = await client.call('report', input, {
+          onprogress: () => gates.open(input.gate),
+        });
+        expect(again.text).toContain(JSON.stringify(input));
+        expect(gates.visits(input.gate)).toBe(1);
       },
     );
 
