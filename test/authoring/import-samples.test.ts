@@ -18,7 +18,7 @@ import { runImport } from './import/run.js';
 import { resolved, sampleOf } from './import/sample.js';
 
 const SHARED = join(ROOT, '../shared');
-const DOCUMENTS = { 'museum.yaml': 8, 'qdrant.json': 67, 'twilio-verify-v2.yaml': 57 };
+const DOCUMENTS = { 'museum.yaml': 8, 'qdrant.json': 69, 'twilio-verify-v2.yaml': 57 };
 const FORM = 'application/x-www-form-urlencoded';
 
 type Content = Record<string, { schema?: Json }>;
@@ -84,7 +84,7 @@ if (!existsSync(SHARED)) console.warn(`Skipping the real documents: ${SHARED} is
       const root = parse(readFileSync(pathOf(file), 'utf8')) as JsonObject;
       const { skills, skipped } = reports.get(file)!;
       expect(skills).toHaveLength(count);
-      for (const { reason } of skipped) expect(reason).toMatch(/multipart|the API makes/);
+      for (const { reason } of skipped) expect(reason).toMatch(/the API makes/);
 
       let called = 0;
       for (const [path, item] of Object.entries(
@@ -120,7 +120,13 @@ if (!existsSync(SHARED)) console.warn(`Skipping the real documents: ${SHARED} is
       );
     const [inPath, query, headers] = [valuesIn('path'), valuesIn('query'), valuesIn('header')];
     const [type, media] = Object.entries(operation.requestBody?.content ?? {})[0] ?? [];
-    const body = media && sampleOf(media.schema, root);
+    // The documents' multipart forms have one field, which is a file.
+    const isUpload = type === 'multipart/form-data';
+    const sample = media && sampleOf(media.schema, root);
+    const [fileField = ''] = isUpload ? Object.keys(sample!) : [];
+    const body = isUpload
+      ? { [fileField]: await mesh.agent.attachments.upload({ name: 'a.txt', data: 'bytes' }) }
+      : sample;
     const success = Object.entries(operation.responses).find(([status]) => status.startsWith('2'));
     const output = success?.[1].content?.['application/json'];
     answer = output && sampleOf(output.schema, root);
@@ -142,9 +148,10 @@ if (!existsSync(SHARED)) console.warn(`Skipping the real documents: ${SHARED} is
       method: sent.method,
       path: url.pathname,
       query: [...url.searchParams],
-      type: sent.headers['content-type'],
-      body:
-        type === FORM
+      type: sent.headers['content-type']?.replace(/; boundary=.*/, ''),
+      body: isUpload
+        ? /name="(\w+)"; filename="a.txt".*\r\n\r\n(\w+)/s.exec(sent.body)?.slice(1)
+        : type === FORM
           ? [...new URLSearchParams(sent.body)]
           : sent.body && (JSON.parse(sent.body) as Json),
     }).toEqual({
@@ -154,7 +161,11 @@ if (!existsSync(SHARED)) console.warn(`Skipping the real documents: ${SHARED} is
       ),
       query: pairsOf(query),
       type,
-      body: type === FORM ? pairsOf(body as JsonObject) : (body ?? ''),
+      body: isUpload
+        ? [fileField, 'bytes']
+        : type === FORM
+          ? pairsOf(body as JsonObject)
+          : (body ?? ''),
     });
     for (const [key, value] of Object.entries(headers))
       expect(sent.headers[key.toLowerCase()]).toBe(asText(value));
