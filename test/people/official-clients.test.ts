@@ -144,7 +144,10 @@ it('people who call at once each get their own answer, also across a refresh', a
   const callAll = () =>
     Promise.all(
       [...clients].map(async ([name, client]) => {
-        const answers = await repeat(5, 1, () => client.call('list_events', {}));
+        // Calls that are made together all meet the expired token, and each refreshes it.
+        const answers = await repeat(4, name === 'Python' ? 1 : 4, () =>
+          client.call('list_events', {}),
+        );
         const accounts = answers.map(({ text }) => (JSON.parse(text) as ApiRequest).account);
         expect(new Set(accounts)).toEqual(new Set([accountOf(name)]));
       }),

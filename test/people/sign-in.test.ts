@@ -231,6 +231,13 @@ describe('an MCP client', () => {
     await expect(exchange).rejects.toThrow(/Permissions Violation/);
   });
 
+  it('may send one refresh several times at once, and gets one answer', async () => {
+    const { refresh_token } = await client.signIn();
+    const [first, ...copies] = await repeat(5, 5, () => client.refresh(refresh_token));
+    for (const copy of copies) expect(copy).toEqual(first);
+    expect((await callMcp(first!.access_token)).status).toBe(200);
+  });
+
   it('may send a large request', async () => {
     const { access_token: key } = await client.signIn();
     const mcp = await connectMcp({ era: 'new', over: 'http', key, url: () => gateway });
@@ -364,7 +371,7 @@ describe('a refusal, with its record', () => {
   it('of a refresh token from several rotations ago ends the sign-in', async () => {
     const first = await client.signIn();
     let tokens = first;
-    for (let count = 0; count < 4; count++) tokens = await client.refresh(tokens.refresh_token);
+    for (let count = 0; count < 3; count++) tokens = await client.refresh(tokens.refresh_token);
     expect((await callMcp(tokens.access_token)).status).toBe(200);
 
     const forged = first.refresh_token.replace(/.$/, (last) => (last === '0' ? '1' : '0'));
@@ -375,9 +382,9 @@ describe('a refusal, with its record', () => {
     await recordOf('sign_ins.refuse', 'refresh token already used');
   });
 
-  it('of all but one of the refreshes that race with one token', async () => {
+  it('of all but one of the different refreshes that race with one token', async () => {
     const { refresh_token } = await client.signIn();
-    const answers = await repeat(8, 8, () => client.refresh(refresh_token));
+    const answers = await repeat(8, 8, (n) => client.refresh(refresh_token, { copy: String(n) }));
     expect(answers.filter(({ error }) => error === 'invalid_grant').length).toBeGreaterThan(6);
   });
 

@@ -3,6 +3,7 @@ import type { default as Provider, errors, KoaContextWithOIDC } from 'oidc-provi
 import { OAUTH_PATHS, OAUTH_SCOPE, type OAuthRequest, type OAuthResponse } from '#protocol';
 import type { Logger } from '#service-kit';
 import { normalizeRequest } from './normalize-request.js';
+import type { SharedRefreshes } from './shared-refreshes.js';
 import type { SignIns } from './sign-ins.service.js';
 
 const PASSED_HEADERS = ['content-type', 'location', 'set-cookie', 'www-authenticate'];
@@ -13,6 +14,7 @@ export class AuthorizationServer {
 
   constructor(
     private readonly provider: Provider,
+    private readonly refreshes: SharedRefreshes,
     private readonly signIns: SignIns,
     logger: Logger,
   ) {
@@ -30,7 +32,11 @@ export class AuthorizationServer {
     this.listener = provider.callback();
   }
 
-  async answer(request: OAuthRequest): Promise<OAuthResponse> {
+  answer(request: OAuthRequest): Promise<OAuthResponse> {
+    return this.refreshes.answer(request, () => this.askProvider(request));
+  }
+
+  private async askProvider(request: OAuthRequest): Promise<OAuthResponse> {
     const { issuer } = this.provider;
     const { method, url, headers, body } = normalizeRequest(request, issuer);
     const { host, protocol } = new URL(issuer);
