@@ -109,6 +109,15 @@ describe('a skill', () => {
     await page.getByRole('list', { name: 'Used by' }).getByText('weekly_report').waitFor();
   });
 
+  it("lists a workflow's steps, with what undoes each", async () => {
+    const page = await shop.open('/skills/book_trip/contract');
+    expect(await rowOf(page, 'manager')).toMatch(/Wait up to 2 days for an operator.* Only if/);
+    expect(await rowOf(page, 'seats')).toMatch(
+      /book_flight For each of input.travellers cancel_booking/,
+    );
+    await inspect(page, 'steps');
+  });
+
   it('maps what it reaches through other skills', async () => {
     await shop.mesh.publish(
       shop.carrier('quote_basket', '/good', { dependencies: ['check_stock'] }),

@@ -77,6 +77,21 @@ describe('the shop', () => {
     });
   });
 
+  it('leaves no booking behind when a trip finds no car', async () => {
+    const { SKILLBUS_VAR_SHOP_URL: url, SKILLBUS_SECRET_SHOP_TOKEN: token } = backend.environment;
+    const book = (city: string) =>
+      mesh.agent.invoke('book_trip', { city, travellers: ['Ada'] }, { user: 'customer-2' });
+
+    const { flights, hotel, car } = unwrap(await book('Kyoto')) as Record<string, unknown>;
+    expect(await book('Darjeeling')).toMatchObject({
+      error: { code: 'NO_CAR', undone: ['hotel', 'seats[0]'], not_undone: [] },
+    });
+    const standing = await fetch(`${url!}/customers/customer-2/bookings`, {
+      headers: { Authorization: `Bearer ${token!}` },
+    });
+    expect(await standing.json()).toEqual([flights, hotel, car].flat());
+  });
+
   it('gives the returns policy with its reference file', async () => {
     const name = 'returns-policy';
     const path = 'references/return-windows.md';

@@ -1,23 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TestCase } from '#authoring/skill-tests';
 import type { Skillbus } from '#client';
+import type { Contract } from '#contract';
 import { type JobSummary, meshError, type Reply } from '#protocol';
 import type { TemporaryMesh } from '../dev/temporary-mesh.js';
 import { withClient } from '../with-client.js';
 
 const APPROVAL_WAIT_MS = 30_000;
 const POLL_MS = 100;
-/** How long an undo may go on failing. */
-const UNDO_PATIENCE_MS = 10_000;
+/** How long an undo may go on failing. The mesh itself would try it for a day. */
+const UNDO_PATIENCE_MS = 5000;
 
 /** One case's call. It does what people would: it decides approvals, and settles steps. */
 export class CaseCall {
-  /** An undo is being tried again, as it would be for a day. It would disturb every later case. */
-  hasLeftJob = false;
   /** Why the call would not have ended without an operator. */
   private obstacle?: string;
   private job?: JobSummary;
   private readonly decided = new Set<string>();
+  /** The skills that are made to refuse every call, as they were before. */
+  private readonly refusing = new Map<string, Contract[]>();
 
   constructor(
     private readonly running: TemporaryMesh,
@@ -25,13 +26,11 @@ export class CaseCall {
     private readonly testCase: TestCase,
   ) {}
 
-  invoke(signal?: AbortSignal): Promise<Reply> {
+  async invoke(): Promise<Reply> {
     const { called, input, user } = this.testCase;
-    return this.agent.invoke(called.name, input, {
+    const reply = await this.agent.invoke(called.name, input, {
       version: called.version,
       user,
-      signal,
-      keepJob: true,
       onProgress: (job) => (this.job = job),
       confirm: () => !this.isToBeDenied(),
       waitForOperatorMs: APPROVAL_WAIT_MS,
@@ -40,20 +39,21 @@ export class CaseCall {
         this.decide(id, this.isToBeDenied() ? 'deny' : 'grant').catch(() => undefined);
       },
     });
+    // A pipeline that is no job may answer while the mesh is still at work on it.
+    const job = reply.ok ? undefined : reply.error.job;
+    return job ? this.agent.job(job.id, { user }).wait() : reply;
   }
 
-  /** Also attends to the jobs that the call starts, including those that are its steps. */
+  /** Also attends to the jobs that the call starts, so that none is left to disturb a later case. */
   async invokeWithJobs(): Promise<Reply> {
-    const leaving = new AbortController();
-    const replying = this.invoke(leaving.signal);
+    const { mesh, admin } = this.running;
+    const replying = this.invoke();
     let reply: Reply | undefined;
     while (!(reply = await Promise.race([replying, sleep(POLL_MS, undefined)]))) {
-      const { jobs } = await this.running.admin.request('jobs.list', {
-        states: ['waiting', 'queued'],
-      });
+      const { jobs } = await admin.request('jobs.list', { states: ['waiting'] });
       for (const job of jobs) await this.moveOn(job);
-      if (this.hasLeftJob) leaving.abort();
     }
+    for (const contract of [...this.refusing.values()].flat()) await mesh.replaceContract(contract);
     if (this.obstacle === undefined) return reply;
     return { ok: false, error: meshError('OUTCOME_UNKNOWN', this.obstacle), meta: reply.meta };
   }
@@ -82,13 +82,28 @@ export class CaseCall {
     if (approval && skill !== this.testCase.called.name) {
       if (approval.approver === 'operator') await this.decide(approval.id, 'grant');
       else await this.agent.send('approvals.grant', { id: approval.id }, { user });
-    } else if (waiting?.for === 'settlement' && waiting.step !== undefined) {
-      this.obstacle ??= `The step ${waiting.step} would wait for an operator. ${waiting.reason}`;
-      await this.running.admin.send('jobs.settle', { id, step: waiting.step, outcome: 'failed' });
-    } else if (waiting?.for === 'retry' && undoing) {
-      if (Date.now() < Date.parse(waiting.since) + UNDO_PATIENCE_MS) return;
-      this.obstacle ??= `An undo has failed, and would be tried again. ${waiting.reason}`;
-      this.hasLeftJob = true;
     }
+    if (waiting?.step === undefined) return;
+    const { step, reason, since } = waiting;
+    if (waiting.for === 'settlement') {
+      this.obstacle ??= reason;
+      await this.running.admin.send('jobs.settle', { id, step, outcome: 'failed' });
+    }
+    if (waiting.for === 'retry' && undoing && Date.now() > Date.parse(since) + UNDO_PATIENCE_MS) {
+      this.obstacle ??= `The workflow cannot finish undoing. ${reason}`;
+      await this.giveUp(id, step);
+    }
+  }
+
+  /** The mesh stops trying a step once its skill refuses its input. */
+  private async giveUp(jobId: string, stepId: string): Promise<void> {
+    const { mesh, admin } = this.running;
+    const { steps } = await admin.request('jobs.get', { id: jobId });
+    const { skill = '' } = steps.find(({ id }) => id === stepId) ?? {};
+    const release = mesh.catalog.release(skill);
+    if (!release || this.refusing.has(skill)) return;
+    const contracts = [...mesh.catalog.contractsInTraffic(release)];
+    this.refusing.set(skill, contracts);
+    for (const each of contracts) await mesh.replaceContract({ ...each, input_schema: false });
   }
 }

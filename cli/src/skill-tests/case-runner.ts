@@ -35,8 +35,6 @@ export interface RunnerOptions {
 
 /** Runs cases one at a time in a mesh, each as if it were the first call. */
 export class CaseRunner {
-  /** A job is still at work in this mesh, so further cases need another. */
-  needsNewMesh = false;
   /** The router has seen a call that could change the answer to a later one. */
   private needsNewRouter = false;
   private readonly contracts: Contract[];
@@ -164,9 +162,7 @@ export class CaseRunner {
     const input = JSON.parse(json) as Json;
     const call = new CaseCall(this.running, this.agent, { ...testCase, input, user });
     const { hasJobs } = footprintOf(called, this.contracts);
-    const reply = await (hasJobs ? call.invokeWithJobs() : call.invoke());
-    this.needsNewMesh ||= call.hasLeftJob;
-    return reply;
+    return hasJobs ? call.invokeWithJobs() : call.invoke();
   }
 
   /** What callers never see: the traceback, or what the upstream said. */

@@ -119,7 +119,7 @@ async function runAll(
   const results = new Map<PlannedCase, CaseResult>();
 
   async function runWhere(networkOverride: StubNetwork | undefined): Promise<void> {
-    const cases = planned.filter((each) => 'called' in each).filter((each) => !results.has(each));
+    const cases = planned.filter((each) => 'called' in each);
     const own = cases.filter(({ stubs }) => Boolean(stubs) === Boolean(networkOverride));
     if (own.length === 0) return;
     const executorEnv = networkOverride ? stubbedEnvironment(env, contracts) : liveEnvironment(env);
@@ -137,12 +137,10 @@ async function runAll(
             const result = await Promise.race([stop, runner.run(testCase)]);
             if (result === 'stop') throw new CliError('Stopped before all cases had run.');
             results.set(testCase, result);
-            if (runner.needsNewMesh) return;
           }
         },
       ),
     );
-    await runWhere(networkOverride);
   }
 
   try {

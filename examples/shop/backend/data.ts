@@ -27,6 +27,13 @@ export function sampleProducts(): Product[] {
   ];
 }
 
+/** Made-up figures that differ from week to week. */
+export function archivedSales(weeksAgo: number): { sku: string; sold: number }[] {
+  return sampleProducts().map(({ sku, daily_sales }) => {
+    return { sku, sold: 7 * (daily_sales[weeksAgo % 7] ?? 0) };
+  });
+}
+
 export function sampleOrders(): Order[] {
   const address = '1 Example Street, Sampletown';
   const carrier = 'Example Post';

@@ -1,5 +1,6 @@
 import type { IncomingMessage, RequestListener } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 
 export interface Route {
@@ -8,6 +9,8 @@ export interface Route {
   path: RegExp;
   /** Whether it is served without the token. */
   open?: boolean;
+  /** How long it takes to answer. */
+  delayMs?: number;
   answer(request: { params: string[]; query: URLSearchParams; body: Body }): Answer;
 }
 
@@ -29,6 +32,7 @@ export function listenerFor(routes: Route[], token: string): RequestListener {
       return [401, { error: 'wrong_token' }];
     }
 
+    if (route.delayMs) await sleep(route.delayMs);
     const params = route.path.exec(pathname)?.slice(1).map(decodeURIComponent) ?? [];
     if (route.method === 'GET') return route.answer({ params, query, body: {} });
 

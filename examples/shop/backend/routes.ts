@@ -1,10 +1,17 @@
-import { type Product, sampleOrders, sampleProducts } from './data.js';
+import { archivedSales, type Product, sampleOrders, sampleProducts } from './data.js';
 import type { Answer, Route } from './listener.js';
+import { travelRoutes } from './travel-routes.js';
 
 const NOT_FOUND: Answer = [404, { error: 'not_found' }];
 
 export function shopRoutes(): Route[] {
-  return [...orderRoutes(), ...inventoryRoutes(), ...reportRoutes(), ...supportRoutes()];
+  return [
+    ...orderRoutes(),
+    ...inventoryRoutes(),
+    ...reportRoutes(),
+    ...supportRoutes(),
+    ...travelRoutes(),
+  ];
 }
 
 function orderRoutes(): Route[] {
@@ -96,6 +103,12 @@ function reportRoutes(): Route[] {
   let [reports, messages] = [0, 0];
   return [
     { method: 'GET', path: /^\/sales$/, answer: () => [200, { products }] },
+    {
+      method: 'GET',
+      path: /^\/sales\/archive$/,
+      delayMs: 1000,
+      answer: ({ query }) => [200, archivedSales(Number(query.get('weeks_ago')))],
+    },
     { method: 'POST', path: /^\/reports$/, answer: () => [201, { id: `report-${++reports}` }] },
     { method: 'POST', path: /^\/messages$/, answer: () => [201, { id: `message-${++messages}` }] },
   ];

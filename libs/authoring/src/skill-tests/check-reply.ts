@@ -65,7 +65,7 @@ function checkUndoing({ undone = [], not_undone = [] }: Expectation, error: Erro
 }
 
 export function describeUndoing({ undone = [], not_undone = [] }: ErrorBody): string[] {
-  const left = not_undone.map(({ step, reason }) => `Not undone: ${step}. ${reason}`);
+  const left = not_undone.map(({ step, reason }) => `Not undone: ${step} (${reason}).`);
   return [`Undone: ${namesOf(undone)}.`, ...left];
 }
 
