@@ -91,6 +91,14 @@ const SKILLS = {
     { input_schema: { file: { type: 'attachment', sensitive: true } }, ...roomy },
     '({ file }, ctx) => ctx.attachments.read(file).then(({ length }) => length > 0)',
   ),
+  ...skill('copy_in_workflow', {
+    mode: 'job',
+    ...takes,
+    timeout_ms: 20 * DAY_MS,
+    steps: [{ id: 'copy', skill: 'copy_later', input: { file: '{{ input.file }}' } }],
+    result: { id: '{{ steps.copy.file.attachment_id }}' },
+    output_schema: { id: 'string' },
+  }),
   ...skill('copy_twice', {
     ...takes,
     ...gives,
@@ -286,6 +294,13 @@ describe('a call', () => {
       const { expires_at } = await agent.attachments.get(each);
       expect(Date.parse(expires_at)).toBeGreaterThan(began + 4 * DAY_MS);
     }
+  });
+
+  it('keeps the file of a step that is a job for as long as the whole workflow may run', async () => {
+    const [file, began] = [await text('for longer'), Date.now()];
+    const { id } = unwrap(await agent.invoke<{ id: string }>('copy_in_workflow', { file }));
+    const { expires_at } = await agent.attachments.get(id);
+    expect(Date.parse(expires_at)).toBeGreaterThan(began + 20 * DAY_MS);
   });
 
   it('gets a cached file only if it is its own, and still there', async () => {

@@ -73,12 +73,13 @@ function namesOf(steps: string[]): string {
   return steps.join(', ') || 'nothing';
 }
 
-/** How the reply to a repeated call differs from the first. */
+/** How the reply to a repeated call differs from the first. Each call's files have new ids. */
 export function checkRepeat(first: Reply, later: Reply, run: number): string[] {
   const [before, after] = [first, later].map((reply) =>
     reply.ok ? reply.output : reply.error.code,
   );
   return [...diffJson(before, after, { wholeLists: true })]
+    .filter(({ path }) => path.at(-1) !== 'attachment_id')
     .sort((a, b) => Number(a.isAddedField) - Number(b.isAddedField))
     .slice(0, MAX_DIFFERENCES)
     .map(({ path, before: expected, after: actual }) => {

@@ -48,7 +48,8 @@ export async function receiveFile(
       return failed('upstream_bad_body', 'yes', "The upstream service's file could not be read.");
     }
     const message = `The upstream service's file could not be stored. ${error.message}`;
-    return failed('output_too_large', 'yes', message);
+    const hasNoRoom = error.code === 'TOO_LARGE' || error.code === 'RATE_LIMITED';
+    return failed(hasNoRoom ? 'output_too_large' : 'upstream_lost', 'yes', message);
   } finally {
     body.destroy();
   }

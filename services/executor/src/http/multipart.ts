@@ -5,7 +5,7 @@ import type { OpenFile } from './files.js';
 
 export type FormEntry = [name: string, value: string | FilePart];
 
-export interface FilePart {
+interface FilePart {
   file: Attachment;
   open: OpenFile;
 }

@@ -2,8 +2,8 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { NewAttachment } from '#client/attachments';
 import { type AttachmentInfo, SkillbusError } from '#protocol';
 
-/** What curl and other tools send when they are told no type. */
-const UNSTATED_TYPE = /^application\/(x-www-form-urlencoded|octet-stream)\b/i;
+/** What curl sends when it is told no type. */
+const UNSTATED_TYPE = /^application\/x-www-form-urlencoded\b/i;
 const SHA_256 = /(?:^|,)\s*sha-256=:([\w+/]{43}=):/;
 
 export function describeUpload(

@@ -6,7 +6,7 @@ import type { Use } from './call-attachments.js';
 /** Enough for an attempt's late result, and for a caller to fetch the files of an answer. */
 const GRACE_MS = 2 * 60 * 1000;
 /** With time for a job that is undone after its timeout. */
-export const STORED_OUTCOME_MS = IDEMPOTENCY_WINDOW_MS + MAX_TIMEOUT_MS;
+const STORED_OUTCOME_MS = IDEMPOTENCY_WINDOW_MS + MAX_TIMEOUT_MS;
 
 /** Whose attachments a call may use. */
 export function useOf(call: ResolvedCall): Use {
@@ -16,8 +16,11 @@ export function useOf(call: ResolvedCall): Use {
 
 /** When the call has ended at the latest, with any job or pipeline that it is a part of. */
 export function endOf(call: ResolvedCall): number {
-  const timeouts = chainOf(call).map(({ skill }) => skill.contract.timeout_ms);
-  return Date.now() + Math.max(...timeouts) + GRACE_MS;
+  const ends = chainOf(call).flatMap(({ skill, run }) => [
+    Date.now() + skill.contract.timeout_ms + GRACE_MS,
+    (run?.isJob() ? run.record.request.parent_ends_at : undefined) ?? 0,
+  ]);
+  return Math.max(...ends);
 }
 
 /** Until when a call's attachments are needed. A write or a job gives its outcome again for a day. */

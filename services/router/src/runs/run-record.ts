@@ -88,6 +88,8 @@ export interface JobRequest extends EndUser {
   depth: number;
   /** The job that it is a step of. */
   parent?: string;
+  /** When all the calls that this job is a part of have ended at the latest. */
+  parent_ends_at?: number;
   replay_of?: Partial<Pick<CallRecord, 'request_id' | 'caller'>>;
 }
 

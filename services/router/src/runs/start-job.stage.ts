@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { infoOf } from '#mesh-state';
 import { meshError } from '#protocol';
 import { newId, within } from '#service-kit';
+import { endOf } from '../attachments/call-use.js';
 import { isWrite, stepDepthOf, type ValidCall } from '../call/call.js';
 import { type Failed, type Outcome, refusal, unknownOutcome } from '../call/outcome.js';
 import type { Handler, Stage } from '../call/stage.js';
@@ -115,6 +116,7 @@ function newJobRecord(call: ValidCall): JobRecord {
       ack_id: call.jobAckId,
       depth: stepDepthOf(call),
       parent: parent?.call.run?.isJob() ? parent.call.run.record.id : undefined,
+      parent_ends_at: parent && endOf(parent.call),
       replay_of: call.replayOf,
     },
     is_short: isShort || undefined,
