@@ -1,5 +1,5 @@
 import { IDEMPOTENCY_WINDOW_MS, MAX_TIMEOUT_MS } from '#protocol';
-import { isWrite, type ResolvedCall } from '../call/call.js';
+import { isWrite, type ResolvedCall, type ValidCall } from '../call/call.js';
 import { principalOf } from '../call/principal.js';
 import type { Use } from './call-attachments.js';
 
@@ -30,6 +30,6 @@ export function keepUntil(call: ResolvedCall): number {
   return endOf(call) + (chainOf(call).some(isStored) ? STORED_OUTCOME_MS : 0);
 }
 
-function chainOf(call: ResolvedCall): ResolvedCall[] {
+function chainOf(call: ResolvedCall): (ResolvedCall & Pick<ValidCall, 'run'>)[] {
   return call.parent ? [call, ...chainOf(call.parent.call)] : [call];
 }
