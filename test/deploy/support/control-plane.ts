@@ -15,6 +15,8 @@ import type { Resource } from './resources.js';
 import { tool } from './tools.js';
 
 export const NAMESPACE = 'agents';
+/** Where pods find the API server. Its certificate has this name. */
+export const API_HOST = 'kubernetes.default.svc';
 
 const CONTROLLERS = 'deployment,replicaset,statefulset,disruption,garbagecollector,serviceaccount';
 

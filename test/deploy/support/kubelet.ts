@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ControlPlane, NAMESPACE } from './control-plane.js';
+import { API_HOST, type ControlPlane, NAMESPACE } from './control-plane.js';
 import { type Image, NATS_TAG, natsImage, SKILLBUS_TAG, skillbusImage } from './images.js';
 import { LocalPod, type Node } from './local-pod.js';
 import { Network } from './network.js';
@@ -23,6 +23,7 @@ export class Kubelet implements Node {
     images: Record<string, Image> = {},
   ) {
     this.network = new Network(plane.folder);
+    this.network.name(API_HOST, '127.0.0.1');
     this.images = { [SKILLBUS_TAG]: skillbusImage(), [NATS_TAG]: natsImage(), ...images };
     this.loop = this.keepInSync();
   }

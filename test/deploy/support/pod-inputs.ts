@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { eventually, writeFiles } from '../../support/index.js';
-import type { ControlPlane } from './control-plane.js';
+import { API_HOST, type ControlPlane } from './control-plane.js';
 import { confineTo } from './network.js';
 import type { Item, Pod, Resource, Variable, Volume } from './resources.js';
 
@@ -39,7 +39,7 @@ export class PodInputs {
 
   async environment(variables: Variable[] = []): Promise<Record<string, string>> {
     const env: Record<string, string> = {
-      KUBERNETES_SERVICE_HOST: 'localhost',
+      KUBERNETES_SERVICE_HOST: API_HOST,
       KUBERNETES_SERVICE_PORT: new URL(this.plane.url).port,
     };
     for (const variable of variables) env[variable.name] = await this.valueOf(variable);
