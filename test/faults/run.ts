@@ -134,6 +134,10 @@ async function run(): Promise<Check[]> {
     }
     await injector.settle();
     recovery = await checkRecovery();
+  } catch (error) {
+    for (const { name, crashes } of mesh.services)
+      for (const output of crashes) console.error(`${name} crashed:\n${output}`);
+    throw error;
   } finally {
     await callers.stop();
   }

@@ -9,7 +9,7 @@ import type { Plan } from './plans.js';
 import { play } from './story.js';
 
 /** With a longer backlog, many workflows would run only after the faults. */
-const MOST_UNDER_WAY = 600;
+const MOST_UNDER_WAY = 400;
 /** If no workflow ends in this time, the rest never will. */
 const STALLED_MS = 60_000;
 

@@ -12,7 +12,6 @@ import {
   stateOfKey,
 } from '#protocol';
 import { pageOf, sha256 } from '#service-kit';
-import { Jobs } from '../runs/jobs.js';
 import { ApprovalDecisions } from './approval-decisions.js';
 import { ApprovalStore } from './approval-store.js';
 import { denied, granted, type StoredApproval, toApproval } from './approval.js';
@@ -27,7 +26,6 @@ export class ApprovalsController {
     private readonly catalog: Catalog,
     private readonly polls: LongPolls,
     private readonly decisions: ApprovalDecisions,
-    private readonly jobs: Jobs,
   ) {}
 
   @Operation('approvals.list')
@@ -78,8 +76,6 @@ export class ApprovalsController {
     decide: (approval: StoredApproval) => StoredApproval,
   ): Promise<Approval> {
     const before = requireVisible(actor, await this.store.get(id));
-    const change = (): Promise<StoredApproval | undefined> => this.store.change(id, decide);
-    const changed = before.job ? this.jobs.wakeAfter(before.job.id, change) : change();
     const after = await this.decisions.make(actor, action, before, decide);
     return this.present(requireVisible(actor, after));
   }
