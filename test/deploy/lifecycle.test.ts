@@ -247,7 +247,6 @@ test('a second install finds the keys and releases of the first', async () => {
   await eventually(isGone, { timeoutMs: 90_000, intervalMs: 500 });
   await release.deploy(values('1.3.0'));
   expect(await look()).toMatchObject({ ok: true, meta: { version: '1.3.0' } });
-  const job = await eventually(() => release.kubelet.pods('mesh-key').find(({ exit }) => exit));
-  expect(job.logs).toContain('is left as it is');
+  await eventually(() => release.kubelet.pods('mesh-key').at(-1)?.logs.includes('left as it is'));
   expect(await release.plane.secret('skillbus-mesh-key')).toEqual(meshKey);
 });
