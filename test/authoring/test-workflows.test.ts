@@ -41,6 +41,7 @@ steps:
   fail: boss
   expect: { undone: ['seats[0]'], not_undone: [note] }
 - { name: forgetful, input: *two, upstream: *api, fail: car, expect: { undone: ['seats[0]', 'seats[1]'] } }
+- { name: outage, upstream: [{ fault: refused }] }
 - { name: never reached, upstream: *api, fail: seats, expect: { undone: [] } }`,
   ),
   ...skill(
@@ -79,12 +80,13 @@ test.each([
   ['trip', 'item', /^passed$/],
   ['trip', 'denied', /^passed$/],
   ['trip', 'forgetful', /^failed .*nothing to keep its effect.*Not undone: note\b.*has no undo/],
+  ['trip', 'outage', /^failed .*JOB_RUNNING: The step note failed with UNAVAILABLE/],
   ['trip', 'never reached', /^failed \| Expected an error, but got the output/],
   ['trip', 'the step note fails', /^shown .*SKILL_FAILED\. \| Undone: seats\[1], seats\[0]\.$/],
   ['trip', 'the step guest is denied', /^shown .*FORBIDDEN.*Undone: seats.*Not undone: note/],
   ['tour', 'nested', /^passed$/],
   ['quick', 'lost answer', /^failed .*OUTCOME_UNKNOWN: The step first called hold, and no result/],
-  ['quick', 'stuck undo', /^failed .*OUTCOME_UNKNOWN: The workflow cannot finish undoing/],
+  ['quick', 'stuck undo', /^failed .*JOB_RUNNING: The step first.undo .* tried again/],
   ['quick', 'afterwards', /^passed$/],
   ['typo', 'sound', /^failed .*cannot be hodl. Choose from "hold".*has no `for_each`/],
 ])('skillbus test reports on %s: %s', (skill, name, outcome) => {

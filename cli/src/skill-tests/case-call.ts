@@ -2,19 +2,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { TestCase } from '#authoring/skill-tests';
 import type { Skillbus } from '#client';
 import type { Contract } from '#contract';
-import { type JobSummary, meshError, type Reply } from '#protocol';
+import { type ErrorBody, type JobSummary, meshError, type Reply } from '#protocol';
 import type { TemporaryMesh } from '../dev/temporary-mesh.js';
 import { withClient } from '../with-client.js';
 
 const APPROVAL_WAIT_MS = 30_000;
 const POLL_MS = 100;
-/** How long an undo may go on failing. The mesh itself would try it for a day. */
-const UNDO_PATIENCE_MS = 5000;
+/** How long a step or an undo may go on failing. The mesh itself would try it for hours. */
+const PATIENCE_MS = 10_000;
 
 /** One case's call. It does what people would: it decides approvals, and settles steps. */
 export class CaseCall {
-  /** Why the call would not have ended without an operator. */
-  private obstacle?: string;
+  /** Why the call would not have ended by itself. */
+  private obstacle?: ErrorBody;
   private job?: JobSummary;
   private readonly decided = new Set<string>();
   /** The skills that are made to refuse every call, as they were before. */
@@ -55,7 +55,7 @@ export class CaseCall {
     }
     for (const contract of [...this.refusing.values()].flat()) await mesh.replaceContract(contract);
     if (this.obstacle === undefined) return reply;
-    return { ok: false, error: meshError('OUTCOME_UNKNOWN', this.obstacle), meta: reply.meta };
+    return { ok: false, error: this.obstacle, meta: reply.meta };
   }
 
   private isToBeDenied(): boolean {
@@ -78,7 +78,7 @@ export class CaseCall {
   }
 
   /** A job may have moved on since it was listed, so a refusal is no fault. */
-  private async moveOn({ id, skill, user, approval, waiting, undoing }: JobSummary): Promise<void> {
+  private async moveOn({ id, skill, user, approval, waiting }: JobSummary): Promise<void> {
     if (approval && skill !== this.testCase.called.name) {
       if (approval.approver === 'operator') await this.decide(approval.id, 'grant');
       else await this.agent.send('approvals.grant', { id: approval.id }, { user });
@@ -86,22 +86,22 @@ export class CaseCall {
     if (waiting?.step === undefined) return;
     const { step, reason, since } = waiting;
     if (waiting.for === 'settlement') {
-      this.obstacle ??= reason;
+      this.obstacle ??= meshError('OUTCOME_UNKNOWN', reason);
       await this.running.admin.send('jobs.settle', { id, step, outcome: 'failed' });
     }
-    if (waiting.for === 'retry' && undoing && Date.now() > Date.parse(since) + UNDO_PATIENCE_MS) {
-      this.obstacle ??= `The workflow cannot finish undoing. ${reason}`;
-      await this.giveUp(id, step);
+    if (waiting.for === 'retry' && Date.now() > Date.parse(since) + PATIENCE_MS) {
+      await this.giveUp(id, step, reason);
     }
   }
 
   /** The mesh stops trying a step once its skill refuses its input. */
-  private async giveUp(jobId: string, stepId: string): Promise<void> {
+  private async giveUp(jobId: string, stepId: string, reason: string): Promise<void> {
     const { mesh, admin } = this.running;
     const { steps } = await admin.request('jobs.get', { id: jobId });
-    const { skill = '' } = steps.find(({ id }) => id === stepId) ?? {};
+    const { skill = '', state } = steps.find(({ id }) => id === stepId) ?? {};
     const release = mesh.catalog.release(skill);
-    if (!release || this.refusing.has(skill)) return;
+    if (state !== 'waiting' || !release || this.refusing.has(skill)) return;
+    this.obstacle ??= meshError('JOB_RUNNING', reason);
     const contracts = [...mesh.catalog.contractsInTraffic(release)];
     this.refusing.set(skill, contracts);
     for (const each of contracts) await mesh.replaceContract({ ...each, input_schema: false });
