@@ -135,9 +135,7 @@ services:
     environment:
       <<: *environment
       SKILLBUS_AUDIT_DATABASE_FILE: /run/skillbus/database-url
-      SKILLBUS_MESH_KEY_FILE: /run/mesh-key/key
-      SKILLBUS_ABANDONED_MESH_KEY_ID: ${SKILLBUS_ABANDONED_MESH_KEY_ID:-}
-    volumes: ['audit-secrets:/run/skillbus:ro', 'mesh-key:/run/mesh-key:ro']
+    volumes: ['audit-secrets:/run/skillbus:ro']
 
   gateway:
     <<: *service

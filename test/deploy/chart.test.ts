@@ -166,10 +166,10 @@ test('only the registry and the test are given the admin key', async () => {
   expect(holders.map(componentOf).sort()).toEqual(['registry', 'test']);
 });
 
-test("only the routers, the registry and the audit service are given the mesh's key, which no template makes", async () => {
+test("only the routers and the registry are given the mesh's key, which no template makes", async () => {
   const all = await render(withOrders({}, EXISTING));
   const holders = all.filter((each) => JSON.stringify(each).includes('SKILLBUS_MESH_KEY_FILE'));
-  expect(holders.map(componentOf).sort()).toEqual(['audit', 'registry', 'router']);
+  expect(holders.map(componentOf).sort()).toEqual(['registry', 'router']);
   expect(find(all, 'Role', 'mesh-key')).toMatchObject({ rules: [{ verbs: ['create'] }] });
 
   const own = await render({ meshKey: { existingSecret: 'my-key', abandonedId: '0123456789ab' } });

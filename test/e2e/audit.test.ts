@@ -249,7 +249,7 @@ describe('records past their retention', () => {
     const day = join(folder, old.at.slice(0, 10).replaceAll('-', '/'));
     const [name = ''] = await readdir(day);
     const line = gunzipSync(await readFile(join(day, name))).toString();
-    expect(JSON.parse(line)).toMatchObject({ format: 2, body: { id: old.id, skill: 'aged' } });
+    expect(JSON.parse(line)).toEqual({ format: 1, ...old });
 
     await audit.restart('SIGTERM', { SKILLBUS_AUDIT_ARCHIVE: undefined });
     expect(await mesh.admin.request('audit.query', { skill: 'aged' })).toEqual({

@@ -6,7 +6,6 @@ import type { Check } from './checks.js';
 import { PLANTED, VISIBLE } from './skills.js';
 
 const FILES_AT_ONCE = 32;
-const TRAIL = 'the audit trail';
 
 /** Looks for the planted values in all that the mesh has printed or stored. */
 export class LeakSearch {
@@ -32,9 +31,8 @@ export class LeakSearch {
     this.searchLogsAndBrokers();
     await this.reading;
     await this.searchFiles('**');
-    await this.searchTrail();
     // Text that is not sensitive must be found, or the search could not have seen a leak either.
-    const blind = ['the log of executor', 'broker-', TRAIL]
+    const blind = ['the log of executor', 'broker-', 'audit.db']
       .filter((place) => ![...this.withVisibleText].some((each) => each.startsWith(place)))
       .map((place) => `the search cannot read ${place}`);
     return {
@@ -42,16 +40,6 @@ export class LeakSearch {
       examined: this.searched.size,
       violations: [...this.leaks.values(), ...blind],
     };
-  }
-
-  /** Its files are encrypted, so it is read as an admin reads it. */
-  private async searchTrail(): Promise<void> {
-    let after: string | undefined;
-    do {
-      const page = await this.mesh.admin.request('audit.query', { limit: 1000, after });
-      this.search(TRAIL, JSON.stringify(page.records));
-      after = page.next;
-    } while (after !== undefined);
   }
 
   private async searchFiles(pattern: string): Promise<void> {

@@ -140,9 +140,7 @@ describe('an archive in S3', () => {
     await Promise.all([spawn(settings).ready(), spawn(settings).ready()]);
     await untilIndexHolds(recent);
     const archives = await s3.archives('env=prod/audit');
-    expect(readWithJq(archives, 'select(.format == 2) | .body.id').sort()).toEqual(
-      idsOf(old).sort(),
-    );
+    expect(readWithJq(archives, 'select(.format == 1) | .id').sort()).toEqual(idsOf(old).sort());
   });
 });
 

@@ -210,10 +210,7 @@ export class TestMesh {
     const own: Partial<Record<ServiceName, Variables>> = {
       router: { SKILLBUS_MESH_KEY: this.meshKey },
       registry: { SKILLBUS_ADMIN_KEY: this.adminKey, SKILLBUS_MESH_KEY: this.meshKey },
-      audit: {
-        SKILLBUS_AUDIT_DATABASE: join(this.folder, 'audit.db'),
-        SKILLBUS_MESH_KEY: this.meshKey,
-      },
+      audit: { SKILLBUS_AUDIT_DATABASE: join(this.folder, 'audit.db') },
       executor: {
         SKILLBUS_SKILLS_DIR: this.skillsDir,
         SKILLBUS_CACHE_DIR: join(this.folder, 'cache'),

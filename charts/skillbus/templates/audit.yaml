@@ -5,7 +5,6 @@
 {{- $volumes := dict }}
 {{- $account := dict }}
 {{- $values := list $audit $account }}
-{{- include "skillbus.addMeshKey" (list . $env $files) }}
 
 {{- if $isSqlite }}
 {{- if or (gt (int $audit.replicas) 1) ($audit.autoscaling).enabled }}

@@ -140,8 +140,6 @@ const NEEDS: Record<CoreService, Permissions> = {
       ...read('catalog'),
       ...FIND_AUDIT_STREAMS,
       ...AUDIT_STREAMS.flatMap(consume),
-      ...write('key_id'),
-      ...write('erasures'),
       ...consume('SKILLBUS_NOTICES'),
       ...NOTIFY,
     ],

@@ -87,7 +87,7 @@ export {
 export { Notices } from './events/notices.js';
 export { AccessModule, AuditLogModule, MeshKeyModule, NoticesModule } from './modules.js';
 export { MeshKeyConfig } from './sealing/mesh-key.config.js';
-export { type Claims, endUserIn, isPersonId, personIdOf } from './people/claims.js';
+export { type Claims, endUserIn, personIdOf } from './people/claims.js';
 export { type Person, PersonProofs } from './people/person-proofs.js';
 export { EndUsers, userTokenRequired } from './people/end-users.js';
 export {

@@ -27,8 +27,6 @@ interface RecordBase {
   request_id: string;
   /** Absent when the request had no valid key. */
   caller?: Caller;
-  /** Its end user was erased, so only its bare facts are left. */
-  erased?: true;
 }
 
 /**

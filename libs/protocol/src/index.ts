@@ -46,5 +46,4 @@ export type * from './status.js';
 export * from './tools.js';
 export * from './trace-context.js';
 export type * from './tracer.js';
-export * from './users.js';
 export { firstPartitions, MAX_PARTITIONS, partitionName } from './partitions.js';

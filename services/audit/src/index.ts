@@ -1,20 +1,6 @@
 import { Module } from '@nestjs/common';
-import {
-  AccessModule,
-  AuditStreamMetrics,
-  MeshKey,
-  MeshKeyConfig,
-  MeshKeyModule,
-  NoticesModule,
-} from '#mesh-state';
-import {
-  ConfigError,
-  ENVIRONMENT,
-  type Environment,
-  Logger,
-  type ServiceDefinition,
-} from '#service-kit';
-import { Archive } from './archive/archive.js';
+import { AccessModule, AuditStreamMetrics, NoticesModule } from '#mesh-state';
+import { Logger, type ServiceDefinition } from '#service-kit';
 import { Archiver } from './archive/archiver.js';
 import { AuditConfig } from './audit.config.js';
 import { Database } from './database/database.js';
@@ -27,41 +13,21 @@ import { AuditController } from './reading/audit.controller.js';
 import { ReceiptsController } from './reading/receipts.controller.js';
 import { TrailAccess } from './reading/trail-access.js';
 import { TrailService } from './reading/trail.service.js';
-import { Keyring } from './sealing/keyring.js';
-import { openKeyring } from './sealing/open-keyring.js';
 import { CountMaintenance } from './statistics/count-maintenance.js';
 import { StatisticsController } from './statistics/statistics.controller.js';
 import { Backlog } from './stream/backlog.js';
 import { WorkQueue } from './stream/work-queue.js';
 
-const NO_MESH_KEY =
-  "The audit service encrypts the trail, and needs the mesh's key. Set SKILLBUS_MESH_KEY to the " +
-  'one that the routers and the registry have. If they have none, make one with "openssl rand ' +
-  '-hex 32", give it to all three, and keep a copy: without it the trail cannot be read.';
-
 @Module({
-  imports: [AccessModule, MeshKeyModule, NoticesModule],
+  imports: [AccessModule, NoticesModule],
   controllers: [AuditController, ReceiptsController, StatisticsController, GapsController],
   providers: [
     {
       provide: Database,
-      // With no key or the wrong one, the database stays as it is.
-      inject: [AuditConfig, Logger, MeshKey],
-      useFactory(config: AuditConfig, logger: Logger, meshKey: MeshKey) {
-        if (meshKey.id === undefined) throw new ConfigError(NO_MESH_KEY);
-        return openDatabase(config.auditDatabase, logger);
-      },
+      inject: [AuditConfig, Logger],
+      useFactory: (config: AuditConfig, logger: Logger) =>
+        openDatabase(config.auditDatabase, logger),
     },
-    {
-      provide: Keyring,
-      inject: [Database, MeshKey, Archive, ENVIRONMENT],
-      useFactory: ({ writes }: Database, meshKey: MeshKey, { store }: Archive, env: Environment) =>
-        openKeyring(
-          { database: writes, meshKey, store },
-          new MeshKeyConfig(env).abandonedMeshKeyId,
-        ),
-    },
-    Archive,
     WorkQueue,
     Indexer,
     Backlog,
@@ -69,6 +35,7 @@ const NO_MESH_KEY =
     Archiver,
     CountMaintenance,
     TrailService,
+
     TrailAccess,
     Incidents,
     WebhookSender,

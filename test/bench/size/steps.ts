@@ -10,7 +10,7 @@ import { canonicalJson, type Json, type JsonObject, parseJson } from '#json';
 import { CredentialMask, Mask } from '#masking';
 import { PreparedRecords } from '../../../services/audit/src/indexing/prepared-records.js';
 import { parseRecord } from '../../../services/audit/src/indexing/read-batch.js';
-import { callRecord, encodeRecord, keyring } from '../../../services/audit/src/testing/records.js';
+import { callRecord, encodeRecord } from '../../../services/audit/src/testing/records.js';
 import { summarize } from '../../../services/router/src/approvals/summary.js';
 
 /** Prepares a step of the call path for that many rows, and gives the work to be timed. */
@@ -102,7 +102,5 @@ export const STEPS: Record<string, Step> = {
   'mask: one long value': on(proseOf, (text) => new Mask([text]).text(text)),
   'mask: escapes': on(textOf('%41\\\\n'), (text) => new Mask(['AAAAAAAA']).text(text)),
   'mask: secrets in an output': on(proseOf, (json) => new CredentialMask(['s3cret']).json(json)),
-  'audit: index a record': on(recordOf, (body) =>
-    new PreparedRecords(keyring).add(parseRecord(body)),
-  ),
+  'audit: index a record': on(recordOf, (body) => new PreparedRecords().add(parseRecord(body))),
 };

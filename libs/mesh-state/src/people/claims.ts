@@ -20,10 +20,6 @@ export function endUserIn(claims: Claims, userClaim: string): Required<EndUser> 
   return { person: personIdOf(claims), user: isUsable ? named : claims.sub };
 }
 
-export function isPersonId(id: string): boolean {
-  return /^oidc-[\da-f]{32}$/.test(id);
-}
-
 export function personIdOf({ iss, sub }: Claims): string {
   return `oidc-${sha256(JSON.stringify([iss, sub])).slice(0, 32)}`;
 }

@@ -24,9 +24,6 @@ class NoSuchKeyError extends Error {}
 /** The objects under one `s3://bucket/prefix`. It never retries: its user knows when to. */
 export class S3Bucket {
   private readonly base: string;
-  /** The address of the whole bucket, and the rest of `base` as it begins each key. */
-  private readonly root: string;
-  private readonly folder: string;
   private readonly credentials: S3Credentials;
 
   constructor(
@@ -35,8 +32,6 @@ export class S3Bucket {
     private readonly client: S3Client,
   ) {
     this.base = baseUrlOf(location, settings);
-    this.root = baseUrlOf(location.split('/', 3).join('/'), settings);
-    this.folder = `${this.base}/`.slice(this.root.length + 1);
     this.credentials = new S3Credentials(settings, client.outbound, client.service);
   }
 
@@ -65,30 +60,11 @@ export class S3Bucket {
     await this.send(name, { method: 'DELETE' });
   }
 
-  /** The names that start with a prefix and come after `after`, in order. */
-  async *list(prefix: string, after?: string): AsyncGenerator<string> {
-    for (let last = after; ;) {
-      const query = new URLSearchParams({ 'list-type': '2', prefix: this.folder + prefix });
-      if (last !== undefined) query.set('start-after', this.folder + last);
-      const page = String(await this.send('', { method: 'GET' }, `${this.root}/?${String(query)}`));
-      for (const [, key = ''] of page.matchAll(/<Key>([^<]+)<\/Key>/g)) {
-        yield (last = key.slice(this.folder.length));
-      }
-      const isTruncated = elementIn(page, 'IsTruncated');
-      if (isTruncated === undefined) throw new Error(`${this.root} did not list its objects.`);
-      if (isTruncated !== 'true') return;
-    }
-  }
-
-  private async send(
-    name: string,
-    request: S3Request,
-    address = `${this.base}/${name}`,
-  ): Promise<Buffer> {
+  private async send(name: string, request: S3Request): Promise<Buffer> {
     const { url, headers } = await new AwsV4Signer({
       ...request,
       ...(await this.credentials.current()),
-      url: address,
+      url: `${this.base}/${name}`,
       service: 's3',
       region: this.settings.s3Region,
     }).sign();

@@ -1,5 +1,6 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { v4 as randomId, v7 as uuid } from 'uuid';
 import { type AuditRecord, MEBIBYTE } from '#protocol';
@@ -9,9 +10,8 @@ import type { Connection } from '../database/schema.js';
 import { searchRecords } from '../reading/search.js';
 import { DAY, HOUR } from '../statistics/slots.js';
 import { SEGMENT_POSITIONS } from '../terms/postings.js';
-import { callAt, idsOf, keyring } from '../testing/records.js';
+import { callAt, idsOf } from '../testing/records.js';
 import { store, testDatabase } from '../testing/test-database.js';
-import { decodeArchive } from './archive-file.js';
 import { refuseIfArchived } from './archived.js';
 import { FolderStore } from './folder-store.js';
 import { moveOldest } from './move-records.js';
@@ -38,23 +38,22 @@ async function moveAll(cutoff = CUTOFF): Promise<void> {
 
 async function files(): Promise<string[]> {
   const names = await readdir(folder, { recursive: true });
-  return names.filter((name) => name.endsWith('.gz')).sort();
+  return names.filter((name) => name.includes('.')).sort();
 }
 
 async function archived(): Promise<AuditRecord[]> {
   const contents = await Promise.all((await files()).map((name) => readFile(join(folder, name))));
-  return keyring.open(database, (await Promise.all(contents.map(decodeArchive))).flat());
+  const lines = contents.flatMap((content) => gunzipSync(content).toString().trim().split('\n'));
+  return lines.map((line) => JSON.parse(line) as AuditRecord);
 }
 
 async function indexed(): Promise<AuditRecord[]> {
-  return (await searchRecords(database, keyring, {}, 1000)).records.reverse();
+  return (await searchRecords(database, {}, 1000)).records.reverse();
 }
 
-/** The real folder, with something else happening as a file of records is written. */
+/** The real folder, with something else happening at the moment of writing. */
 function withPut(put: ArchiveStore['put']): ArchiveStore {
-  const putAny: ArchiveStore['put'] = (name, content) =>
-    name.endsWith('.gz') ? put(name, content) : archive.put(name, content);
-  return Object.assign(new FolderStore(folder), { put: putAny });
+  return { put, get: (name) => archive.get(name) };
 }
 
 describe('archiving', () => {
@@ -65,7 +64,7 @@ describe('archiving', () => {
     await store(database, [recent, ...due.toReversed()]);
     await moveAll();
 
-    expect(await archived()).toEqual(due);
+    expect(await archived()).toEqual(due.map((record) => ({ format: 1, ...record })));
     expect(await indexed()).toEqual([recent]);
     const names = await files();
     expect(names.map((name) => name.slice(0, 10))).toEqual(['2020/01/01', '2020/01/02']);
@@ -82,7 +81,7 @@ describe('archiving', () => {
 
     const kept = await database.selectFrom('audit_postings').select('segment').distinct().execute();
     expect(kept).toEqual([{ segment: SEGMENT_POSITIONS }]);
-    const found = await searchRecords(database, keyring, { skill: 'get_order' }, 10);
+    const found = await searchRecords(database, { skill: 'get_order' }, 10);
     expect(found.records).toEqual(records.slice(2).reverse());
   });
 

@@ -1,5 +1,5 @@
+import { validate as isUuid, version as uuidVersion } from 'uuid';
 import { SkillbusError } from '#protocol';
-import { timeOfRequest } from '../database/request-time.js';
 import type { Connection } from '../database/schema.js';
 import { DAY, MINUTE } from '../statistics/slots.js';
 
@@ -18,7 +18,7 @@ export async function archivedThrough(database: Connection): Promise<number | un
  * call. Ask after the index was searched, as they can leave it at any moment.
  */
 export async function refuseIfArchived(database: Connection, requestId: string): Promise<void> {
-  const at = timeOfRequest(requestId);
+  const at = timeOf(requestId);
   if (at === undefined) return;
   const file = await storedFiles(database)
     .where('last_at', '>=', at - BEFORE_MS)
@@ -39,4 +39,10 @@ function storedFiles(database: Connection) {
     .select('last_at')
     .where('state', '=', 'stored')
     .limit(1);
+}
+
+/** A request id is a version 7 UUID, which begins with the time in milliseconds. */
+function timeOf(requestId: string): number | undefined {
+  if (!isUuid(requestId) || uuidVersion(requestId) !== 7) return undefined;
+  return parseInt(requestId.replace('-', '').slice(0, 12), 16);
 }

@@ -1,12 +1,12 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { Counter } from 'prom-client';
-import { BackgroundLoops, Lifecycle, Logger, Metrics } from '#service-kit';
+import { BackgroundLoops, Lifecycle, Logger, Metrics, Outbound } from '#service-kit';
 import { AuditConfig } from '../audit.config.js';
 import { Database } from '../database/database.js';
 import { DAY, HOUR, MINUTE, slotOf } from '../statistics/slots.js';
 import { README } from './archive-file.js';
-import { Archive } from './archive.js';
 import { moveOldest } from './move-records.js';
+import { openStore } from './open-store.js';
 import { type ArchiveStore, putAndVerify } from './store.js';
 
 /** Moves records past their retention to the archive. Without an archive they stay in the index. */
@@ -22,7 +22,7 @@ export class Archiver implements OnApplicationBootstrap {
     private readonly loops: BackgroundLoops,
     private readonly lifecycle: Lifecycle,
     private readonly logger: Logger,
-    private readonly archive: Archive,
+    private readonly outbound: Outbound,
     metrics: Metrics,
   ) {
     this.archived = metrics.counter({
@@ -36,7 +36,7 @@ export class Archiver implements OnApplicationBootstrap {
   }
 
   onApplicationBootstrap(): void {
-    const { store } = this.archive;
+    const store = openStore(this.config, this.outbound, this.lifecycle.stopping);
     if (!store) {
       this.logger.info('SKILLBUS_AUDIT_ARCHIVE is not set, so every record stays in the database');
       return;
@@ -50,7 +50,7 @@ export class Archiver implements OnApplicationBootstrap {
     ]);
   }
 
-  async moveDue(store: ArchiveStore): Promise<void> {
+  private async moveDue(store: ArchiveStore): Promise<void> {
     // A wrong setting should show today, and not when the first record is due in a month.
     if (!this.storeIsProven) await putAndVerify(store, 'README.txt', Buffer.from(README));
     this.storeIsProven = true;

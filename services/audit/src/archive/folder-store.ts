@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { ArchiveStore } from './store.js';
 
@@ -27,40 +27,6 @@ export class FolderStore implements ArchiveStore {
   get(name: string): Promise<Buffer> {
     return readFile(join(this.root, name));
   }
-
-  find(name: string): Promise<Buffer | undefined> {
-    return this.get(name).catch(ignoreMissing);
-  }
-
-  list(prefix: string, after = ''): AsyncIterable<string> {
-    return this.namesIn('', prefix, after);
-  }
-
-  async delete(name: string): Promise<void> {
-    const file = join(this.root, name);
-    await rm(file, { force: true });
-    await flush(dirname(file));
-  }
-
-  private async *namesIn(folder: string, prefix: string, after: string): AsyncGenerator<string> {
-    const reading = readdir(join(this.root, folder), { withFileTypes: true });
-    const names = ((await reading.catch(ignoreMissing)) ?? [])
-      .filter(({ name }) => !name.startsWith('.'))
-      .map((entry) => folder + entry.name + (entry.isDirectory() ? '/' : ''));
-    for (const name of names.sort()) {
-      const isWanted = name.startsWith(prefix) && name > after;
-      if (!name.endsWith('/')) {
-        if (isWanted) yield name;
-      } else if (isWanted || prefix.startsWith(name) || after.startsWith(name)) {
-        yield* this.namesIn(name, prefix, after);
-      }
-    }
-  }
-}
-
-function ignoreMissing(error: unknown): undefined {
-  if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
-  return undefined;
 }
 
 async function flush(folder: string): Promise<void> {

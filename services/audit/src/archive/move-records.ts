@@ -2,8 +2,6 @@ import { type RawBuilder, sql } from 'kysely';
 import { MEBIBYTE } from '#protocol';
 import { asOnlyWriter, lastPosition } from '../database/positions.js';
 import { type ArchiveRow, BODY_BYTES, type Connection } from '../database/schema.js';
-import { archiveKeys } from '../sealing/key-files.js';
-import { NO_KEY, STORED } from '../sealing/stored-record.js';
 import { DAY, slotOf } from '../statistics/slots.js';
 import { dropEmptySegments } from '../terms/write-terms.js';
 import { encodeArchive, newFileName } from './archive-file.js';
@@ -12,9 +10,6 @@ import { type ArchiveStore, putAndVerify } from './store.js';
 /** A file is held in memory, and indexing waits while its records are deleted. */
 const FILE_RECORDS = 10_000;
 const FILE_BYTES = 16 * MEBIBYTE;
-
-/** What release 0.1.0 stored stays in the database until it is encrypted. */
-const IS_SEALED = sql<boolean>`position + 0 > (select clear_through from audit_head)`;
 
 /**
  * Moves one file's worth of the records from before `cutoff`, and gives their number: 0 if none
@@ -34,11 +29,9 @@ export async function moveOldest(
   );
   if (!file) return 0;
 
-  const rows = await oldestFirst(database).select(STORED).where(belongsIn(file)).execute();
+  const rows = await oldestFirst(database).select('body').where(belongsIn(file)).execute();
   if (rows.length > 0) {
-    const keyIds = rows.map(({ key_id }) => key_id ?? NO_KEY);
-    await archiveKeys(database, store, keyIds);
-    await putAndVerify(store, file.name, await encodeArchive(rows));
+    await putAndVerify(store, file.name, await encodeArchive(rows.map(({ body }) => body)));
   }
 
   return asOnlyWriter(database, async (transaction) => {
@@ -66,7 +59,6 @@ async function plan(transaction: Connection, cutoff: number): Promise<ArchiveRow
   const due = await oldestFirst(transaction)
     .select(['at', 'position', BODY_BYTES])
     .where('at', '<', cutoff)
-    .where(IS_SEALED)
     .limit(FILE_RECORDS)
     .execute();
   const [first] = due;
@@ -101,5 +93,5 @@ function belongsIn({
 }: ArchiveRow): RawBuilder<boolean> {
   return sql`at between ${first_at} and ${last_at}
     and (at, position) <= (${last_at}, ${last_position})
-    and position + 0 <= ${head_position} and ${IS_SEALED}`;
+    and position + 0 <= ${head_position}`;
 }

@@ -6,7 +6,7 @@ import { removeFolder, temporaryFolder, writeFiles } from '../../../../test/supp
 import { type MockUpstream, startUpstream } from '../../../../test/support/mock-upstream.js';
 import { startProxy, type TestProxy } from '../../../../test/support/proxy.js';
 import { AuditConfig } from '../audit.config.js';
-import { Archive } from './archive.js';
+import { openStore } from './open-store.js';
 
 const configOf = (settings: Partial<AuditConfig>) =>
   Object.assign(new AuditConfig({ SKILLBUS_AUDIT_DATABASE: 'audit.db' }), settings);
@@ -65,7 +65,7 @@ describe('with a role', () => {
       s3WebIdentityTokenFile: join(folder, token),
       s3StsEndpoint: server.url,
     });
-    return new Archive(config, outbound, new Lifecycle()).store!;
+    return openStore(config, outbound, new Lifecycle().stopping)!;
   }
 
   it("assumes it once, and signs with its session for the bucket's own host", async () => {

@@ -3,12 +3,6 @@ export interface ArchiveStore {
   /** Resolves once the file is durable. Nobody ever sees a part of it. */
   put(name: string, content: Buffer): Promise<void>;
   get(name: string): Promise<Buffer>;
-  /** Like `get`, but gives undefined for a file that is not there. */
-  find(name: string): Promise<Buffer | undefined>;
-  /** The names that start with a prefix and come after `after`, in order. */
-  list(prefix: string, after?: string): AsyncIterable<string>;
-  /** A file that is not there is no error. */
-  delete(name: string): Promise<void>;
 }
 
 /** A server that says yes to everything, such as a proxy at a mistyped address, has kept nothing. */

@@ -1,8 +1,5 @@
 import type { Connection } from './schema.js';
 
-/** An erased user's keys, or the records of release 0.1.0. */
-export type Deleted = 'keys' | 'clear text';
-
 export type Purpose = 'writes' | 'lookups' | 'searches';
 
 /** All that differs between SQLite and PostgreSQL. Queries and migrations are the same for both. */
@@ -12,8 +9,6 @@ export interface Engine {
   connect(purpose: Purpose): Connection;
   /** Makes the database ready for use, in this release's format. */
   prepare(writes: Connection): Promise<void>;
-  /** Removes from its files, as far as it can, the bytes of what was deleted. */
-  scrub(writes: Connection, deleted: Deleted): Promise<void>;
 }
 
 export function isPostgresUrl(location: string): boolean {
@@ -26,12 +21,7 @@ export class Database {
     readonly writes: Connection,
     readonly lookups: Connection,
     readonly searches: Connection,
-    private readonly engine: Engine,
   ) {}
-
-  scrub(deleted: Deleted): Promise<void> {
-    return this.engine.scrub(this.writes, deleted);
-  }
 
   async onApplicationShutdown(): Promise<void> {
     for (const connection of [this.searches, this.lookups, this.writes]) await connection.destroy();

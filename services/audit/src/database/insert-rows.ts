@@ -6,6 +6,8 @@ const MOST_ROWS = 512;
 export interface Insertion {
   into: keyof Tables;
   columns: string[];
+  /** A text column whose values are given as UTF-8 bytes, which need no decoding. */
+  utf8Column?: string;
   /** Row after row, in the order of the columns. */
   values: unknown[];
   /** The SQL that follows `on conflict`. */
@@ -31,14 +33,16 @@ export async function insertRows(transaction: Connection, insertion: Insertion):
   return written;
 }
 
-function statementFor({ into, columns, onConflict }: Insertion, rows: number): string {
+function statementFor({ into, columns, utf8Column, onConflict }: Insertion, rows: number): string {
   const head = `insert into ${into} (${columns.join()}) values`;
   const tail = onConflict === undefined ? '' : `on conflict ${onConflict}`;
   const key = `${head} ${rows} ${tail}`;
   let statement = statements.get(key);
   if (statement === undefined) {
     let parameter = 0;
-    const row = (): string => `(${columns.map(() => `$${++parameter}`).join()})`;
+    const value = (column: string): string =>
+      column === utf8Column ? `cast($${++parameter} as text)` : `$${++parameter}`;
+    const row = (): string => `(${columns.map(value).join()})`;
     statement = `${head} ${Array.from({ length: rows }, row).join()} ${tail}`;
     statements.set(key, statement);
   }

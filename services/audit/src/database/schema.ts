@@ -1,9 +1,8 @@
-import { type Generated, type Kysely, sql } from 'kysely';
-import type { ErasureState, Fate, Verdict } from '#protocol';
-import type { StoredRecord } from '../sealing/stored-record.js';
+import { type Kysely, sql } from 'kysely';
+import type { Fate, Verdict } from '#protocol';
 
 /** The number of migrations that this release has. */
-export const DATABASE_FORMAT = 7;
+export const DATABASE_FORMAT = 6;
 
 /** Where a record is. Searches run from the newest to the oldest, by time and then by position. */
 export interface RecordRef {
@@ -11,10 +10,7 @@ export interface RecordRef {
   position: number;
 }
 
-/** About the size of the whole record. */
-export const BODY_BYTES = sql<number>`octet_length(body) + coalesce(octet_length(sealed), 0)`.as(
-  'bytes',
-);
+export const BODY_BYTES = sql<number>`octet_length(body)`.as('bytes');
 
 export type Connection = Kysely<Tables>;
 
@@ -26,9 +22,6 @@ export interface Tables {
   audit_postings: { segment: number; bucket: number; content: Uint8Array };
   audit_unreadable: UnreadableRow;
   audit_archives: ArchiveRow;
-  audit_keys: KeyRow;
-  audit_erasures: ErasureRow;
-  audit_holds: Wrapped;
   skill_health: HealthRow;
   notice_outbox: OutboxRow;
   noted_counts: { position: number; tally: string };
@@ -70,51 +63,18 @@ export interface HeadRow {
   format: number;
   /** The highest position given out. */
   position: number;
-  /** The last position that release 0.1.0 gave out, or 0 once nothing is left of its clear text. */
-  clear_through: Generated<number>;
 }
 
 /** The two ids are each a `searchKey`. */
-export interface RecordRow extends StoredRecord {
+export interface RecordRow {
   /** Rises in the order of commits. It may have gaps. */
   position: number;
   /** Epoch milliseconds. */
   at: number;
   request_id: string;
   id: string;
-  /** 1 if release 0.1.0 first stored it, so that followers have seen it at another position. */
-  migrated: Generated<number>;
-}
-
-/** A value that is encrypted with the mesh's key. Both columns are null once it is destroyed. */
-export interface Wrapped {
-  id: string;
-  wrapped: string | null;
-  /** The id of that key. */
-  wrapped_by: string | null;
-}
-
-/** It wraps a `KeyContent`. */
-export interface KeyRow extends Wrapped {
-  /** Keyed hashes. Both are empty once the key is destroyed and its records' terms are removed. */
-  user_hash: Generated<string>;
-  person_hash: Generated<string>;
-  /** When the request of its first record began. */
-  began: number;
-  /** Its file in the archive. */
-  file: Generated<'none' | 'stale' | 'current'>;
-  /** The erasure that destroyed it, until its records' terms are removed. */
-  erasure_id: Generated<string | null>;
-}
-
-/** While it is `stopping` it wraps the user's `UserSelector`. */
-export interface ErasureRow extends Wrapped {
-  state: ErasureState;
-  /** An `ErasureMark`. The time is null while it is `stopping`. */
-  hashes: string;
-  through: number | null;
-  /** The other fields of an `Erasure`, as JSON. */
-  report: string;
+  /** The whole record, as JSON. */
+  body: string;
 }
 
 /** A complete run of positions, whose terms are in `audit_postings`. */
@@ -130,17 +90,14 @@ export interface UnreadableRow {
   /** Of the batch's bytes. */
   hash: string;
   reason: string;
-  /** Sealed, in base64. Release 0.1.0 wrote a JSON string with one character for each byte. */
+  /** A JSON string with one character for each byte. */
   content: string;
-  /** Null if release 0.1.0 stored it. */
-  key_id: string | null;
 }
 
 /** One file of the archive. At most one is `planned`, and its records are still in the index. */
 export interface ArchiveRow {
   name: string;
-  /** A `migrated` file is one of release 0.1.0, whose records were read back into the index. */
-  state: 'planned' | 'stored' | 'migrated';
+  state: 'planned' | 'stored';
   first_at: number;
   /** The time and position of its last record. */
   last_at: number;

@@ -19,7 +19,7 @@ interface Approval extends RecordRef {
 
 /** A migration. Approvals used to be indexed without the end user that they name. */
 export async function indexApprovalUsers(transaction: Connection): Promise<void> {
-  const acts = candidatesFor(transaction, [[hashOf('kind', 'admin')]], EVERYWHERE);
+  const acts = candidatesFor(transaction, [{ field: 'kind', values: ['admin'] }], EVERYWHERE);
   for await (const { refs } of acts) {
     const approvals = await approvalsAt(transaction, refs);
     for (const [segment, some] of groupBy(approvals, ({ position }) => segmentOf(position))) {
@@ -89,7 +89,7 @@ async function rewriteChunks(transaction: Connection, approvals: Approval[]): Pr
     const chunk = new Chunk(start, content);
     const terms = new TermList();
     for (const [index, approval] of some.entries()) {
-      terms.add(approval.record, hashOf);
+      terms.add(approval.record);
       chunk.set(approval, terms.of(index));
     }
     await insertRows(transaction, {

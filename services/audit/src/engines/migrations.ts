@@ -11,7 +11,6 @@ const MIGRATIONS = [
   createCounts,
   createArchives,
   indexApprovalUsers,
-  createKeys,
 ] as const satisfies { length: typeof DATABASE_FORMAT };
 
 /** Brings the database to this release's format, in a transaction that no other migration shares. */
@@ -139,34 +138,6 @@ async function createArchives({ schema }: Connection): Promise<void> {
     .on('audit_archives')
     .columns(['state', 'last_at', 'first_at'])
     .execute();
-}
-
-async function createKeys(database: Connection): Promise<void> {
-  for (const statement of [
-    'alter table audit_records add column key_id text',
-    'alter table audit_records add column sealed bytea',
-    'alter table audit_records add column migrated integer not null default 0',
-    'create index audit_migrated on audit_records (position, at) where migrated = 1',
-    'alter table audit_unreadable add column key_id text',
-    'alter table audit_head add column clear_through bigint not null default 0',
-    'update audit_head set clear_through = position',
-    // Its records are clear text, and are planned again once they are sealed.
-    "delete from audit_archives where state = 'planned'",
-    `create table audit_keys (id text primary key, wrapped text, wrapped_by text,
-      user_hash text not null default '', person_hash text not null default '',
-      began bigint not null, file text not null default 'none', erasure_id text)`,
-    'create index keys_by_user on audit_keys (user_hash)',
-    'create index keys_by_person on audit_keys (person_hash)',
-    'create index keys_by_mesh_key on audit_keys (wrapped_by)',
-    'create index keys_by_file on audit_keys (file)',
-    'create index keys_by_erasure on audit_keys (erasure_id)',
-    `create table audit_erasures (id text primary key, wrapped text, wrapped_by text,
-      state text not null, hashes text not null, through bigint, report text not null)`,
-    'create index erasures_by_time on audit_erasures (through)',
-    'create table audit_holds (id text primary key, wrapped text, wrapped_by text)',
-  ]) {
-    await sql.raw(statement).execute(database);
-  }
 }
 
 function isSqlite(database: Connection): boolean {

@@ -10,7 +10,6 @@ export async function openDatabase(location: string, logger: Logger): Promise<Da
     engine.connect('writes'),
     engine.connect('lookups'),
     engine.connect('searches'),
-    engine,
   );
   try {
     await engine.prepare(database.writes);

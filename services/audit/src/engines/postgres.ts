@@ -48,17 +48,6 @@ export function postgres(url: string, logger: Pick<Logger, 'warn'>): Engine {
         await migrate(transaction);
       });
     },
-    async scrub(writes, deleted) {
-      // Rewriting the records would lock them for minutes, so that is left to the operator.
-      const tables = deleted === 'keys' ? 'audit_keys, audit_erasures' : 'audit_unreadable';
-      await writes.connection().execute(async (connection) => {
-        // All other queries of these tables wait behind this one, as it might behind a backup.
-        await sql`set lock_timeout = '500ms'`.execute(connection);
-        await sql`vacuum full ${sql.raw(tables)}`
-          .execute(connection)
-          .finally(() => sql`reset lock_timeout`.execute(connection));
-      });
-    },
   };
 }
 

@@ -12,8 +12,6 @@ const WRITER_PRAGMAS = [
   // The stream drops a batch once it is acknowledged, so a commit must survive a power cut.
   'synchronous = full',
   'fullfsync = on',
-  // Deleted bytes are overwritten, so a destroyed key does not live on in a free page.
-  'secure_delete = on',
   'cache_size = -32768',
   'wal_autocheckpoint = 1024',
   'journal_size_limit = 134217728',
@@ -30,12 +28,6 @@ export function sqlite(path: string): Engine {
       await appendFile(file, '', { mode: 0o600 });
       for (const pragma of WRITER_PRAGMAS) await sql.raw(`pragma ${pragma}`).execute(writes);
       await writes.transaction().execute(migrate);
-    },
-    async scrub(writes, deleted) {
-      // Release 0.1.0 left what it deleted in free pages.
-      if (deleted === 'clear text') await sql`vacuum`.execute(writes);
-      const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(writes);
-      if (rows[0]?.busy !== 0) throw new Error("A reader keeps SQLite's log from being emptied.");
     },
   };
 }

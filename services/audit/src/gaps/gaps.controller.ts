@@ -23,8 +23,9 @@ export class GapsController {
     for (let pages = 1; ; pages++) {
       const page = await this.trail.query({ kinds: ['search'], since, after, limit: PAGE_RECORDS });
       for (const record of page.records) {
-        if (record.kind !== 'search' || record.erased) continue;
-        if (record.decision === (decision ?? record.decision)) tally.add(record);
+        if (record.kind === 'search' && record.decision === (decision ?? record.decision)) {
+          tally.add(record);
+        }
       }
       after = page.next;
       if (after !== undefined && pages < MAX_PAGES) continue;

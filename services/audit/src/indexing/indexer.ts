@@ -6,15 +6,13 @@ import { auditPartitions, auditStreamOf, ensureAuditStream } from '#mesh-state';
 import { BackgroundLoops, Logger, Metrics, ServiceConfig, Storage } from '#service-kit';
 import { archivedThrough } from '../archive/archived.js';
 import { Database } from '../database/database.js';
-import type { Connection } from '../database/schema.js';
 import { Incidents } from '../incidents/incidents.js';
-import { Keyring } from '../sealing/keyring.js';
 import { Backlog, INDEX_CONSUMER } from '../stream/backlog.js';
 import { WorkQueue } from '../stream/work-queue.js';
 import { insertRecords } from './insert-records.js';
 import { PreparedRecords } from './prepared-records.js';
 import { type Batch, type ParsedRecord, readBatch } from './read-batch.js';
-import { forgetUnreadable, keepUnreadable, unreadableBatches } from './unreadable-batches.js';
+import { updateUnreadable, unreadableBatches } from './unreadable-batches.js';
 
 /** A commit costs as much as a hundred records do, so a busy mesh makes few and large ones. */
 const COMMIT_INTERVAL_MS = 100;
@@ -40,7 +38,6 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
 
   constructor(
     private readonly database: Database,
-    private readonly keyring: Keyring,
     private readonly queue: WorkQueue,
     private readonly backlog: Backlog,
     private readonly incidents: Incidents,
@@ -93,7 +90,7 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
 
   private async index(contents: Uint8Array[]): Promise<void> {
     this.lastBegun = performance.now();
-    const prepared = new PreparedRecords(this.keyring);
+    const prepared = new PreparedRecords();
     const batches: Batch[] = [];
     let parsed = 0;
     for (const content of contents) {
@@ -104,9 +101,7 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
       await nextTurn();
     }
     const faulty = batches.filter((batch) => batch.fault !== undefined);
-    await this.commit(prepared, async (transaction) => {
-      for (const batch of faulty) await keepUnreadable(transaction, this.keyring, batch);
-    });
+    await this.commit(prepared, faulty);
     for (const { fault } of faulty) {
       this.unreadable.inc();
       this.logger.error({ fault }, 'An audit batch was set aside in the table audit_unreadable');
@@ -116,27 +111,21 @@ export class Indexer implements OnModuleInit, OnModuleDestroy {
   /** This release may read what an earlier one set aside. */
   private async retryUnreadable(): Promise<void> {
     const archived = (await archivedThrough(this.database.writes)) ?? -1;
-    for await (const { hash, content } of unreadableBatches(this.database.writes, this.keyring)) {
+    for await (const content of unreadableBatches(this.database.writes)) {
       const entries: ParsedRecord[] = [];
       const batch = readBatch(content, (entry) => entries.push(entry));
       // What was readable all along may be archived by now, and must not come back at each start.
-      const prepared = new PreparedRecords(this.keyring);
+      const prepared = new PreparedRecords();
       for (const entry of entries) if (!batch.fault || entry.at > archived) prepared.add(entry);
-      if (prepared.rows.length === 0) continue;
-      await this.commit(prepared, async (transaction) => {
-        if (!batch.fault) await forgetUnreadable(transaction, hash);
-      });
+      if (prepared.rows.length > 0) await this.commit(prepared, [batch]);
     }
   }
 
-  private async commit(
-    prepared: PreparedRecords,
-    updateUnreadable: (transaction: Connection) => Promise<void>,
-  ): Promise<void> {
+  private async commit(prepared: PreparedRecords, unreadable: Batch[]): Promise<void> {
     const added = await this.database.writes.transaction().execute(async (transaction) => {
       const { rows, observations } = await insertRecords(transaction, prepared);
       await this.incidents.observe(transaction, observations);
-      await updateUnreadable(transaction);
+      for (const batch of unreadable) await updateUnreadable(transaction, batch);
       return rows.length;
     });
     this.indexed.inc(added);

@@ -4,15 +4,10 @@ import type { Json } from '#json';
 import { encodeBatch } from '#mesh-state';
 import type { CallRecord } from '#protocol';
 import { migrate } from '../engines/migrations.js';
-import { attempt, batchOf, callRecord, keyring } from '../testing/records.js';
+import { attempt, batchOf, callRecord } from '../testing/records.js';
 import { testDatabase, store } from '../testing/test-database.js';
 import { type ParsedRecord, readBatch } from './read-batch.js';
-import {
-  forgetUnreadable,
-  keepUnreadable,
-  type KeptBatch,
-  unreadableBatches,
-} from './unreadable-batches.js';
+import { updateUnreadable, unreadableBatches } from './unreadable-batches.js';
 
 function read(content: Uint8Array) {
   const entries: ParsedRecord[] = [];
@@ -100,16 +95,16 @@ describe('the database', () => {
   it('keeps an unreadable batch byte for byte, until it can be read', async () => {
     const database = await testDatabase();
     const kept = async () => {
-      const all: KeptBatch[] = [];
-      for await (const batch of unreadableBatches(database, keyring)) all.push(batch);
+      const all: Uint8Array[] = [];
+      for await (const content of unreadableBatches(database)) all.push(content);
       return all;
     };
     const content = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
-    await keepUnreadable(database, keyring, read(content));
-    await keepUnreadable(database, keyring, read(content));
-    expect(await kept()).toMatchObject([{ content }]);
+    await updateUnreadable(database, read(content));
+    await updateUnreadable(database, read(content));
+    expect(await kept()).toEqual([content]);
 
-    await forgetUnreadable(database, (await kept())[0]!.hash);
+    await updateUnreadable(database, { content });
     expect(await kept()).toEqual([]);
   });
 
@@ -119,6 +114,6 @@ describe('the database', () => {
     await expect(migrate(database)).rejects.toThrow('stored in format 99');
     await expect(store(database, [callRecord()])).rejects.toThrow('stored in format 99');
     const head = await database.selectFrom('audit_head').selectAll().execute();
-    expect(head).toEqual([{ format: 99, position: 0, clear_through: 0 }]);
+    expect(head).toEqual([{ format: 99, position: 0 }]);
   });
 });

@@ -1,49 +1,26 @@
 import { insertRows } from '../database/insert-rows.js';
 import { reservePositions } from '../database/positions.js';
 import type { Connection, RecordRef } from '../database/schema.js';
-import { erasedRecord } from '../sealing/facts.js';
-import { NO_KEY, sealBytes, STORED } from '../sealing/stored-record.js';
 import { queueCounts } from '../statistics/queue-counts.js';
-import { bareTermsOf } from '../terms/personal-terms.js';
 import { addTerms } from '../terms/write-terms.js';
 import { PreparedRecords } from './prepared-records.js';
 import { parseRecord } from './read-batch.js';
-
-interface Appended {
-  /** The records that were not there before, and where they are. */
-  added: PreparedRecords;
-  refs: RecordRef[];
-}
 
 /** Stores, indexes and counts the records that were not there before, and returns those. */
 export async function insertRecords(
   transaction: Connection,
   prepared: PreparedRecords,
 ): Promise<PreparedRecords> {
-  const { added, refs } = await appendRecords(transaction, prepared);
-  if (refs[0]) await queueCounts(transaction, refs[0].position, added.tally);
-  return added;
-}
-
-/** Seals, stores and indexes records. Every record gets into the database this way. */
-export async function appendRecords(
-  transaction: Connection,
-  prepared: PreparedRecords,
-  { migrated = false } = {},
-): Promise<Appended> {
-  const { rows, keyring } = prepared;
-  const first = await reservePositions(transaction, rows.length);
-  const keys = await keyring.keysFor(transaction, rows);
+  const first = await reservePositions(transaction, prepared.rows.length);
   const values: unknown[] = [];
-  let refs = rows.map(({ at, requestKey, idKey, facts, body }, index): RecordRef => {
-    const key = keys[index];
-    const sealed = key ? sealBytes(key, facts, body) : Buffer.of();
-    values.push(first + index, at, requestKey, idKey, facts, key?.id ?? NO_KEY, sealed, +migrated);
+  let refs = prepared.rows.map(({ at, requestKey, idKey, body }, index): RecordRef => {
+    values.push(first + index, at, requestKey, idKey, body);
     return { position: first + index, at };
   });
   const written = await insertRows(transaction, {
     into: 'audit_records',
-    columns: ['position', 'at', 'request_id', 'id', ...STORED, 'migrated'],
+    columns: ['position', 'at', 'request_id', 'id', 'body'],
+    utf8Column: 'body',
     values,
     onConflict: '(request_id, id) do nothing',
   });
@@ -51,24 +28,21 @@ export async function appendRecords(
   let added = prepared;
   if (written < refs.length) {
     // Rarely, some are already stored. The rest are prepared again without them.
-    refs = await refsFrom(transaction, first);
-    added = new PreparedRecords(keyring);
-    for (const row of refs.flatMap(({ position }) => rows[position - first] ?? [])) {
-      added.add(parseRecord(row.body));
-    }
+    const rows = await recordsFrom(transaction, first);
+    added = new PreparedRecords();
+    for (const { body } of rows) added.add(parseRecord(Buffer.from(body)));
+    refs = rows;
   }
-  for (const [index, { facts }] of added.rows.entries()) {
-    const isErased = !keys[(refs[index]?.position ?? first) - first];
-    if (isErased) added.terms.replace(index, bareTermsOf(erasedRecord(facts)));
-  }
-  if (written > 0) await addTerms(transaction, refs, added.terms);
-  return { added, refs };
+  if (written === 0) return added;
+  await addTerms(transaction, refs, added.terms);
+  await queueCounts(transaction, first, added.tally);
+  return added;
 }
 
-function refsFrom(transaction: Connection, first: number): Promise<RecordRef[]> {
+function recordsFrom(transaction: Connection, first: number) {
   return transaction
     .selectFrom('audit_records')
-    .select(['position', 'at'])
+    .select(['position', 'at', 'body'])
     .where('position', '>=', first)
     .orderBy('position')
     .execute();

@@ -1,17 +1,10 @@
 import { type Observation, observationOf } from '../incidents/observation.js';
-import { beginningOf } from '../sealing/erasure-marks.js';
-import { factsOf, ownerOf, publicCallerOf } from '../sealing/facts.js';
-import type { Keyring, Owned } from '../sealing/keyring.js';
 import { CountTree } from '../statistics/count-tree.js';
 import { countRecord } from '../statistics/queue-counts.js';
-import { sealedTermHasher } from '../terms/personal-terms.js';
 import { TermList } from '../terms/term-list.js';
 import type { ParsedRecord } from './read-batch.js';
 
-export interface Row extends Omit<ParsedRecord, 'record'>, Owned {
-  /** The JSON of its bare facts. */
-  facts: string;
-}
+export type Row = Omit<ParsedRecord, 'record'>;
 
 /**
  * What the database needs of some records. The parsed records themselves are not kept: collecting
@@ -23,14 +16,10 @@ export class PreparedRecords {
   readonly tally = new CountTree();
   readonly observations: Observation[] = [];
 
-  constructor(readonly keyring: Keyring) {}
-
   add({ record, at, body, requestKey, idKey }: ParsedRecord): void {
-    const [owner, facts, began] = [ownerOf(record), factsOf(record), beginningOf(record, at)];
-    this.rows.push({ at, body, requestKey, idKey, owner, facts, began });
-    const caller = publicCallerOf(record);
-    this.terms.add(record, sealedTermHasher(this.keyring, caller));
-    countRecord(this.tally, caller === record.caller ? record : { ...record, caller }, at);
+    this.rows.push({ at, body, requestKey, idKey });
+    this.terms.add(record);
+    countRecord(this.tally, record, at);
     const observation = observationOf(record, at);
     if (observation) this.observations.push(observation);
   }

@@ -1,7 +1,5 @@
 import { type AuditRecord, MEBIBYTE } from '#protocol';
 import { BODY_BYTES, type Connection, type RecordRef } from '../database/schema.js';
-import type { Keyring } from '../sealing/keyring.js';
-import { STORED } from '../sealing/stored-record.js';
 
 /** Half of what the broker carries. A larger record has a page to itself. */
 const PAGE_BYTES = 4 * MEBIBYTE;
@@ -24,7 +22,6 @@ type Sized = RecordRef & { bytes: number };
 /** The first of these records that pass the test, in the same order. */
 export async function loadPage(
   database: Connection,
-  keyring: Keyring,
   refs: RecordRefs,
   passes: (record: AuditRecord) => boolean,
   limit: number,
@@ -37,9 +34,10 @@ export async function loadPage(
     // Records can be megabytes each, and no more than a page of them is read at once.
     const sized = await sizesOf(database, some);
     for await (const group of regrouped([sized], PAGE_BYTES, (ref) => ref.bytes)) {
-      const opened = await openAll(database, keyring, group);
+      const bodies = await bodiesOf(database, group);
       for (const ref of group) {
-        const record = opened.get(ref.position);
+        const body = bodies.get(ref.position);
+        const record = body === undefined ? undefined : (JSON.parse(body) as AuditRecord);
         if (!record || !passes(record)) {
           if (++passedOver === MOST_PASSED_OVER) return { records, cutAt: ref };
           continue;
@@ -80,14 +78,9 @@ async function sizesOf(database: Connection, refs: RecordRef[]): Promise<Sized[]
   return refs.map((ref) => ({ ...ref, bytes: sizes.get(ref.position) ?? 0 }));
 }
 
-async function openAll(
-  database: Connection,
-  keyring: Keyring,
-  refs: RecordRef[],
-): Promise<Map<number, AuditRecord | undefined>> {
-  const rows = await recordsAt(database, refs).select(STORED).execute();
-  const records = await keyring.open(database, rows);
-  return new Map(rows.map(({ position }, index) => [position, records[index]]));
+async function bodiesOf(database: Connection, refs: RecordRef[]): Promise<Map<number, string>> {
+  const rows = await recordsAt(database, refs).select('body').execute();
+  return new Map(rows.map(({ position, body }) => [position, body]));
 }
 
 function recordsAt(database: Connection, refs: RecordRef[]) {

@@ -22,7 +22,6 @@ export function receiptFrom(records: AuditRecord[]): Receipt | undefined {
     request_id: call.request_id,
     at: call.at,
     caller: call.caller,
-    erased: call.erased,
     user: call.user,
     person: call.person,
     user_verified: call.user_verified,

@@ -11,8 +11,6 @@ import { Internal } from '#service-kit';
 import { refuseIfArchived } from '../archive/archived.js';
 import { Database } from '../database/database.js';
 import { isInUnreadableBatch } from '../indexing/unreadable-batches.js';
-import { SIGNED_IN } from '../sealing/facts.js';
-import { Keyring } from '../sealing/keyring.js';
 import { Backlog } from '../stream/backlog.js';
 import { receiptFrom, UNKNOWN } from './receipt.js';
 import { recordsOfCall } from './search.js';
@@ -23,7 +21,6 @@ const CATCH_UP_MS = 5000;
 export class ReceiptsController {
   constructor(
     private readonly database: Database,
-    private readonly keyring: Keyring,
     private readonly backlog: Backlog,
   ) {}
 
@@ -43,7 +40,7 @@ export class ReceiptsController {
     await refuseIfArchived(this.database.lookups, receipt?.repeat_of ?? requestId);
     if (receipt && caughtUp) return receipt;
 
-    if (!caughtUp || (await isInUnreadableBatch(this.database.lookups, this.keyring, requestId))) {
+    if (!caughtUp || (await isInUnreadableBatch(this.database.lookups, requestId))) {
       throw SkillbusError.of(
         'UNAVAILABLE',
         'The audit trail is not up to date, so it cannot yet say what happened. Ask again shortly.',
@@ -61,7 +58,7 @@ export class ReceiptsController {
   @Internal('mesh.audit.reply')
   async replyTo({ request_id: requestId }: { request_id: string }): Promise<CallRecord | null> {
     const find = async (): Promise<CallRecord | undefined> => {
-      const records = await recordsOfCall(this.database.lookups, this.keyring, requestId);
+      const records = await recordsOfCall(this.database.lookups, requestId);
       return records.find((record): record is CallRecord => record.kind === 'reply');
     };
     const indexed = await find();
@@ -73,29 +70,24 @@ export class ReceiptsController {
   }
 
   private async find(requestId: string, actor: Actor): Promise<Receipt | undefined> {
-    const records = await recordsOfCall(this.database.lookups, this.keyring, requestId);
+    const records = await recordsOfCall(this.database.lookups, requestId);
     const receipt = receiptFrom(records);
     if (!receipt || !mayRead(actor, receipt)) return undefined;
     if (receipt.job_id !== undefined && isOpen(receipt)) {
-      const job = receiptFrom(
-        await recordsOfCall(this.database.lookups, this.keyring, receipt.job_id),
-      );
+      const job = receiptFrom(await recordsOfCall(this.database.lookups, receipt.job_id));
       return job ? { ...job, request_id: requestId, job_id: job.request_id, late: true } : receipt;
     }
     if (receipt.outcome !== UNKNOWN || receipt.repeat_of === undefined) return receipt;
 
     // A repeat ran nothing itself: the true outcome is recorded under the request that did.
-    const original = await recordsOfCall(this.database.lookups, this.keyring, receipt.repeat_of);
+    const original = await recordsOfCall(this.database.lookups, receipt.repeat_of);
     return receiptFrom([...records, ...original.filter((record) => record.kind === 'late')]);
   }
 }
 
 function mayRead(actor: Actor, receipt: Receipt): boolean {
-  if (isAdmin(actor.key)) return true;
-  const caller = receipt.caller?.id;
-  if (!receipt.erased) return caller === actor.caller.id && mayActFor(actor, receipt);
-  // Whose call it was is no longer known, and nothing of it is personal.
-  return caller === (actor.person === actor.caller.id ? SIGNED_IN : actor.caller).id;
+  const isOwn = receipt.caller?.id === actor.caller.id && mayActFor(actor, receipt);
+  return isOwn || isAdmin(actor.key);
 }
 
 /** Whether no record that is still in the stream could change it. */

@@ -12,17 +12,18 @@ import { lastPosition, reservePositions } from '../database/positions.js';
 import type { Connection, RecordRef } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
 import { indexApprovalUsers } from '../engines/index-approval-users.js';
-import { termOf } from '../terms/personal-terms.js';
+import { insertRecords } from '../indexing/insert-records.js';
 import { SEGMENT_POSITIONS } from '../terms/postings.js';
-import { callRecord, idsOf, keyring } from '../testing/records.js';
-import { testDatabase, store, storeClear } from '../testing/test-database.js';
+import { hashOf } from '../terms/terms.js';
+import { callRecord, prepareRecords, idsOf } from '../testing/records.js';
+import { testDatabase, store } from '../testing/test-database.js';
 import { recordsAfter, searchRecords } from './search.js';
 
 async function pages(database: Connection, filter: AuditFilter, limit: number) {
   const all: AuditRecord[][] = [];
   let before: RecordRef | undefined;
   do {
-    const page = await searchRecords(database, keyring, filter, limit, before);
+    const page = await searchRecords(database, filter, limit, before);
     all.push(page.records);
     before = page.cutAt;
   } while (before);
@@ -33,7 +34,7 @@ async function updates(database: Connection, filter: AuditFilter) {
   const all: AuditRecord[][] = [];
   const last = await lastPosition(database);
   for (let after = 0; after < last;) {
-    const update = await recordsAfter(database, keyring, filter, after, last);
+    const update = await recordsAfter(database, filter, after, last);
     all.push(update.records);
     after = update.reached;
   }
@@ -91,7 +92,7 @@ describe('searching and following', () => {
     // Several sealed segments that overlap in time, with many and few matches, and an open one.
     for (const count of [100, 10, 20, 20]) {
       await reservePositions(database, SEGMENT_POSITIONS);
-      const stored = (await searchRecords(database, keyring, {}, 1000)).records.length;
+      const stored = (await searchRecords(database, {}, 1000)).records.length;
       await store(database, records.slice(stored, stored + count));
     }
     await fc.assert(
@@ -139,9 +140,11 @@ describe('searching and following', () => {
     const old = Array.from({ length: 600 }, (_, index) =>
       index % 3 === 0 ? callRecord({ user: 'ann' }) : approval(index % 3 === 1 ? 'ann' : 'bob'),
     );
-    const indexedAs = old.map((each) => (each.kind === 'admin' ? approval() : each));
+    const { terms } = prepareRecords(
+      old.map((each) => (each.kind === 'admin' ? approval() : each)),
+    );
     await reservePositions(database, SEGMENT_POSITIONS - 300);
-    await storeClear(database, old, indexedAs);
+    await insertRecords(database, Object.assign(prepareRecords(old), { terms }));
     const found = async () => idsOf((await pages(database, { user: 'ann' }, 1000)).flat());
     expect(await found()).toHaveLength(200);
 
@@ -162,13 +165,14 @@ describe('searching and following', () => {
 
   it('tells apart two values that share a hash', async () => {
     const seen = new Map<number, string>();
-    const hashOf = (name: string) => termOf(keyring.hash('name', name));
     let user = '';
-    while (!seen.has(hashOf(user))) {
-      seen.set(hashOf(user), user);
+    while (!seen.has(hashOf('user', user))) {
+      seen.set(hashOf('user', user), user);
       user = sha256(user).slice(0, 16);
     }
-    const records = [user, seen.get(hashOf(user))].map((each) => callRecord({ user: each }));
+    const records = [user, seen.get(hashOf('user', user))].map((each) =>
+      callRecord({ user: each }),
+    );
     const database = await testDatabase();
     await store(database, records);
     expect(await pages(database, { user }, 1)).toEqual([[records[0]]]);

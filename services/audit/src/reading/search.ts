@@ -2,10 +2,8 @@ import { sql } from 'kysely';
 import type { AuditFilter, AuditRecord } from '#protocol';
 import type { Connection, RecordRef } from '../database/schema.js';
 import { searchKey } from '../database/search-key.js';
-import type { Keyring } from '../sealing/keyring.js';
-import { STORED } from '../sealing/stored-record.js';
 import { candidatesFor, type Scope } from '../terms/find-terms.js';
-import { hashesToFind } from '../terms/personal-terms.js';
+import type { Match } from '../terms/terms.js';
 import { loadPage, type Page } from './load-page.js';
 import { recordFilterOf, type RecordTest } from './record-filter.js';
 
@@ -29,25 +27,18 @@ export interface Search extends AuditFilter {
 /** Newest first. */
 export async function searchRecords(
   database: Connection,
-  keyring: Keyring,
   filter: Search,
   limit: number,
   before?: RecordRef,
 ): Promise<Page> {
   const { matches, passes } = recordFilterOf(filter, filter.isVisible);
-  const refs = newestRefs(
-    database,
-    filter,
-    hashesToFind(keyring, matches),
-    boundsOf(filter, before),
-  );
-  return loadPage(database, keyring, refs, passes, limit);
+  const refs = newestRefs(database, filter, matches, boundsOf(filter, before));
+  return loadPage(database, refs, passes, limit);
 }
 
 /** The next matches above position `after`, in the order of indexing, and how far it looked. */
 export async function recordsAfter(
   database: Connection,
-  keyring: Keyring,
   filter: Search,
   after: number,
   last: number,
@@ -56,38 +47,30 @@ export async function recordsAfter(
   if (end === after) return { records: [], reached: end };
   const bounds = boundsOf(filter);
   const { matches, passes } = recordFilterOf(filter, filter.isVisible);
-  const found = await refsBetween(database, filter, hashesToFind(keyring, matches), [
-    after + 1,
-    end,
-  ]);
-  const seen = await migratedBetween(database, [after + 1, end]);
-  const refs = found
+  const refs = (await refsBetween(database, filter, matches, [after + 1, end]))
     .filter((ref) => ref.position > after && ref.position <= end && isWithin(ref, bounds))
-    .filter(({ position }) => !seen.has(position))
     .sort((a, b) => a.position - b.position);
-  const { records, cutAt } = await loadPage(database, keyring, [refs], passes, FOLLOW_RECORDS);
+  const { records, cutAt } = await loadPage(database, [refs], passes, FOLLOW_RECORDS);
   return { records, reached: cutAt?.position ?? end };
 }
 
 /** The records of one request that tell its caller's story, oldest first. */
 export async function recordsOfCall(
   database: Connection,
-  keyring: Keyring,
   requestId: string,
 ): Promise<AuditRecord[]> {
-  const rows = await ofRequest(database, requestId).select(STORED).execute();
-  const records = await keyring.open(
-    database,
-    rows.sort((a, b) => newestFirst(b, a)),
-  );
-  return records.filter(({ kind }) => kind === 'intent' || kind === 'reply' || kind === 'late');
+  const rows = await ofRequest(database, requestId).select('body').execute();
+  return rows
+    .sort((a, b) => newestFirst(b, a))
+    .map(({ body }) => JSON.parse(body) as AuditRecord)
+    .filter(({ kind }) => kind === 'intent' || kind === 'reply' || kind === 'late');
 }
 
 /** Every record that may match, found by the cheapest query. */
 async function* newestRefs(
   database: Connection,
   filter: AuditFilter,
-  wanted: number[][],
+  matches: Match[],
   bounds: Bounds,
 ): AsyncGenerator<RecordRef[]> {
   if (filter.request_id !== undefined) {
@@ -95,7 +78,7 @@ async function* newestRefs(
     yield refs.filter((ref) => isWithin(ref, bounds)).sort(newestFirst);
     return;
   }
-  if (wanted.length === 0) {
+  if (matches.length === 0) {
     yield* byTime(database, bounds);
     return;
   }
@@ -104,7 +87,7 @@ async function* newestRefs(
   const kept = { ...bounds, since: Math.max(bounds.since, await oldestTime(database)) };
   const scope: Scope = { times: [kept.since, kept.before.at], positions: [0, END] };
   let waiting: RecordRef[] = [];
-  for await (const { refs, restUpTo } of candidatesFor(database, wanted, scope)) {
+  for await (const { refs, restUpTo } of candidatesFor(database, matches, scope)) {
     // Segments overlap in time, as records can be indexed late.
     const all = waiting.concat(refs.filter((ref) => isWithin(ref, kept)));
     waiting = all.filter(({ at }) => at <= restUpTo);
@@ -116,30 +99,19 @@ async function* newestRefs(
 async function refsBetween(
   database: Connection,
   filter: AuditFilter,
-  wanted: number[][],
+  matches: Match[],
   positions: Scope['positions'],
 ): Promise<RecordRef[]> {
   if (filter.request_id !== undefined) return ofRequest(database, filter.request_id).execute();
-  if (wanted.length === 0) {
+  if (matches.length === 0) {
     return allRefs(database)
       .where((row) => row.between('position', ...positions))
       .execute();
   }
   const found: RecordRef[][] = [];
   const scope: Scope = { times: [0, END], positions };
-  for await (const { refs } of candidatesFor(database, wanted, scope)) found.push(refs);
+  for await (const { refs } of candidatesFor(database, matches, scope)) found.push(refs);
   return found.flat();
-}
-
-async function migratedBetween(
-  database: Connection,
-  positions: Scope['positions'],
-): Promise<Set<number>> {
-  const refs = await allRefs(database)
-    .where((row) => row.between('position', ...positions))
-    .where(sql<boolean>`migrated = 1`)
-    .execute();
-  return new Set(refs.map(({ position }) => position));
 }
 
 async function* byTime(database: Connection, bounds: Bounds): AsyncGenerator<RecordRef[]> {

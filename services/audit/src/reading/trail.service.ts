@@ -6,7 +6,6 @@ import { archivedThrough } from '../archive/archived.js';
 import { Database } from '../database/database.js';
 import { lastPosition } from '../database/positions.js';
 import { Indexer } from '../indexing/indexer.js';
-import { Keyring } from '../sealing/keyring.js';
 import { Backlog } from '../stream/backlog.js';
 import { badField, pageCursor, readFollowCursor, readPageCursor } from './cursors.js';
 import type { RecordTest } from './record-filter.js';
@@ -21,7 +20,6 @@ const FOLLOW_POLL_MS = 200;
 export class TrailService {
   constructor(
     private readonly database: Database,
-    private readonly keyring: Keyring,
     private readonly backlog: Backlog,
     private readonly indexer: Indexer,
     private readonly lifecycle: Lifecycle,
@@ -33,13 +31,7 @@ export class TrailService {
     const before = query.after === undefined ? undefined : readPageCursor(query.after);
     if (!before) await this.backlog.catchUp(CATCH_UP_MS);
     const search = Object.assign(query, { isVisible });
-    const page = await searchRecords(
-      this.database.searches,
-      this.keyring,
-      search,
-      query.limit,
-      before,
-    );
+    const page = await searchRecords(this.database.searches, search, query.limit, before);
     if (page.cutAt) return { records: page.records, next: pageCursor(page.cutAt) };
     return { records: page.records, archived_through: await this.archivedPartOf(query) };
   }
@@ -57,13 +49,7 @@ export class TrailService {
     const search = Object.assign(request, { isVisible });
     let position = readFollowCursor(request.after, last);
     for (;;) {
-      const { records, reached } = await recordsAfter(
-        searches,
-        this.keyring,
-        search,
-        position,
-        last,
-      );
+      const { records, reached } = await recordsAfter(searches, search, position, last);
       position = reached;
       if (records.length > 0 || Date.now() >= deadline || this.lifecycle.stopping.aborted) {
         return { records, after: String(position) };

@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import fc from 'fast-check';
 import {
   type AdminRecord,
   type AuditFilter,
@@ -11,7 +11,7 @@ import {
 import type { Connection } from '../database/schema.js';
 import { MOST_PASSED_OVER } from '../reading/load-page.js';
 import { searchRecords } from '../reading/search.js';
-import { callRecord, idsOf, keyring } from '../testing/records.js';
+import { callRecord, idsOf } from '../testing/records.js';
 import { store, testDatabase, usageOf } from '../testing/test-database.js';
 import { evidenceFor } from './evidence.js';
 import { countableSince, MINUTE } from './slots.js';
@@ -58,7 +58,7 @@ const anyCall = fc
   .map(([fields, ending]) => callRecord({ ...fields, ...ending }));
 
 async function found(database: Connection, filter: AuditFilter): Promise<CallRecord[]> {
-  return (await searchRecords(database, keyring, filter, 1000)).records as CallRecord[];
+  return (await searchRecords(database, filter, 1000)).records as CallRecord[];
 }
 
 const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
@@ -163,9 +163,9 @@ it('ends a page after many records that do not match, and goes on from there', a
   await store(database, [change, ...signIns] satisfies AuditRecord[]);
 
   for (const filter of [{ except_actions: ['sessions.open'] }, { actions: ['publish'] }]) {
-    const first = await searchRecords(database, keyring, filter, 10);
+    const first = await searchRecords(database, filter, 10);
     expect(first.records).toEqual([]);
-    const second = await searchRecords(database, keyring, filter, 10, first.cutAt);
+    const second = await searchRecords(database, filter, 10, first.cutAt);
     expect(idsOf(second.records)).toEqual([change.id]);
   }
 });

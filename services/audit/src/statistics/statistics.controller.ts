@@ -138,7 +138,6 @@ export class StatisticsController {
     const last = await this.database.lookups
       .selectFrom('audit_records')
       .select('at')
-      .where('migrated', '=', 0)
       .orderBy('position', 'desc')
       .limit(1)
       .executeTakeFirst();

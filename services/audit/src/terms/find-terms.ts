@@ -1,6 +1,7 @@
 import type { Connection, RecordRef } from '../database/schema.js';
 import { Chunk, CHUNK_POSITIONS } from './chunk.js';
 import { bucketOf, offsetsWith, SEGMENT_POSITIONS, segmentOf } from './postings.js';
+import { hashOf, type Match } from './terms.js';
 
 const SEGMENTS_PER_QUERY = 16;
 /** Up to this many times are quicker to read from their records than with all of the segment's. */
@@ -19,14 +20,15 @@ export interface Candidates {
 }
 
 /**
- * All records in scope that may have a hash of each list, a segment at a time and the
+ * All records in scope that may satisfy the matches, a segment at a time and the
  * latest first. Some can be false, lie a little outside the scope or be archived since.
  */
 export async function* candidatesFor(
   database: Connection,
-  wanted: number[][],
+  matches: Match[],
   scope: Scope,
 ): AsyncGenerator<Candidates> {
+  const wanted = matches.map(({ field, values }) => values.map((value) => hashOf(field, value)));
   // Chunks first: if they are sealed meanwhile they are seen twice, and not missed.
   const chunks = await openChunks(database, scope);
   const open = new Set(chunks.map(({ start }) => segmentOf(start)));

@@ -67,39 +67,6 @@ export function withTerms(
   ]);
 }
 
-/**
- * Gives a function that takes from a stored bucket the terms of some offsets, except the hashes
- * that are given for each. It gives undefined for a bucket that has none of them.
- */
-export function withoutTerms(
-  kept: Map<number, number[]>,
-): (bucket: Uint8Array) => Uint8Array | undefined {
-  const affected = new Uint16Array(GROUPS);
-  for (const offset of kept.keys()) {
-    const group = Math.floor(offset / GROUP_POSITIONS);
-    affected[group] = (affected[group] ?? 0) | (1 << (offset % GROUP_POSITIONS));
-  }
-  return (bucket) => {
-    const pairs = new Int32Array(new Uint8Array(bucket).buffer);
-    let length = 0;
-    let isChanged = false;
-    for (let index = 0; index < pairs.length; index += 2) {
-      const hash = pairs[index] ?? 0;
-      let members = pairs[index + 1] ?? 0;
-      const group = members >>> 16;
-      for (let bit = 0, bits = members & (affected[group] ?? 0); bits !== 0; bit++, bits >>= 1) {
-        if (!(bits & 1) || kept.get(group * GROUP_POSITIONS + bit)?.includes(hash)) continue;
-        members &= ~(1 << bit);
-        isChanged = true;
-      }
-      if ((members & 0xffff) === 0) continue;
-      pairs[length++] = hash;
-      pairs[length++] = members;
-    }
-    return isChanged ? new Uint8Array(pairs.slice(0, length).buffer) : undefined;
-  };
-}
-
 function post(pairs: number[], hash: number, offset: number): void {
   const group = Math.floor(offset / GROUP_POSITIONS);
   const bit = 1 << (offset % GROUP_POSITIONS);

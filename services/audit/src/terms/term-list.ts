@@ -1,12 +1,12 @@
 import type { AuditRecord } from '#protocol';
-import { type Field, forEachTerm, MOST_TERMS } from './terms.js';
+import { forEachTerm, hashOf, MOST_TERMS } from './terms.js';
 
 /** The term hashes of a growing list of records: `MOST_TERMS` for each, filled up with zeros. */
 export class TermList {
   private hashes = new Int32Array(64 * MOST_TERMS);
   private length = 0;
 
-  add(record: AuditRecord, hashOf: (field: Field, value: string) => number): void {
+  add(record: AuditRecord): void {
     let next = this.length;
     this.length += MOST_TERMS;
     if (this.length > this.hashes.length) {
@@ -17,10 +17,6 @@ export class TermList {
     forEachTerm(record, (field, value) => {
       if (value !== undefined) this.hashes[next++] = hashOf(field, value);
     });
-  }
-
-  replace(index: number, hashes: number[]): void {
-    this.of(index).fill(0).set(hashes);
   }
 
   of(index: number): Int32Array {

@@ -18,7 +18,7 @@ const FIELDS = {
   input_hash: 8,
 } as const;
 
-export type Field = keyof typeof FIELDS;
+type Field = keyof typeof FIELDS;
 type Searched = Pick<AuditRecord, 'kind'> & Partial<Omit<CallRecord, 'kind'>>;
 
 export const MOST_TERMS = 10;

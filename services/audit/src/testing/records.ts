@@ -1,14 +1,8 @@
 import { v7 as uuid } from 'uuid';
-import { encodeBatch, joinPayloads, MeshKey } from '#mesh-state';
+import { encodeBatch, joinPayloads } from '#mesh-state';
 import type { Attempt, AuditRecord, CallRecord, Verdict } from '#protocol';
 import { PreparedRecords } from '../indexing/prepared-records.js';
 import { parseRecord } from '../indexing/read-batch.js';
-import { Keyring } from '../sealing/keyring.js';
-
-const meshKey = new MeshKey('0123456789abcdef'.repeat(4));
-
-/** That of a test mesh. It serves any number of databases, as it reads each key from its row. */
-export const keyring = new Keyring(meshKey, meshKey.derive('audit hashes'));
 
 export function attempt(verdict: Verdict, outcome = 'SKILL_FAILED'): Attempt {
   return { version: '1.0.0', outcome, verdict, duration_ms: 1 };
@@ -47,7 +41,7 @@ export function batchOf(records: AuditRecord[]): Uint8Array {
 }
 
 export function prepareRecords(records: AuditRecord[]): PreparedRecords {
-  const prepared = new PreparedRecords(keyring);
+  const prepared = new PreparedRecords();
   for (const record of records) prepared.add(parseRecord(encodeRecord(record)));
   return prepared;
 }
