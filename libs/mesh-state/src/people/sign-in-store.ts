@@ -1,6 +1,6 @@
 import pRetry from 'p-retry';
 import type { KV } from '@nats-io/kv';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { MEBIBYTE } from '#protocol';
 import {
   BackgroundLoops,
@@ -31,7 +31,7 @@ const RETRY_CONFLICTS = {
 
 /** The sign-ins of MCP clients, apart from the catalog, and a copy of them in memory. */
 @Injectable()
-export class SignInStore implements OnModuleInit, OnModuleDestroy {
+export class SignInStore implements OnModuleDestroy {
   private readonly copy = new Map<string, StoredSignIn>();
   private bucket!: KV;
   private follower?: BucketFollower;
@@ -43,8 +43,8 @@ export class SignInStore implements OnModuleInit, OnModuleDestroy {
     private readonly logger: Logger,
   ) {}
 
-  /** Without the mesh's key nobody can sign in, and the copy stays empty. */
-  async onModuleInit(): Promise<void> {
+  /** A service that may read sign-ins calls this as it starts. Without the mesh's key there are none. */
+  async open(): Promise<void> {
     if (this.meshKey.id === undefined) return;
     this.bucket = await this.storage.bucket(BUCKET, { ttl: RETENTION_MS, max_bytes: BUCKET_BYTES });
     const { streams } = await this.storage.manager();

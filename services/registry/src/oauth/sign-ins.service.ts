@@ -1,4 +1,4 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import type { Counter } from 'prom-client';
 import {
   AdminTrail,
@@ -17,7 +17,7 @@ const SIGN_INS_PER_PERSON = 20;
 
 /** Opens and ends sign-ins, each with its record. */
 @Injectable()
-export class SignIns {
+export class SignIns implements OnModuleInit {
   private readonly events: Counter<'event'>;
 
   constructor(
@@ -30,6 +30,10 @@ export class SignIns {
       help: 'Sign-ins of MCP clients that were opened or revoked, and requests that were refused.',
       labelNames: ['event'],
     });
+  }
+
+  onModuleInit(): Promise<void> {
+    return this.store.open();
   }
 
   /** Those whose client has redeemed its code, and that have not expired. */
