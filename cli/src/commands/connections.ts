@@ -133,7 +133,11 @@ async function disconnect(
   );
   if (json) printJson({ account });
   else if (account) print(`Disconnected the ${connection} account of ${account.user}.`);
-  else print(`No such account was connected at ${connection}.`);
+  else if (id !== undefined) print(`No such account was connected at ${connection}.`);
+  else {
+    print(`Nothing was disconnected: ${user} has no ${connection} account through this key.`);
+    print('An admin can find any account with "skillbus connections accounts", and use --account.');
+  }
 }
 
 async function printTable(rows: string[][]): Promise<void> {

@@ -9,6 +9,10 @@ const NEVER_CONNECTED = new Set([
   'UND_ERR_CONNECT_TIMEOUT',
 ]);
 
+/** OpenSSL's and Node's codes for a certificate that was refused, which is before anything is sent. */
+const CERTIFICATE_REFUSED =
+  /^(CERT_|ERR_TLS_CERT_|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF))|SELF_SIGNED_CERT/;
+
 interface HttpOptions {
   /** Sent with every request. */
   headers?: Record<string, string>;
@@ -42,6 +46,12 @@ export class HttpChannel implements Channel {
       return { status: 'answered', reply: reply as Reply<unknown> };
     } catch (error) {
       const { code = '' } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;
+      if (CERTIFICATE_REFUSED.test(code)) {
+        const cause =
+          `the certificate of ${this.base} was refused (${code}). ` +
+          "If it is from a private authority, name that authority's file in NODE_EXTRA_CA_CERTS";
+        return { status: 'not_delivered', cause };
+      }
       if (!NEVER_CONNECTED.has(code)) return { status: 'lost' };
       return { status: 'not_delivered', cause: `${this.base} cannot be reached (${code})` };
     }

@@ -40,7 +40,8 @@ export class ProviderError extends Error {
     const { message, error, cause: inner } = cause as Error & { error?: unknown };
     const code = typeof error === 'string' ? /^\w{1,64}$/.exec(error)?.[0] : undefined;
     const errno = (inner as NodeJS.ErrnoException | undefined)?.code;
-    super([message, code ?? errno].filter(Boolean).join(': '));
+    const status = inner instanceof Response ? inner.status : undefined;
+    super([message, code ?? errno ?? status].filter(Boolean).join(': '));
     this.code = code;
   }
 
