@@ -182,7 +182,7 @@ it('follows a job that was tried, and starts another at the next run', async () 
   await sees(page, '"total": 7');
 
   await page.getByRole('button', { name: 'Run the write', disabled: false }).click();
-  await soon(() => Promise.resolve(expect(ledger).toEqual(['add weeks', 'add weeks'])));
+  await expect.poll(() => ledger, { timeout: 30_000 }).toEqual(['add weeks', 'add weeks']);
 });
 
 it('takes a tried refund through the user and then the operator', async () => {

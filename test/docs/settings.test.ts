@@ -13,7 +13,8 @@ const DEFAULTS = new Map(
 );
 
 /** Streams and accounts of the broker, and the image tag in docker-compose.yml. */
-const NOT_SETTINGS = /^SKILLBUS_(AUDIT(_\d+)?|NOTICES|RUNS|JOBS|AGENTS|EXECUTORS|MESH|TAG)$/;
+const NOT_SETTINGS =
+  /^SKILLBUS_(AUDIT(_\d+)?|NOTICES|RUNS|JOBS|ATTACHMENTS|ATTACHMENT_RECORDS|AGENTS|EXECUTORS|MESH|TAG)$/;
 
 function isDeclared(name: string): boolean {
   return [...DEFAULTS.keys()].some((variable) => {

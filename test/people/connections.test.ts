@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
@@ -36,7 +37,7 @@ let calendar: RequestOf<'connections.add'>;
 let users = 0;
 
 const newUser = () => `user-${++users}`;
-const errorOf = (reply: Reply<unknown>) => (reply.ok ? undefined : reply.error) as ErrorBody;
+const errorOf = (reply: Reply<unknown>) => (reply.ok ? undefined : reply.error)!;
 const refreshesOf = (account: string) => upstream.refreshes.filter((each) => each === account);
 const call = (name: string, user: string, input = {}) => mesh.agent.invoke(name, input, { user });
 
@@ -102,7 +103,9 @@ function recorded(action: string, details: object): Promise<AdminRecord> {
     return (records as AdminRecord[]).find(
       (record) =>
         record.action === action &&
-        expect.objectContaining(details).asymmetricMatch(record.details),
+        Object.entries(details).every(([name, value]) =>
+          isDeepStrictEqual(record.details[name], value),
+        ),
     );
   });
 }

@@ -23,8 +23,14 @@ signInsCommand
 async function list({ json, user }: OptionsOf<typeof listing>): Promise<void> {
   const sign_ins = (await askAllPages('sign_ins.list', { user })).flatMap((page) => page.sign_ins);
   sign_ins.sort((a, b) => a.created_at.localeCompare(b.created_at));
-  if (json) return printJson({ sign_ins });
-  if (sign_ins.length === 0) return note('There are no sign-ins.');
+  if (json) {
+    printJson({ sign_ins });
+    return;
+  }
+  if (sign_ins.length === 0) {
+    note('There are no sign-ins.');
+    return;
+  }
   const { table } = await import('../terminal/table.js');
   const heading = ['ID', 'USER', 'CLIENT', 'RETURNS TO', 'PERMISSIONS', 'ENDS'];
   print(table([heading, ...sign_ins.map(rowOf)]).join('\n'));

@@ -26,7 +26,10 @@ export async function addConnection(name: string, options: AddOptions): Promise<
       verified_only: options.verifiedOnly,
     }),
   );
-  if (options.json) return printJson(added);
+  if (options.json) {
+    printJson(added);
+    return;
+  }
   print(`Stored ${name}, ${added.has_client_secret ? 'with' : 'without'} a client secret.`);
   if (!registerUrl) print(`The provider must allow this redirect URI: ${added.redirect_uri ?? ''}`);
   if (added.must_reconnect) {

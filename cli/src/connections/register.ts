@@ -27,6 +27,7 @@ export async function register(
     scope: scopes.join(' ') || undefined,
   };
   try {
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- many MCP servers offer no other way
     return await registerClient(endpoint, { metadata, clientMetadata, fetchFn: outbound.fetch });
   } catch (error) {
     throw new CliError(`The provider registered no client at ${endpoint} (${causesOf(error)}).`);

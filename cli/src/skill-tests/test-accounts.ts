@@ -8,6 +8,7 @@ import type { TemporaryMesh } from '../dev/temporary-mesh.js';
 const NO_PROVIDER = 'https://provider.invalid/';
 
 /** @settings Clients and the command line */
+// eslint-disable-next-line @typescript-eslint/consistent-indexed-object-style -- a Record has no place for the comment
 export interface TestTokens {
   /** Your own token at the connection of that name, for cases of `skillbus test` that have no stubs. */
   [name: `SKILLBUS_TEST_TOKEN_${string}`]: string | undefined;

@@ -64,7 +64,7 @@ export interface GrantedAttachmentRequest {
 
 /** By its form alone, for whoever has no schema at hand. */
 export function isAttachment(value: unknown): value is Attachment {
-  if (!isJsonObject(value as Json)) return false;
+  if (!isJsonObject(value)) return false;
   const { attachment_id, name, media_type, size, ...others } = value as Record<string, unknown>;
   const areTexts = [attachment_id, name, media_type].every((each) => typeof each === 'string');
   return areTexts && typeof size === 'number' && Object.keys(others).length === 0;

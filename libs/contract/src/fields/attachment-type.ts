@@ -66,7 +66,7 @@ function sizeRule(entry: Entry): JsonObject {
   if (!entry.given) return {};
   const written = typeof entry.value === 'number' ? `${entry.value} B` : entry.value;
   const [, amount, unit = ''] =
-    (typeof written === 'string' && /^(\d+(?:\.\d+)?) ?([kmg]i?b|b)$/i.exec(written)) || [];
+    (typeof written === 'string' ? /^(\d+(?:\.\d+)?) ?([kmg]i?b|b)$/i.exec(written) : null) ?? [];
   const maximum = Math.floor(Number(amount) * (UNIT_BYTES[unit.toLowerCase()] ?? NaN));
   if (Number.isSafeInteger(maximum)) return { maximum };
   entry.refuse('is not a size. Write a number of bytes, or a size such as 500kB, 10MB or 1GiB.');

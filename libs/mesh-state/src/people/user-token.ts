@@ -21,7 +21,7 @@ export class UserTokenVerifier {
   async verify(token: string): Promise<VerifiedUser | undefined> {
     const { createLocalJWKSet, errors, jwtVerify } = await import('jose');
     const { issuer, audiences, user_claim, keys } = this.trust;
-    this.keys ??= createLocalJWKSet({ keys: keys as JWK[] });
+    this.keys ??= createLocalJWKSet({ keys: keys });
     try {
       const { payload } = await jwtVerify<Claims>(token, this.keys, {
         issuer,

@@ -57,7 +57,10 @@ export class AttemptServer {
     attempt: Attempt,
     run: RunAttempt,
   ): Promise<void> {
-    if (this.followed.has(id) || this.ended.has(id)) return message.respond(ACCEPTED);
+    if (this.followed.has(id) || this.ended.has(id)) {
+      message.respond(ACCEPTED);
+      return;
+    }
     const result = this.isDraining
       ? Promise.resolve({ ...failure('handed_on', 'no'), queued_ms: 0 })
       : run(attempt);

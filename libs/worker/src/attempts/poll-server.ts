@@ -51,7 +51,10 @@ export class PollServer {
     if (!this.held) return;
     const { seen, until } = this.held;
     const { events, progress } = this.attempt;
-    if (events.shown.some(({ id }) => id > seen)) return this.release();
+    if (events.shown.some(({ id }) => id > seen)) {
+      this.release();
+      return;
+    }
     const dueAt = progress === this.sent.progress ? until : this.sent.at + PROGRESS_INTERVAL_MS;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.release(), Math.max(0, dueAt - Date.now()));

@@ -24,14 +24,20 @@ export class ConfirmController {
   @Get()
   async show(@Req() request: Request, @Res() response: FastifyReply): Promise<void> {
     const [{ id }, proof] = [request.params, proofOf(request)];
-    if (proof === undefined) return signInFirst(response);
+    if (proof === undefined) {
+      signInFirst(response);
+      return;
+    }
     sendPage(response, pageOf(await this.broker.ask('mesh.router.confirmation', { id, proof })));
   }
 
   @Post()
   async decide(@Req() request: Request, @Res() response: FastifyReply): Promise<void> {
     const [{ id }, proof] = [request.params, proofOf(request)];
-    if (proof === undefined) return signInFirst(response);
+    if (proof === undefined) {
+      signInFirst(response);
+      return;
+    }
     const allow = formOf(request).decision === 'confirm';
     await this.broker.ask('mesh.router.decide_confirmation', { id, proof, allow });
     redirect(response, `${CONFIRM_PATH}/${id}`);

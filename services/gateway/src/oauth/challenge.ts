@@ -14,7 +14,10 @@ export function reachedAt({ host }: FastifyRequest, publicUrl: string): string {
 export function addChallenges(server: FastifyInstance, setups: SignInSetups): void {
   server.addHook('onSend', (request, response, payload, done) => {
     const send = (): void => done(null, payload);
-    if (response.statusCode !== 401 || request.routeOptions.url !== MCP_PATH) return send();
+    if (response.statusCode !== 401 || request.routeOptions.url !== MCP_PATH) {
+      send();
+      return;
+    }
     setups.current().then(({ public_url }) => {
       response.header('WWW-Authenticate', challengeFor(request, public_url));
       send();

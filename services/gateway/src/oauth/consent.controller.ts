@@ -17,14 +17,20 @@ export class ConsentController {
   @Get()
   async show(@Req() request: Request, @Res() response: FastifyReply): Promise<void> {
     const [id, proof] = [ownRequestIn(request), proofOf(request)];
-    if (proof === undefined) return signInFirst(response);
+    if (proof === undefined) {
+      signInFirst(response);
+      return;
+    }
     sendPage(response, consentPage(await this.broker.ask('mesh.registry.consent', { id, proof })));
   }
 
   @Post()
   async decide(@Req() request: Request, @Res() response: FastifyReply): Promise<void> {
     const [id, proof] = [ownRequestIn(request), proofOf(request)];
-    if (proof === undefined) return signInFirst(response);
+    if (proof === undefined) {
+      signInFirst(response);
+      return;
+    }
     const allow = formOf(request).decision === 'allow';
     redirect(response, await this.broker.ask('mesh.registry.decide_consent', { id, proof, allow }));
   }

@@ -54,7 +54,10 @@ export class OAuthController {
   @UseFilters(PageFilter)
   async authorize(@Req() request: Request, @Res() response: FastifyReply): Promise<void> {
     const answer = await this.pass('GET', request);
-    if (answer.status < 400) return send(keepOpener(response), answer);
+    if (answer.status < 400) {
+      send(keepOpener(response), answer);
+      return;
+    }
     const { error, error_description } = JSON.parse(answer.body) as Partial<Record<string, string>>;
     sendPage(response, {
       title: 'This client cannot sign in',

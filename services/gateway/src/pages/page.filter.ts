@@ -10,7 +10,10 @@ import { html, sendPage } from './page.js';
 export class PageFilter implements ExceptionFilter {
   catch({ body: error }: SkillbusError, host: ArgumentsHost): void {
     const response = host.switchToHttp().getResponse<FastifyReply>();
-    if (error.reason?.kind === 'session_ended') return signInFirst(response);
+    if (error.reason?.kind === 'session_ended') {
+      signInFirst(response);
+      return;
+    }
     sendPage(response, {
       title: 'That did not work',
       body: html`<p>${error.message}</p>`,

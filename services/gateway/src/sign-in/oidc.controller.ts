@@ -31,7 +31,10 @@ export class OidcController {
   ): Promise<void> {
     const next = consolePage(request.query.next);
     const reply = await this.forwarder.ask('oidc.start', {});
-    if (!reply.ok) return redirect(response, withError(next, 'unavailable'));
+    if (!reply.ok) {
+      redirect(response, withError(next, 'unavailable'));
+      return;
+    }
     sendToProvider(response, reply.output, { wants: 'session', next });
   }
 
@@ -39,7 +42,10 @@ export class OidcController {
   @UseFilters(PageFilter)
   async finish(@Res() response: FastifyReply): Promise<void> {
     const returned = takeAttempt(response);
-    if (!returned) return redirect(response, withError(CONSOLE_PATH, 'expired'));
+    if (!returned) {
+      redirect(response, withError(CONSOLE_PATH, 'expired'));
+      return;
+    }
     if (returned.wants === 'session') return this.openSession(response, returned);
     const proof = await this.broker.ask('mesh.registry.prove', returned.answer);
     keepProof(response, proof, returned.secure);
@@ -53,7 +59,8 @@ export class OidcController {
     const reply = await this.forwarder.ask('oidc.finish', answer);
     const page = consolePage(next);
     if (!reply.ok) {
-      return redirect(response, withError(page, SIGN_IN_ERRORS[reply.error.code] ?? 'unavailable'));
+      redirect(response, withError(page, SIGN_IN_ERRORS[reply.error.code] ?? 'unavailable'));
+      return;
     }
     keepSession(response, reply.output, secure);
     redirect(response, page);

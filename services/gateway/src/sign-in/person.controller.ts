@@ -36,7 +36,8 @@ export class PersonController {
     const { method } = await this.setups.current();
     if (method === 'dev') {
       requireLocal(request);
-      return sendPage(response, { title: 'Sign in', body: NAME_FORM });
+      sendPage(response, { title: 'Sign in', body: NAME_FORM });
+      return;
     }
     const start = unwrap(await this.forwarder.ask('oidc.start', {}));
     sendToProvider(response, start, { wants: 'proof', next: localPage(request.query.next) });

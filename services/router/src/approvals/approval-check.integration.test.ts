@@ -96,7 +96,7 @@ function newJob(facts: Partial<ValidCall> = {}): ValidCall {
     jobId: requestId,
     ...time,
     ...facts,
-  } as ValidCall;
+  };
 }
 
 async function runStep(

@@ -44,7 +44,10 @@ export class ConnectionEvents {
 
   /** A browser brought a provider's answer, but no attempt that says whom it is for. */
   async recordStranger(connection: string): Promise<void> {
-    if (this.windows.take([STRANGER_RECORDS], Date.now())) return this.count(connection, 'refused');
+    if (this.windows.take([STRANGER_RECORDS], Date.now())) {
+      this.count(connection, 'refused');
+      return;
+    }
     const more = { reason: 'another_browser' };
     await this.record(meshAuthor('connections'), 'refused', { connection }, more);
   }

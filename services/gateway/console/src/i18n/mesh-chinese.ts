@@ -111,6 +111,8 @@ function reasonInChinese(reason: ErrorReason): string | undefined {
       return '用户令牌无效或已过期。';
     case 'unknown_token':
       return '此网格中没有这个令牌，请重新登录。';
+    case 'not_connected':
+      return `该用户需要先连接自己的 ${reason.connection} 账户。`;
     case 'own_request':
       return '不能批准自己的请求，请由另一个人来批准。';
     case 'already_decided':
