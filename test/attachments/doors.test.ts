@@ -214,7 +214,7 @@ client = Skillbus()
 with open(sys.argv[1], "rb") as source:
     file = client.attachments.upload("scan.pdf", source, user="ann")
 copy = client.invoke("echo", {"file": file}, user="ann").unwrap()["file"]
-image = client.attachments.upload("a.png", bytes.fromhex(sys.argv[2]), user="ann")
+image = client.attachments.upload("a.png", bytearray.fromhex(sys.argv[2]), user="ann")
 call = {"type": "tool_use", "id": "1", "name": "echo", "input": {"file": image}}
 shown = Toolbox(client, user="ann").run(call).media
 print(json.dumps([hashlib.sha256(client.attachments.read(copy, user="ann")).hexdigest(), shown]))

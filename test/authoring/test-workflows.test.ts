@@ -79,7 +79,11 @@ test.each([
   ['trip', 'whole', /^passed$/],
   ['trip', 'item', /^passed$/],
   ['trip', 'denied', /^passed$/],
-  ['trip', 'forgetful', /^failed .*nothing to keep its effect.*Not undone: note\b.*has no undo/],
+  [
+    'trip',
+    'forgetful',
+    /^failed .*nothing to keep its effect.*Not undone: note\b.*has no undo[^|]*$/,
+  ],
   ['trip', 'outage', /^failed .*JOB_RUNNING: The step note failed with UNAVAILABLE/],
   ['trip', 'never reached', /^failed \| Expected an error, but got the output/],
   ['trip', 'the step note fails', /^shown .*SKILL_FAILED\. \| Undone: seats\[1], seats\[0]\.$/],

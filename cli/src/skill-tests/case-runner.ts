@@ -172,7 +172,8 @@ export class CaseRunner {
     await admin.send('receipt', { request_id });
     const { records } = await admin.request('audit.query', { request_id });
     const attempts = records.flatMap((record) => ('attempts' in record ? record.attempts : []));
-    return [...new Set(attempts.flatMap(({ diagnosis }) => diagnosis ?? []))];
+    const diagnoses = new Set(attempts.flatMap(({ diagnosis }) => diagnosis ?? []));
+    return [...diagnoses].filter((diagnosis) => !diagnosis.includes(FAILING_SKILL.folder));
   }
 }
 

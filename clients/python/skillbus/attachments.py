@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import io
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 Reference = str | Mapping[str, Any]
 """An attachment, or only its id."""
-Data = str | bytes | IO[bytes] | Iterable[bytes]
+Data = str | bytes | bytearray | IO[bytes] | Iterable[bytes]
 Send = Callable[[str, JsonObject, float, Any], Reply]
 
 TIMEOUT_S = 45.0
@@ -122,9 +123,11 @@ def _id_of(attachment: Reference) -> str:
 
 def _source_of(data: Data) -> tuple[Iterable[bytes], int | None]:
     """The pieces, and their size if it is known."""
-    if isinstance(data, (str, bytes)):
-        whole = data.encode() if isinstance(data, str) else data
+    if isinstance(data, (str, bytes, bytearray)):
+        whole = data.encode() if isinstance(data, str) else bytes(data)
         return [whole], len(whole)
+    if isinstance(data, (io.TextIOBase, os.PathLike)):
+        raise TypeError('To upload a file, open it in binary mode: open(path, "rb").')
     if not hasattr(data, "read"):
         return data, None
     file: Any = data

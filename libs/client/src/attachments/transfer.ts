@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { Readable } from 'node:stream';
 import type {
   Attachment,
   AttachmentInfo,
@@ -104,6 +105,9 @@ function sourceOf(data: NewAttachment['data']): {
   pieces: Iterable<Piece> | AsyncIterable<Piece>;
   size?: number;
 } {
+  // A stream can fail before it is read, as when its file is missing. With no listener, that would
+  // end the process. Reading the stream throws the error.
+  if (data instanceof Readable) data.on('error', () => undefined);
   if (data instanceof Blob) return { pieces: data.stream(), size: data.size };
   if (typeof data !== 'string' && !(data instanceof Uint8Array)) return { pieces: data };
   return { pieces: [data], size: Buffer.byteLength(data) };

@@ -15,6 +15,13 @@ it('is the same in a map of fields and in JSON Schema', () => {
   expect(taking(written).input_schema).toEqual(bounded('max_size: 1kB').input_schema);
 });
 
+it('tells a caller that sends a bare id what to send', () => {
+  const id = `att_${'0'.repeat(32)}`;
+  expect(compileInput(bounded('max_size: 1kB').input_schema)({ file: id })).toMatchObject({
+    violations: [{ message: expect.stringContaining(`send {"attachment_id":"${id}"}`) }],
+  });
+});
+
 it.each([
   ['image/png', 1024, true],
   ['application/pdf', 0, true],

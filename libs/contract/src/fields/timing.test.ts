@@ -18,6 +18,7 @@ test.each([
   ['timeout_ms: 2h', /over an hour.*add `mode: job`/],
   ['timeout_ms: 3600001', /over an hour/],
   ['mode: job\ntimeout_ms: 31d', /at most 30d/],
+  ['mode: job\ntimeout_ms: 1h30m', /a time with its unit, such as/],
   ['mode: jobs', /Did you mean `job`/],
   ['mode: job\ncache: 1h', /`cache` is not for a job/],
   ['mode: job\nfallback: other', /`fallback` is not for a job/],

@@ -1,5 +1,4 @@
 import type { Contract, Step } from '../contract.js';
-import { parseDuration } from '../duration.js';
 import { KINDS } from '../kinds.js';
 import { misspellingOf } from '../nearest-names.js';
 import { stepsOf } from '../pipeline/called-skills.js';
@@ -90,7 +89,7 @@ function readJobTimeout(entry: Entry, skill: SkillReader): number {
 }
 
 function readTime(entry: Entry, mostMs: number): number | undefined {
-  const hasUnit = typeof entry.value === 'string' && parseDuration(entry.value) !== undefined;
+  const hasUnit = typeof entry.value === 'string' && /\D/.test(entry.value);
   return hasUnit ? readDuration(entry) : readInteger(entry, 1, mostMs);
 }
 

@@ -3,6 +3,7 @@ import type { Expected, JsonSchema } from '../contract.js';
 import { quote, quoteAll, shorten } from '../messages.js';
 import { misspellingOf } from '../nearest-names.js';
 import { FORMAT_EXAMPLES } from './ajv.js';
+import { isAttachmentSchema } from './attachments.js';
 import type { SchemaGraph } from './graph.js';
 import { schemasUnder } from './subschemas.js';
 
@@ -83,8 +84,11 @@ export function corrections(graph: SchemaGraph, schemas: JsonSchema[], value: Js
 
   const text = value.trim();
   const parsed = parseJson(/^(true|false|null)$/i.test(text) ? text.toLowerCase() : text);
-  const allowed = schemas.flatMap((schema) => alternativesOf(graph, schema).flatMap(allowedValues));
-  const spelt = misspellingOf(text, stringsIn(allowed));
+  const choices = schemas.flatMap((schema) => alternativesOf(graph, schema));
+  if (text.startsWith('att_') && choices.flat().some(isAttachmentSchema)) {
+    return [{ attachment_id: text }];
+  }
+  const spelt = misspellingOf(text, stringsIn(choices.flatMap(allowedValues)));
   return [text, parsed.ok ? parsed.value : undefined, spelt, [value]].filter(
     (guess) => guess !== undefined,
   );

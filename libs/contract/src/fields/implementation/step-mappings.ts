@@ -68,12 +68,27 @@ function readExpression(entry: Entry, scope: Scope): { text?: string; expression
 }
 
 export function checkMapping(entry: Entry, scope: Scope, target: Target): void {
+  warnOfMissingBraces(entry, scope);
   const value = entry.value ?? {};
   if (target.schema !== undefined && !JSON.stringify(value).includes('{{') && !hasUnquoted(entry)) {
     checkLiteral(entry, value, target.schema);
     return;
   }
   checkPart(entry, scope, SchemaCursor.rootOf(target.schema), target.label);
+}
+
+/** Without its braces, `output.id` is a text, which fits wherever the id would. */
+function warnOfMissingBraces(entry: Entry, scope: Scope): void {
+  const { value } = entry;
+  if (typeof value === 'string') {
+    const path = value.split('.');
+    if (path.length > 1 && scope.cursorAt(path).types.length > 0) {
+      entry.warn(`is the text "${value}". For the value of that field, write '{{ ${value} }}'.`);
+    }
+    return;
+  }
+  const parts = Array.isArray(value) ? entry.items() : entry.keys.map((key) => entry.get(key));
+  for (const part of parts) warnOfMissingBraces(part, scope);
 }
 
 function checkLiteral(entry: Entry, value: Json, schema: JsonSchema): void {

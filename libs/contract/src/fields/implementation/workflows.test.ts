@@ -118,6 +118,14 @@ test.each(['{ sleep: 1m }', approving(), '{ skill: report }', booking('undo: { s
   },
 );
 
+test.each([
+  ['output.id', [{ severity: 'warning', message: expect.stringContaining("'{{ output.id }}'") }]],
+  ['output.csv', []],
+])('an undo whose input is the text %s has the problems %j', (text, problems) => {
+  const step = booking(`undo: { skill: cancel, input: { id: ${text} } }`);
+  expect(parseSteps([step]).problems).toMatchObject(problems);
+});
+
 test('a job is warned of a timeout that its waits would use up', () => {
   const { problems } = parseSteps([approving(), booking('')], 'mode: job\ntimeout_ms: 12h');
   expect(problems).toMatchObject([
