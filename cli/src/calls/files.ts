@@ -69,3 +69,9 @@ export async function saveAttachments(
     note(`Saved ${path}`);
   }
 }
+
+export async function prepareFolder(folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true }).catch((error: unknown) => {
+    throw new CliError(`--save needs a folder, and ${folder} cannot be one: ${String(error)}`);
+  });
+}

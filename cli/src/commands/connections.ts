@@ -76,13 +76,14 @@ disconnecting.action(disconnect);
 
 async function list({ json }: JsonOption): Promise<void> {
   const { connections } = await ask('connections.list', {});
-  if (json) return printJson({ connections });
-  if (connections.length === 0) return print('There are no connections.');
   const rowOf = ({ name, hosts, scopes, domains, skills }: ConnectionInfo): string[] => [
     name,
     ...[hosts, scopes, domains, skills].map((items) => items.join(',') || '-'),
   ];
-  await printTable([['NAME', 'HOSTS', 'SCOPES', 'DOMAINS', 'SKILLS'], ...connections.map(rowOf)]);
+  if (json) printJson({ connections });
+  else if (connections.length === 0) print('There are no connections.');
+  else
+    await printTable([['NAME', 'HOSTS', 'SCOPES', 'DOMAINS', 'SKILLS'], ...connections.map(rowOf)]);
 }
 
 async function remove(name: string, { json }: JsonOption): Promise<void> {
@@ -103,8 +104,6 @@ async function accounts(
     } while (pages.at(-1)?.next !== undefined);
   });
   const found = pages.flatMap((page) => page.accounts);
-  if (json) return printJson({ accounts: found });
-  if (found.length === 0) return print('No account is connected.');
   const rowOf = (account: ConnectedAccount): string[] => [
     account.connection,
     account.user,
@@ -113,10 +112,13 @@ async function accounts(
     account.connected_at.slice(0, 10),
     account.id,
   ];
-  await printTable([
-    ['CONNECTION', 'USER', 'IDENTITY', 'STATE', 'SINCE', 'ID'],
-    ...found.map(rowOf),
-  ]);
+  if (json) printJson({ accounts: found });
+  else if (found.length === 0) print('No account is connected.');
+  else
+    await printTable([
+      ['CONNECTION', 'USER', 'IDENTITY', 'STATE', 'SINCE', 'ID'],
+      ...found.map(rowOf),
+    ]);
 }
 
 async function disconnect(

@@ -4,7 +4,7 @@ import type { Skillbus } from '#client';
 import { MIN_BROKER_PAYLOAD_BYTES, type Reply, runningJobIn, SkillbusError } from '#protocol';
 import { duration, type OptionsOf } from '../arguments.js';
 import { approvalOptionsFor } from '../calls/approval-options.js';
-import { saveAttachments } from '../calls/files.js';
+import { prepareFolder, saveAttachments } from '../calls/files.js';
 import { finishWith, howToGoOn } from '../calls/show-reply.js';
 import { CliError } from '../failure.js';
 import { exitIfInterrupted, followJob } from '../jobs/follow-job.js';
@@ -41,6 +41,8 @@ invokeCommand.action(invoke);
 
 async function invoke(name: string, input: string, options: Options): Promise<void> {
   const text = await inputText(input);
+  // Before the call, which may be a write that cannot be made again.
+  if (options.save !== undefined) await prepareFolder(options.save);
   const reply = await withClient((client) => call(client, name, text, options));
   const job = runningJobIn(reply);
   if (!job || options.wait !== false) finishWith(reply, options);

@@ -20,7 +20,7 @@ const NOT_FOR_JOBS = {
 
 export const MODE: Fields['mode'] = {
   description:
-    'Write `job` for work that may outlast a request. A [job](jobs.md) is stored, shows its progress and can be cancelled. Any other value has no effect.',
+    'Write `job` for work that may outlast a request. A [job](jobs.md) is stored, shows its progress and can be cancelled.',
   isCommon: true,
   schema: { examples: ['job'] },
   read: readMode,

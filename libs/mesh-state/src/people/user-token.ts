@@ -47,7 +47,8 @@ export class UserTokenVerifier {
   }
 }
 
-export const NOT_SIGNED = "is not a JWT that the mesh's identity provider has signed.";
+export const NOT_SIGNED =
+  'is not a JWT that the mesh\'s identity provider has signed. Send the token alone, with no "Bearer".';
 
 function faultOfClaim(claim: string, { issuer, audiences }: UserTokenTrust): string {
   switch (claim) {

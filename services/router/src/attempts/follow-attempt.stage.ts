@@ -9,7 +9,7 @@ import { withUndoReport } from '../pipelines/undo-report.js';
 import { RouterConfig } from '../router.config.js';
 import { JobRules } from '../runs/job-rules.js';
 import { JobTimers } from '../runs/job-timers.js';
-import type { Wait } from '../runs/run-record.js';
+import { isFinished, type Wait } from '../runs/run-record.js';
 import { suspend, waitToLookAgain } from '../runs/waits.js';
 import { CallAttempt } from './call-attempt.js';
 import { JobAttempt } from './job-attempt.js';
@@ -134,6 +134,10 @@ function notStarted(failed: Failed): Failed {
 /** A write's last failure must also account for its earlier attempts, and for its steps. */
 function finalFailure(call: JobCall, failed: Failed): Failed {
   const { handler, steps } = call.run.record;
+  // A handler that is gone has left these behind.
+  for (const step of steps.filter((each) => !isFinished(each))) {
+    call.run.finish(step, { state: step.state === 'waiting' ? 'skipped' : 'unknown' });
+  }
   if (!isWrite(call)) return failed;
   const cause = `${asSentence(failed.error.message)} It had begun.`;
   const { code } = failed.error;

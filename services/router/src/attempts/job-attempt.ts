@@ -19,7 +19,7 @@ const PROGRESS_BYTES_PER_MS = 200;
 /** An executor that has just reconnected to the broker needs a moment to listen again. */
 const ABSENT_POLLS = 10;
 /** An executor that is silent may only be paused. That is worth waiting out if nobody can take over. */
-const SILENT_POLLS = { repeatable: 2, other: 20 };
+const SILENT_POLLS = { repeatable: 1, other: 7 };
 
 export interface JobAttemptServices {
   steps: JobSteps;

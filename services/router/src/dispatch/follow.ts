@@ -11,6 +11,10 @@ import type { Delivery, Requester } from '#transport';
 import type { FollowedAttempt, HandlerRequest } from '../call/followed-attempt.js';
 
 const POLL_TIMEOUT_MS = POLL_WAIT_MS + 1000;
+/** An executor that missed a poll and still listens may only be short of CPU. */
+const PATIENT_POLL_TIMEOUT_MS = 8000;
+/** Time for the executor's own report of a timeout, and for a look at a job that is past its time. */
+const AFTER_DEADLINE_MS = 500;
 const PAUSE_WHILE_ABSENT_MS = 500;
 
 export type RunEnd =
@@ -43,7 +47,9 @@ export class Follower {
       attempt.interrupted.throwIfAborted();
       if (this.fault) throw this.fault.error;
       const sentAt = Date.now();
-      const delivery = await this.poll();
+      const timeLeft = Math.max(0, deadline - sentAt) + AFTER_DEADLINE_MS;
+      const timeout = silent > 0 ? PATIENT_POLL_TIMEOUT_MS : POLL_TIMEOUT_MS;
+      const delivery = await this.poll(Math.min(timeout, timeLeft));
       if (delivery?.status === 'answered') {
         [absent, silent] = [0, 0];
         const end = this.receive(delivery.message.json<AttemptUpdate>(), Date.now() - sentAt);
@@ -58,20 +64,20 @@ export class Follower {
   }
 
   /** Undefined if there is something new to send before it has come back. */
-  private async poll(): Promise<Delivery | undefined> {
+  private async poll(timeoutMs: number): Promise<Delivery | undefined> {
     const answers = [...this.answers.values()];
     const delivery = await new Promise<Delivery | undefined>((resolve, reject) => {
       this.interrupt = () => resolve(undefined);
-      this.send(answers).then(resolve, reject);
+      this.send(answers, timeoutMs).then(resolve, reject);
     });
     if (delivery?.status === 'answered') for (const { id } of answers) this.answers.delete(id);
     return delivery;
   }
 
-  private send(answers: EventAnswer[]): Promise<Delivery> {
+  private send(answers: EventAnswer[], timeoutMs = POLL_TIMEOUT_MS): Promise<Delivery> {
     const cancel = this.attempt.isCancelled || undefined;
     const poll: AttemptPoll = { seen: this.seen, answers, cancel };
-    const options = { timeoutMs: POLL_TIMEOUT_MS, heartbeats: false };
+    const options = { timeoutMs, heartbeats: false };
     return this.requester.send(this.subject, JSON.stringify(poll), options);
   }
 
