@@ -1,15 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isSpanContextValid, trace } from '@opentelemetry/api';
-import { LRUCache } from 'lru-cache';
 import { type Json, stringifyBigJson } from '#json';
 import {
   allPages,
   type ControlOperation,
   keyIdOf,
   type ListedSkill,
-  namedApprovalIn,
   type OutputOf,
   type Receipt,
   type Reply,
@@ -21,78 +17,30 @@ import {
   type SkillDescription,
   type SkillList,
   type SkillSummary,
-  traceparentOf,
   unwrap,
 } from '#protocol';
-import { type ApprovalOptions, asksForNext, seekDecision } from './approvals.js';
 import { Attachments } from './attachments/client.js';
 import { clientConfig } from './config/index.js';
 import type { Channel } from './delivery/channel.js';
 import { deliver, policyFor } from './delivery/deliver.js';
 import { HttpChannel } from './delivery/http-channel.js';
 import { NatsChannel } from './delivery/nats-channel.js';
-import type { JobWaitOptions } from './job-wait.js';
-import { type JobAccess, JobHandle, replyOf } from './jobs.js';
+import { Invoker } from './invoker.js';
+import { type JobAccess, JobHandle } from './jobs.js';
+import type {
+  ConnectOptions,
+  InvokeOptions,
+  Origin,
+  SearchOptions,
+  StartOptions,
+} from './options.js';
 import { pauseAfter } from './outages.js';
 import type { Skills, TypedArguments, TypedOutput, UntypedName } from './skills.js';
-
-export interface ConnectOptions {
-  /** `nats://…` (several may be joined by commas) or `http://…`. Default: `SKILLBUS_URL`. */
-  url?: string;
-  /** Default: `SKILLBUS_KEY`. */
-  key?: string;
-  /** For a program that serves one person: sent with every request. Default: `SKILLBUS_USER_TOKEN`. */
-  userToken?: string;
-  /** How long a request waits for a mesh that cannot be reached, as during a restart. Default: 2 s. */
-  patienceMs?: number;
-}
-
-export interface InvokeOptions extends ApprovalOptions, JobWaitOptions {
-  /** The end user. The agent's host sets it, never the model. */
-  user?: string;
-  /** The end user's own token from your identity provider, in place of `user`. The mesh verifies it. */
-  userToken?: string;
-  /** Your id for the conversation, by which the audit trail can be searched. */
-  conversation?: string;
-  /** A semver range or an exact version. */
-  version?: string;
-  /** The fingerprint of the contract that the agent last read. */
-  fingerprint?: string;
-  /** Give your own to make a write safe across restarts of your program, too. */
-  idempotencyKey?: string;
-  /** An approval that has been granted for exactly this call. */
-  approvalId?: string;
-  /**
-   * Default: the time that the skill's contract allows. Waiting for a person before the call does
-   * not count. For a job it ends only the wait, as `waitMs` does.
-   */
-  timeoutMs?: number;
-  /** Default: your program's active OpenTelemetry span, if it has one. */
-  traceparent?: string;
-  /** Cancels the call. A read or a job is stopped, and any other write that has begun goes on. */
-  signal?: AbortSignal;
-  /** Lets a job go on when `signal` aborts, as it should if only a connection was lost. */
-  keepJob?: boolean;
-  /** For `calls.cancel` from elsewhere. It must be new for each call. */
-  callId?: string;
-  /** Set for a call that a model asked for. The mesh then recognises a repeated write by its input. */
-  toolCallId?: string;
-}
-
-/** On whose behalf a request is made. */
-export type Origin = Pick<InvokeOptions, 'user' | 'userToken' | 'conversation'>;
-
-export type StartOptions = Omit<InvokeOptions, 'waitMs' | 'onProgress'>;
-
-export type SearchOptions = Omit<RequestOf<'search'>, 'query'> & Origin;
 
 type ListFilter = Omit<RequestOf<'list'>, 'limit' | 'after'>;
 
 /** A framework takes a few turns of the event loop to pass a tool's result on. */
 const HANDOVER_MS = 50;
-
-/** How long a cancelled job has to stop and undo its steps before its caller is answered anyway. */
-const JOB_STOP_MS = 5000;
 
 /** Connects to a mesh. Throws a `SkillbusError` if the settings are wrong or NATS is unreachable. */
 export async function connect(options: ConnectOptions = {}): Promise<Skillbus> {
@@ -123,27 +71,11 @@ function inputText(input: unknown): string {
   return stringifyBigJson(input, (value) => value.toExponential());
 }
 
-/** Only a caller that just waits for a job's end can do without its id at first. */
-function firstWaitOf(options: InvokeOptions): string | undefined {
-  const { waitMs, waitForOperatorMs, onProgress, onWait, confirm, signal } = options;
-  const reason = waitMs ?? waitForOperatorMs ?? onProgress ?? onWait ?? confirm ?? signal;
-  return reason === undefined ? undefined : '0';
-}
-
-function activeTraceparent(): string | undefined {
-  const active = trace.getActiveSpan()?.spanContext();
-  return active && isSpanContextValid(active) ? traceparentOf(active) : undefined;
-}
-
 export class Skillbus {
   readonly attachments = new Attachments(this);
-  /** Bounded by size, as `max` would reserve all its room in each client that the gateway makes. */
-  private readonly knownReads = new LRUCache<string, boolean>({
-    maxSize: 10_000,
-    sizeCalculation: () => 1,
-  });
   private readonly backgroundRequests = new Set<Promise<unknown>>();
   private readonly authorization: string;
+  private readonly invoker: Invoker;
 
   /** Use `connect`. */
   constructor(
@@ -153,6 +85,12 @@ export class Skillbus {
     private readonly userToken?: string,
   ) {
     this.authorization = `Bearer ${key}`;
+    this.invoker = new Invoker(this, {
+      channel,
+      patienceMs,
+      headersFor: (origin) => this.headersFor(origin),
+      finishBeforeClosing: (sending) => this.finishBeforeClosing(sending),
+    });
   }
 
   /**
@@ -178,9 +116,7 @@ export class Skillbus {
     json: string,
     options: InvokeOptions = {},
   ): Promise<Reply<Output>> {
-    const { reply, sentAt } = await this.callWithApprovals(name, json, options);
-    const job = runningJobIn(reply);
-    return (job ? await this.follow(job.id, reply, sentAt, options) : reply) as Reply<Output>;
+    return (await this.invoker.invoke(name, json, options)) as Reply<Output>;
   }
 
   /** Starts a job without waiting for it. Throws a `SkillbusError` if the call is refused. */
@@ -198,7 +134,7 @@ export class Skillbus {
     input: unknown = {},
     options: StartOptions = {},
   ): Promise<JobHandle<unknown>> {
-    const { reply } = await this.callWithApprovals(name, inputText(input), {
+    const { reply } = await this.invoker.start(name, inputText(input), {
       ...options,
       waitMs: 0,
     });
@@ -289,90 +225,6 @@ export class Skillbus {
   async close(): Promise<void> {
     await Promise.all(this.backgroundRequests);
     await this.channel.close();
-  }
-
-  /** Calls, and calls again after each person's decision. `sentAt` is the time of the last call. */
-  private async callWithApprovals(
-    name: string,
-    json: string,
-    options: InvokeOptions,
-  ): Promise<{ reply: Reply<unknown>; sentAt: number }> {
-    const idempotencyKey = options.idempotencyKey ?? randomUUID();
-    const send = async (sent: InvokeOptions) => ({
-      sentAt: Date.now(),
-      reply: await this.call(name, json, idempotencyKey, sent),
-    });
-    let last = await send(options);
-    while (!last.reply.ok) {
-      const decided = await seekDecision(this, last.reply.error, options);
-      if (!decided) break;
-      last = await send({ ...options, approvalId: decided.id });
-      if (!asksForNext(last.reply, decided)) break;
-    }
-    return last;
-  }
-
-  private async follow(
-    id: string,
-    known: Reply<unknown>,
-    sentAt: number,
-    options: InvokeOptions,
-  ): Promise<Reply<unknown>> {
-    const { timeoutMs = Infinity, waitMs = Infinity, signal, keepJob, onProgress } = options;
-    const timeLeft = sentAt + Math.min(timeoutMs, waitMs) - Date.now();
-    const reply = await this.job(id, options, { known }).wait({ ...options, waitMs: timeLeft });
-    const job = runningJobIn(reply);
-    if (!job || !signal?.aborted || keepJob) return reply;
-
-    const cancelled = await this.send('jobs.cancel', { id }, options);
-    if (!cancelled.ok) return { ...cancelled, error: { ...cancelled.error, job } };
-    const stopping = this.job(id, options, { known: replyOf(cancelled.output) });
-    return stopping.wait({ waitMs: JOB_STOP_MS, onProgress });
-  }
-
-  private async call(
-    name: string,
-    json: string,
-    idempotencyKey: string,
-    options: InvokeOptions,
-  ): Promise<Reply<unknown>> {
-    const { timeoutMs, version, approvalId, toolCallId, signal } = options;
-    const target = version === undefined ? name : `${name}@${version}`;
-    const mayWrite = !this.knownReads.get(target);
-    const isModelsWrite = toolCallId !== undefined && mayWrite;
-    const callId = options.callId ?? (signal || isModelsWrite ? randomUUID() : undefined);
-    const headers: RequestHeaders = {
-      ...this.headersFor(options),
-      version,
-      fingerprint: options.fingerprint,
-      idempotencyKey,
-      toolCallId,
-      callId,
-      approvalId,
-      waitMs: firstWaitOf(options),
-      traceparent: options.traceparent ?? activeTraceparent(),
-    };
-
-    const cancel = (): void => {
-      const job = signal?.aborted && !options.keepJob ? true : undefined;
-      if (callId) this.finishBeforeClosing(this.send('calls.cancel', { call_id: callId, job }));
-    };
-    signal?.addEventListener('abort', cancel);
-    const reply = await deliver(
-      this.channel,
-      { address: `invoke.${name}`, headers, body: json },
-      { timeoutMs, repeatable: true, mayWrite, patienceMs: this.patienceMs, signal },
-    );
-    signal?.removeEventListener('abort', cancel);
-    // A lost copy may wait in a paused router. It must not start once the model's repeat has run.
-    const isLost =
-      !reply.ok && reply.error.code === 'OUTCOME_UNKNOWN' && !reply.meta.idempotency_key;
-    if (isModelsWrite && isLost) cancel();
-
-    if (reply.meta.effect) this.knownReads.set(target, reply.meta.effect === 'read');
-    if (!this.knownReads.get(target)) reply.meta.idempotency_key ??= idempotencyKey;
-    if (namedApprovalIn(headers)) reply.meta.approval_id = approvalId;
-    return reply;
   }
 
   private headersFor({ user, userToken = this.userToken, conversation }: Origin): RequestHeaders {

@@ -32,14 +32,8 @@ export {
 } from '#protocol';
 export type { ApprovalOptions } from './approvals.js';
 export type { AttachmentReference, Download, NewAttachment } from './attachments/transfer.js';
-export {
-  connect,
-  type ConnectOptions,
-  type InvokeOptions,
-  type SearchOptions,
-  Skillbus,
-  type StartOptions,
-} from './client.js';
+export { connect, Skillbus } from './client.js';
+export type { ConnectOptions, InvokeOptions, SearchOptions, StartOptions } from './options.js';
 export type { Handler, HandlerAttachments, HandlerContext, HandlerLog } from './handler.js';
 export type { JobWaitOptions } from './job-wait.js';
 export { JobHandle, replyOf } from './jobs.js';

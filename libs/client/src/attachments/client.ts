@@ -1,5 +1,6 @@
 import { type Attachment, type AttachmentInfo, unwrap } from '#protocol';
-import type { Origin, Skillbus } from '../client.js';
+import type { Skillbus } from '../client.js';
+import type { Origin } from '../options.js';
 import { patiently } from '../delivery/patiently.js';
 import {
   type AskMesh,
