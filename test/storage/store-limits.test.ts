@@ -68,11 +68,15 @@ afterAll(async () => {
   await upstream.close();
 });
 
-test('everything that the mesh keeps on the broker has a limit, which is a metric', async () => {
+test('every store on the broker but the queue of jobs has a limit, which is a metric', async () => {
   await eventually(async () => {
     for await (const { config } of streams.list()) {
-      expect(config).toMatchObject({ discard: 'new' });
-      expect(config.max_bytes).toBeGreaterThan(0);
+      // The broker allows timers only in a stream that, given a limit, would drop the oldest.
+      if (config.name === 'SKILLBUS_JOBS') expect(config.max_bytes).toBe(-1);
+      else {
+        expect(config).toMatchObject({ discard: 'new' });
+        expect(config.max_bytes).toBeGreaterThan(0);
+      }
     }
     return true;
   });

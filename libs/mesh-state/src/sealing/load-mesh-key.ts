@@ -1,4 +1,5 @@
 import type { KV } from '@nats-io/kv';
+import { MEBIBYTE } from '#protocol';
 import { ConfigError, type Environment, type Storage, storedFormat } from '#service-kit';
 import { MeshKeyConfig } from './mesh-key.config.js';
 import { MeshKey } from './mesh-key.js';
@@ -15,7 +16,7 @@ export async function loadMeshKey(env: Environment, storage: Storage): Promise<M
   const { id } = key;
   if (id === undefined) return key;
 
-  const bucket = await storage.bucket(BUCKET);
+  const bucket = await storage.bucket(BUCKET, { max_bytes: MEBIBYTE });
   const recorded = await storage.setUp(BUCKET, () => record(bucket, id, abandonedMeshKeyId));
   if (recorded === id) return key;
   throw new ConfigError(
