@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import type { InvokeOptions, Skillbus } from '#client';
-import { type AdminRecord, type ErrorBody, type Reply, type RequestOf, unwrap } from '#protocol';
+import { type AdminRecord, type Reply, type RequestOf, unwrap } from '#protocol';
 import { Toolbox } from '#tools';
 import { freePorts } from '../../libs/processes/src/ports.js';
 import { inspect, useConsole } from '../console/browser.js';

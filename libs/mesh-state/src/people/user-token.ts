@@ -1,4 +1,4 @@
-import type { JWK, JWTVerifyGetKey } from 'jose';
+import type { JWTVerifyGetKey } from 'jose';
 import { type EndUser, HEADERS, SkillbusError, type UserTokenTrust } from '#protocol';
 import { type Claims, endUserIn } from './claims.js';
 
