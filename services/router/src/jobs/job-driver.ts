@@ -5,12 +5,10 @@ import { Lifecycle, Logger, pause } from '#service-kit';
 import { type Outcome, refusal } from '../call/outcome.js';
 import { CallPath } from '../path/call-path.js';
 import { withUndoReport } from '../pipelines/undo-report.js';
-import { JobRules } from '../runs/job-rules.js';
 import { JobTimers } from '../runs/job-timers.js';
 import type { JobRecord, Wait } from '../runs/run-record.js';
 import { RunStore } from '../runs/run-store.js';
 import { type Run, RunInterrupted } from '../runs/run.js';
-import { waitToLookAgain } from '../runs/waits.js';
 import { SkillDirectory } from '../skills/skill-directory.js';
 import { type RestoredCall, restoreCall } from './job-call.js';
 import { JobClaims } from './job-claims.js';
@@ -37,7 +35,6 @@ export class JobDriver {
     private readonly path: CallPath,
     private readonly directory: SkillDirectory,
     private readonly catalog: Catalog,
-    private readonly rules: JobRules,
     private readonly claims: JobClaims,
     private readonly ending: JobEnding,
     private readonly metrics: JobMetrics,
@@ -93,12 +90,8 @@ export class JobDriver {
     for (;;) {
       const earlier = record.wait;
       const outcome = await this.runStages(call);
-      // A stage before the job's own could not get what it needs, such as the user's token.
-      const wasHeldUp =
-        !outcome.ok && outcome.unserved && outcome.error.retryable && record.wait === earlier;
-      if (wasHeldUp && !this.rules.reasonToStop(record)) {
-        record.wait = waitToLookAgain('retry', { reason: outcome.error.message }, earlier);
-      } else if (record.wait === earlier) record.wait = undefined;
+      // A pass that ends early leaves the wait of the pass before it.
+      if (record.wait === earlier) record.wait = undefined;
       record.attempts.splice(0, record.attempts.length - MAX_ATTEMPTS_KEPT);
       const { wait } = record;
       if (!wait) return this.ending.decide(call, outcome).then(() => undefined);

@@ -13,7 +13,9 @@ export class JobRules {
 
   /** Why a job may begin no further work. What it has done can still be undone. */
   reasonToStop({ request, cancelled_by, expires_at }: JobRecord): Failed | undefined {
-    if (cancelled_by) return cancelledBy(cancelled_by.name);
+    if (cancelled_by) {
+      return refusal('CALL_CANCELLED', `The job was cancelled by ${cancelled_by.name}.`);
+    }
     if (Date.now() >= expires_at) {
       return refusal('TIMEOUT', `${request.skill} did not finish within its timeout.`);
     }
@@ -22,8 +24,4 @@ export class JobRules {
     }
     return refusalIfDisabled(this.catalog, request.skill);
   }
-}
-
-export function cancelledBy(name: string): Failed {
-  return refusal('CALL_CANCELLED', `The job was cancelled by ${name}.`);
 }
